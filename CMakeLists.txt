@@ -131,7 +131,7 @@ bench_library(harness EXCEPT "traces/|cli/main|api/(profiler|event_log|serving)"
   PkgConfig::libdw Boost::program_options benchmark::benchmark OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 bench_embed(bench_harness harness/runtimes/programs/python_package.hpp bench::python_package
   harness/api/python/bench_worker/*.py)
-bench_embed(bench_harness harness/gate/workflow_templates.hpp bench::workflow_templates ci/workflows/*)
+bench_embed(bench_harness harness/automation/workflow_templates.hpp bench::workflow_templates ci/workflows/*)
 add_custom_target(bench_source_origin BYPRODUCTS source_origin.cpp VERBATIM
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${PROJECT_BINARY_DIR}/source_origin.cpp
     -DURL=${BENCH_SOURCE_URL} -DCOMMIT=${BENCH_SOURCE_COMMIT} -P ${PROJECT_SOURCE_DIR}/ci/packaging/source_origin.cmake)
@@ -167,9 +167,9 @@ foreach(folder baselines harness networks)
     <random> <set> <span> <variant> <fmt/ranges.h> <nlohmann/json.hpp>)
 endforeach()
 
-# The inner loops that are ours: over every weight at each start of a worker, and over tiles.
+# The inner loops that are ours: over every weight at each start of a worker.
 set_source_files_properties(networks/seeding.cpp networks/rewrites/fusion.cpp harness/engine/inspection.cpp
-  ops/onednn/winograd.cpp PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3>" SKIP_PRECOMPILE_HEADERS ON)
+  PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3>" SKIP_PRECOMPILE_HEADERS ON)
 
 # Results record the flags. Those that only name this machine's folders would be false differences.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)

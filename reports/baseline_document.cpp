@@ -55,7 +55,7 @@ Document baseline_list(const std::vector<Baseline>& baselines, const Store& stor
 Document baseline_details(const std::vector<Baseline>& baselines, const Store& store) {
   Document document;
   for (const Baseline& baseline : baselines) {
-    const Side& side = baseline.side;
+    const Samples& side = baseline.side;
     Table table{{{"Layer", ColumnKind::text},
                  {"Best ms"},
                  {"Operator", ColumnKind::text},

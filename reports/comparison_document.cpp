@@ -35,8 +35,7 @@ std::string verdict_label(const Change& change) {
 std::vector<std::string> own_causes(const Change& change, const Outcome& each) {
   std::vector<std::string> causes;
   for (const Cause& cause : change.causes) {
-    if (std::ranges::count(each.findings.differences, cause) == 0)
-      causes.push_back(cause_text(cause));
+    if (std::ranges::count(each.diff.differences, cause) == 0) causes.push_back(cause_text(cause));
   }
   if (!change.base_name.empty() && change.verdict != RowVerdict::removed) {
     causes.push_back("was " + change.base_name);
@@ -82,24 +81,24 @@ void add_rows(const char* subject, const std::vector<Change>& changes, Listing l
 
 void add_why(const Outcome& each, Document& document) {
   std::vector<std::string> lines;
-  const Changes slower = ranked(each.findings.layers, {RowVerdict::slower});
+  const Changes slower = ranked(each.diff.layers, {RowVerdict::slower});
   const auto explained = std::ranges::find_if(
       slower, [&](const Change* change) { return !own_causes(*change, each).empty(); });
   if (explained != slower.end()) {
     lines.push_back(fmt::format("in {}: {}", (*explained)->name, own_causes(**explained, each)[0]));
   }
-  if (const auto& total = each.findings.total; total && explained == slower.end())
+  if (const auto& total = each.diff.total; total && explained == slower.end())
     std::ranges::move(cause_texts(total->causes), std::back_inserter(lines));
-  const Changes added = ranked(each.findings.layers, {RowVerdict::added});
+  const Changes added = ranked(each.diff.layers, {RowVerdict::added});
   if (!added.empty() && !added[0]->causes.empty())
     lines.push_back("in " + added[0]->name + ": " + cause_text(added[0]->causes[0]));
-  const Changes removed = ranked(each.findings.layers, {RowVerdict::removed});
+  const Changes removed = ranked(each.diff.layers, {RowVerdict::removed});
   if (!added.empty() || !removed.empty()) {
     lines.push_back(
         fmt::format("{} added, {} removed", counted(added.size(), "layer"), removed.size()));
   }
-  std::ranges::move(cause_texts(each.findings.differences), std::back_inserter(lines));
-  const MemoryChange& memory = each.findings.planned_memory;
+  std::ranges::move(cause_texts(each.diff.differences), std::back_inserter(lines));
+  const MemoryChange& memory = each.diff.planned_memory;
   if (memory.verdict != RowVerdict::same && memory.verdict != RowVerdict::unclear) {
     lines.push_back(fmt::format("memory for weights and activations: {:.1f} -> {:.1f} MB",
                                 static_cast<double>(memory.base_bytes) / 1e6,
@@ -109,13 +108,13 @@ void add_why(const Outcome& each, Document& document) {
     document.emplace_back(
         Paragraph{"What differs, from the base to the code under test (the head):"});
     document.emplace_back(Bullets{lines});
-  } else if (each.verdict == Verdict::regression && each.findings.total) {
+  } else if (each.verdict == Verdict::regression && each.diff.total) {
     document.emplace_back(Paragraph{
         "Nothing differs in the recorded kernels, shapes, layouts, libraries or settings."});
   }
 }
 
-void add_functions(const Findings& found, Document& document) {
+void add_functions(const Diff& found, Document& document) {
   constexpr size_t kMost = 3;
   Changes rows = failing(found.layers);
   if (found.total && (rows.empty() || rows.size() > kMost)) rows = {&*found.total};
@@ -132,11 +131,11 @@ void add_functions(const Findings& found, Document& document) {
 // The total's is in the headline.
 void add_small_slowdowns(const Outcome& each, Document& document) {
   constexpr size_t kMostNamed = 3;
-  if (each.verdict != Verdict::pass || !each.findings.total) return;
+  if (each.verdict != Verdict::pass || !each.diff.total) return;
   std::vector<std::string> parts;
-  for (const Change* layer : ranked(each.findings.layers, {RowVerdict::same})) {
+  for (const Change* layer : ranked(each.diff.layers, {RowVerdict::same})) {
     if (parts.size() < kMostNamed && layer->is_slower_within_limit() &&
-        layer->added_ms() > each.findings.total->base_ms / 2000)
+        layer->added_ms() > each.diff.total->base_ms / 2000)
       parts.push_back(fmt::format("{} is {:.1f}% slower, within the limit of {:.3g}%", layer->name,
                                   100 * (layer->ratio - 1), 100 * layer->limit));
   }
@@ -149,7 +148,7 @@ std::string sensitivity_text(const Outcome& each, const Change& total) {
   std::string text = fmt::format("Smallest slowdown it could have seen: {:.1f}% of the total",
                                  100 * total.detectable);
   std::vector<double> layers;
-  for (const Change& layer : each.findings.layers) {
+  for (const Change& layer : each.diff.layers) {
     if (layer.detectable > 0 && layer.base_ms >= total.base_ms / 100) {
       layers.push_back(layer.detectable);
     }
@@ -159,7 +158,7 @@ std::string sensitivity_text(const Outcome& each, const Change& total) {
                      100 * std::ranges::max(layers));
 }
 
-std::string limits_text(const Findings& found, const Change& total) {
+std::string limits_text(const Diff& found, const Change& total) {
   std::string text = fmt::format("Limits: {:.3g}% for the total", 100 * total.limit);
   for (const auto& [rows, noun] :
        {std::pair(&found.ops, "an operator"), std::pair(&found.layers, "a layer")}) {
@@ -172,7 +171,7 @@ std::string limits_text(const Findings& found, const Change& total) {
          "\"unclear\" if it is not yet proven either way. ";
 }
 
-std::string overheads_text(const Findings& found) {
+std::string overheads_text(const Diff& found) {
   std::vector<std::string> parts;
   for (const std::optional<Change>& row : {found.setup, found.first_iteration, found.cpu_time}) {
     if (row)
@@ -187,22 +186,22 @@ std::string overheads_text(const Findings& found) {
 }
 
 std::string method_text(const Outcome& each) {
-  const auto rounds = static_cast<size_t>(each.samples.head_rounds);
-  if (each.samples.method == Method::commands) {
+  const auto rounds = static_cast<size_t>(each.evidence.head_rounds);
+  if (each.evidence.method == Method::commands) {
     return fmt::format(
         "Whole processes alternated: {} in {:.1f} s. Best times are compared, with wide limits. A "
         "program that serves turns gets the narrow ones.",
-        counted(rounds, "round"), each.samples.seconds);
+        counted(rounds, "round"), each.evidence.seconds);
   }
-  if (each.samples.method == Method::paired) {
+  if (each.evidence.method == Method::paired) {
     return fmt::format("Paired: the base and the head ran in turns, for {} in {:.1f} s.",
-                       counted(rounds, "round"), each.samples.seconds);
+                       counted(rounds, "round"), each.evidence.seconds);
   }
   const std::string counts =
-      each.samples.method == Method::stored
+      each.evidence.method == Method::stored
           ? fmt::format("Stored numbers: {} against the baseline's {}.", counted(rounds, "round"),
-                        each.samples.base_rounds)
-          : fmt::format("Files: {} against {}.", counted(rounds, "run"), each.samples.base_rounds);
+                        each.evidence.base_rounds)
+          : fmt::format("Files: {} against {}.", counted(rounds, "run"), each.evidence.base_rounds);
   return counts + " Best times are compared, and need wider limits than paired runs do.";
 }
 
@@ -221,7 +220,7 @@ Bullets grown_functions(const Change& row, size_t most) {
 }
 
 Table overhead_table(const Outcome& each) {
-  const Findings& found = each.findings;
+  const Diff& found = each.diff;
   Table table{{{"Also compared", ColumnKind::text},
                {"Base"},
                {"Head"},
@@ -279,7 +278,7 @@ Table change_table(const char* subject, const Changes& changes, const Outcome& e
   const int decimals = decimals_for(median(times));
   for (const Change* change : changes) {
     const bool both = change->ratio > 0;
-    const bool bounded = both && each.samples.base_rounds > 1;
+    const bool bounded = both && each.evidence.base_rounds > 1;
     table.rows.push_back(
         {{change->name, fmt::format("{:.{}f}", change->base_ms, decimals),
           fmt::format("{:.{}f}", change->head_ms, decimals),
@@ -298,7 +297,7 @@ std::vector<const Outcome*> worst_first(const Comparison& comparison) {
   cases.reserve(comparison.cases.size());
   for (const Outcome& each : comparison.cases) cases.push_back(&each);
   std::ranges::stable_sort(cases, std::greater(), [](const Outcome* each) {
-    return std::pair(each->verdict, each->findings.total ? each->findings.total->ratio : 0);
+    return std::pair(each->verdict, each->diff.total ? each->diff.total->ratio : 0);
   });
   return cases;
 }
@@ -327,7 +326,7 @@ Heading verdict_sentence(const Comparison& comparison) {
 Document opening_notes(const Comparison& comparison) {
   Document notes;
   for (const Outcome& each : comparison.cases) {
-    for (const std::string& reason : each.findings.waivers) {
+    for (const std::string& reason : each.diff.waivers) {
       notes.emplace_back(
           Paragraph{fmt::format("Waived slowdown in {}: {}", each.id, reason), Tone::unsure});
     }
@@ -348,13 +347,13 @@ Table overview_table(const std::vector<const Outcome*>& cases) {
   for (const Outcome* each : cases) {
     const Heading title = case_title(*each);
     TableRow row{{each->id, title.text.substr(each->id.size() + 2)}, title.tone};
-    if (const auto& total = each->findings.total) {
+    if (const auto& total = each->diff.total) {
       row.cells.insert(row.cells.end(),
                        {fmt::format("{:.3f}", total->base_ms),
                         fmt::format("{:.3f}", total->head_ms), change_text(total->ratio)});
     }
     row.cells.resize(table.columns.size());
-    if (const Changes slower = failing(each->findings.layers); !slower.empty())
+    if (const Changes slower = failing(each->diff.layers); !slower.empty())
       row.cells.back() = slower[0]->name;
     table.rows.push_back(std::move(row));
   }
@@ -365,15 +364,14 @@ Document case_answer(const Outcome& each) {
   constexpr size_t kMostUnchecked = 10;
   constexpr size_t kMostModules = 15;
   Document document = {Paragraph{headline(each)}};
-  if (each.findings.total && each.reason)
-    document.emplace_back(Paragraph{reason_text(each.reason)});
+  if (each.diff.total && each.reason) document.emplace_back(Paragraph{reason_text(each.reason)});
   add_small_slowdowns(each, document);
   add_why(each, document);
   if (Tree modules = module_tree(each, true);
       !modules.items.empty() && modules.items.size() <= kMostModules)
     append(document, {Paragraph{"The slower modules, each with all that runs inside it:"},
                       std::move(modules)});
-  add_functions(each.findings, document);
+  add_functions(each.diff, document);
   for (const Reason& reason : each.not_checked | std::views::take(kMostUnchecked))
     document.emplace_back(Paragraph{"Not checked: " + reason_text(reason), Tone::unsure});
   if (each.not_checked.size() > kMostUnchecked)
@@ -388,14 +386,14 @@ Document case_answer(const Outcome& each) {
 
 Document case_commands(const Outcome& each) {
   Document document;
-  if (each.findings.outputs.fails)
+  if (each.diff.outputs.fails)
     document.emplace_back(Paragraph{
         "The code under test computes something else than the base, which is usually a bug. On the "
         "built-in engine, `bench verify` with the same --net or --model names the first wrong "
         "layer. If the new outputs are "
         "intended, give --on-different-outputs warn."});
   if (!each.reproduce.empty())
-    append(document, {Paragraph{failing(each.findings.layers).empty()
+    append(document, {Paragraph{failing(each.diff.layers).empty()
                                     ? "To reproduce it:"
                                     : "To reproduce it, for the failing layer that added most:"},
                       ShellLine{each.reproduce}});
@@ -410,12 +408,12 @@ Document case_commands(const Outcome& each) {
 }
 
 Document case_method(const Outcome& each) {
-  if (!each.findings.total) return {};
-  Document document = {Paragraph{method_text(each) + overheads_text(each.findings), Tone::faint},
-                       Paragraph{limits_text(each.findings, *each.findings.total) +
-                                     sensitivity_text(each, *each.findings.total),
-                                 Tone::faint}};
-  if (is_model_on_engine(each.samples.head.info))
+  if (!each.diff.total) return {};
+  Document document = {
+      Paragraph{method_text(each) + overheads_text(each.diff), Tone::faint},
+      Paragraph{limits_text(each.diff, *each.diff.total) + sensitivity_text(each, *each.diff.total),
+                Tone::faint}};
+  if (is_model_on_engine(each.evidence.head.info))
     document.emplace_back(Paragraph{kModelNotice, Tone::faint});
   return document;
 }
@@ -426,10 +424,10 @@ Document comparison_document(const Comparison& comparison, size_t most_rows) {
   for (const Outcome* each : cases) {
     document.emplace_back(case_title(*each));
     append(document, case_answer(*each));
-    if (!each->findings.total) continue;
-    add_rows("Layer", each->findings.layers, {}, most_rows, 0, *each, document);
-    add_rows("Operator", each->findings.ops, {{&*each->findings.total}, {}}, most_rows, most_rows,
-             *each, document);
+    if (!each->diff.total) continue;
+    add_rows("Layer", each->diff.layers, {}, most_rows, 0, *each, document);
+    add_rows("Operator", each->diff.ops, {{&*each->diff.total}, {}}, most_rows, most_rows, *each,
+             document);
     append(document, case_method(*each));
     append(document, case_commands(*each));
   }

@@ -57,7 +57,7 @@ class Report {
     Document folded;
     for (const Outcome* each : first(allowance_.detailed_cases)) {
       const bool stands_out = each->verdict != Verdict::pass || cases.size() == 1 ||
-                              !each->findings.waivers.empty() || !each->not_checked.empty();
+                              !each->diff.waivers.empty() || !each->not_checked.empty();
       Document& place = stands_out ? open : folded;
       if (cases.size() > 1) place.emplace_back(case_title(*each));
       append(place, case_answer(*each));
@@ -66,7 +66,7 @@ class Report {
       append(place, case_commands(*each));
       add_rows(*each, {RowVerdict::faster, RowVerdict::removed}, allowance_.improvements,
                "Improvements in " + each->id, improved);
-      if (stands_out && each->findings.total) folded.emplace_back(Heading{each->id});
+      if (stands_out && each->diff.total) folded.emplace_back(Heading{each->id});
       append(folded, case_method(*each));
       add_rows(*each, {RowVerdict::unclear, RowVerdict::same}, allowance_.folded_rows, "", folded);
     }
@@ -76,8 +76,7 @@ class Report {
       text += "\n<details><summary>Everything else</summary>\n\n" + write_markdown(folded) +
               "\n</details>\n";
     size_t rows = 0;
-    for (const Outcome* each : cases)
-      rows += each->findings.ops.size() + each->findings.layers.size();
+    for (const Outcome* each : cases) rows += each->diff.ops.size() + each->diff.layers.size();
     if (rows > shown_ || cases.size() > allowance_.listed_cases) {
       text += "\n" +
               omission_text(rows - shown_,
@@ -91,7 +90,7 @@ class Report {
   void add_rows(const Outcome& each, std::initializer_list<RowVerdict> verdicts, size_t most,
                 std::string heading, Document& document) {
     for (const auto& [subject, changes] :
-         {std::pair("Layer", &each.findings.layers), std::pair("Operator", &each.findings.ops)}) {
+         {std::pair("Layer", &each.diff.layers), std::pair("Operator", &each.diff.ops)}) {
       Changes rows = ranked(*changes, verdicts);
       rows.resize(std::min(rows.size(), most));
       if (rows.empty()) continue;

@@ -206,7 +206,7 @@ std::vector<std::string> not_checked_texts(const Outcome& outcome) {
 
 std::vector<std::string> warning_texts(const Outcome& outcome) {
   std::vector<std::string> texts = outcome.warnings;
-  const OutputsCheck& outputs = outcome.findings.outputs;
+  const OutputsCheck& outputs = outcome.diff.outputs;
   // A saved comparison has it among its warnings already.
   if (outputs.verdict == OutputsVerdict::different && !outputs.fails &&
       std::ranges::count(texts, outputs_text(outputs)) == 0)

@@ -48,13 +48,13 @@ bool is_broad(const Outcome& comparison, const Change& total) {
   double moved_ms = 0;
   double all_ms = 0;
   size_t moved = 0;
-  for (const Change& layer : comparison.findings.layers) {
+  for (const Change& layer : comparison.diff.layers) {
     all_ms += layer.base_ms;
     if (layer.ratio - 1 < (total.ratio - 1) / 3) continue;
     moved_ms += layer.base_ms;
     ++moved;
   }
-  return moved > 3 && 2 * moved > comparison.findings.layers.size() && moved_ms > 0.75 * all_ms;
+  return moved > 3 && 2 * moved > comparison.diff.layers.size() && moved_ms > 0.75 * all_ms;
 }
 
 double saved_ms(const std::vector<Change>& rows) {
@@ -74,10 +74,9 @@ std::string share_text(const Changes& changes, const std::vector<Change>& rows,
 }
 
 std::string blame(const Outcome& comparison, const Change& total) {
-  const Changes layers =
-      ranked(comparison.findings.layers, {RowVerdict::slower, RowVerdict::added});
-  const Changes ops = ranked(comparison.findings.ops, {RowVerdict::slower});
-  const Findings& found = comparison.findings;
+  const Changes layers = ranked(comparison.diff.layers, {RowVerdict::slower, RowVerdict::added});
+  const Changes ops = ranked(comparison.diff.ops, {RowVerdict::slower});
+  const Diff& found = comparison.diff;
   if (is_broad(comparison, total)) {
     const std::string text = "Everything is slower, not one layer";
     if (ops.empty()) return text + ".";
@@ -104,8 +103,8 @@ std::string time_headline(const Outcome& comparison, const Change& total) {
   if (total.verdict == RowVerdict::slower) {
     return fmt::format("The {}. {}", total_clause(total), blame(comparison, total));
   }
-  Changes slower = failing(comparison.findings.layers);
-  if (slower.empty()) slower = failing(comparison.findings.ops);
+  Changes slower = failing(comparison.diff.layers);
+  if (slower.empty()) slower = failing(comparison.diff.ops);
   if (slower.empty()) return fmt::format("The {}.", total_clause(total));
   return fmt::format("Slower: {}. The {}.", names_text(slower), total_clause(total));
 }
@@ -113,7 +112,7 @@ std::string time_headline(const Outcome& comparison, const Change& total) {
 }  // namespace
 
 std::string headline(const Outcome& comparison) {
-  const Findings& found = comparison.findings;
+  const Diff& found = comparison.diff;
   if (!found.total) return reason_text(comparison.reason);
   std::string text = time_headline(comparison, *found.total);
   if (found.outputs.fails) text = outputs_text(found.outputs) + " " + text;

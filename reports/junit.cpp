@@ -49,7 +49,7 @@ class Tests {
 
 std::string case_body(const Outcome& each) {
   Document body = case_answer(each);
-  if (each.findings.total) body.emplace_back(overhead_table(each));
+  if (each.diff.total) body.emplace_back(overhead_table(each));
   append(body, case_method(each));
   append(body, case_commands(each));
   return write_text(body, false);
@@ -84,11 +84,11 @@ std::string write_junit(const Comparison& comparison) {
     const char* outcome = kOutcomes[static_cast<size_t>(each->verdict)];
     pugi::xml_node test = tests.add(suite, each->id, each->id, outcome,
                                     each->reason ? reason_text(each->reason) : headline(*each));
-    set(test, "time", fmt::format("{:.3f}", each->samples.seconds));
+    set(test, "time", fmt::format("{:.3f}", each->evidence.seconds));
     (outcome != nullptr ? test.first_child() : test.append_child("system-out")).text() =
         case_body(*each).c_str();
     for (const auto& [level, changes] :
-         {std::pair("layer", &each->findings.layers), std::pair("op", &each->findings.ops)}) {
+         {std::pair("layer", &each->diff.layers), std::pair("op", &each->diff.ops)}) {
       for (const Change* change : failing(*changes)) {
         // Under --fail-on, a slower row may not fail its case.
         test = tests.add(

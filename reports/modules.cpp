@@ -96,15 +96,15 @@ Tree module_tree(const std::vector<LayerStats>& layers, double least_share) {
 
 Tree module_tree(const Outcome& outcome, bool failing_only) {
   std::set<std::string> holders;
-  for (const Side* side : {&outcome.samples.base, &outcome.samples.head}) {
+  for (const Samples* side : {&outcome.evidence.base, &outcome.evidence.head}) {
     for (const Row& row : side->info.rows) {
       if (row.holds_layers) holders.insert(row.name);
     }
   }
   if (holders.empty()) return {};
   std::vector<Module> all;
-  all.reserve(outcome.findings.layers.size());
-  for (const Change& layer : outcome.findings.layers)
+  all.reserve(outcome.diff.layers.size());
+  for (const Change& layer : outcome.diff.layers)
     all.push_back({layer.name, layer.op, layer.base_ms, layer.head_ms, layer.fails()});
   return Modules(std::move(all), holders).tree([&](const Module& each) -> std::optional<TreeItem> {
     if (failing_only && !each.fails) return std::nullopt;

@@ -100,8 +100,8 @@ Json case_json(const Case& result, const View& view) {
   Json iteration = {{"median_ms", to_ms(median(times))}, {"min_ms", to_ms(quantile(times, 0))}};
   if (times.size() >= 10) iteration["p90_ms"] = to_ms(quantile(times, 0.9));
   if (times.size() >= 100) iteration["p99_ms"] = to_ms(quantile(times, 0.99));
-  if (selection.baseline != nullptr && selection.baseline->findings.total) {
-    add_change(iteration, &*selection.baseline->findings.total);
+  if (selection.baseline != nullptr && selection.baseline->diff.total) {
+    add_change(iteration, &*selection.baseline->diff.total);
   }
   json["iteration"] = iteration;
   if (result.info.tokens)

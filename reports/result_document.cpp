@@ -206,16 +206,16 @@ void add_resources(const CaseInfo& info, Document& document) {
 
 void add_suspects(const Outcome& baseline, Document& document) {
   constexpr size_t kMostNamed = 5;
-  if (!baseline.findings.total) return;
+  if (!baseline.diff.total) return;
   std::vector<std::string> suspects;
-  if (is_suspect(&*baseline.findings.total)) suspects.emplace_back("the total");
-  for (const auto* changes : {&baseline.findings.ops, &baseline.findings.layers}) {
+  if (is_suspect(&*baseline.diff.total)) suspects.emplace_back("the total");
+  for (const auto* changes : {&baseline.diff.ops, &baseline.diff.layers}) {
     for (const Change* change : ranked(*changes, {RowVerdict::slower})) {
       suspects.push_back(change->name);
     }
   }
   const std::string text = fmt::format("Against the baseline, best times: {} in all.",
-                                       change_text(baseline.findings.total->ratio));
+                                       change_text(baseline.diff.total->ratio));
   if (suspects.empty()) {
     document.emplace_back(Paragraph{text + " No row is beyond the noise. For a verdict, run:"});
   } else {

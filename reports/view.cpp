@@ -58,11 +58,11 @@ std::optional<RoofShare> roof_share(const LayerStats& layer) {
 }
 
 const Change* Selection::change_of(const OpStats& op) const {
-  return baseline == nullptr ? nullptr : find_change(baseline->findings.ops, op.name);
+  return baseline == nullptr ? nullptr : find_change(baseline->diff.ops, op.name);
 }
 
 const Change* Selection::change_of(const LayerStats& layer) const {
-  return baseline == nullptr ? nullptr : find_change(baseline->findings.layers, layer.row->name);
+  return baseline == nullptr ? nullptr : find_change(baseline->diff.layers, layer.row->name);
 }
 
 std::vector<OpStats> matching_ops(const Case& result, const std::string& wanted) {

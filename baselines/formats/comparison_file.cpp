@@ -2,7 +2,7 @@
 
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
-#include "baselines/formats/side_file.hpp"
+#include "baselines/formats/samples_file.hpp"
 
 namespace bench {
 
@@ -47,27 +47,27 @@ void fields(MaybeConst<Outcome> auto& each, auto& visit) {
   visit.required("id", each.id);
   visit.named("verdict", each.verdict, kVerdicts);
   visit.required("warnings", each.warnings);
-  visit.required("base_rounds", each.samples.base_rounds);
-  visit.required("head_rounds", each.samples.head_rounds);
-  visit.required("seconds", each.samples.seconds);
+  visit.required("base_rounds", each.evidence.base_rounds);
+  visit.required("head_rounds", each.evidence.head_rounds);
+  visit.required("seconds", each.evidence.seconds);
   visit.optional("reproduce", each.reproduce);
   visit.optional("accept", each.accept);
   visit.optional("waiver", each.waiver);
-  visit.optional("waivers", each.findings.waivers);
-  visit.required("memory", each.findings.planned_memory);
-  visit.always("process_memory", each.findings.process_memory);
-  visit.always("outputs", each.findings.outputs);
+  visit.optional("waivers", each.diff.waivers);
+  visit.required("memory", each.diff.planned_memory);
+  visit.always("process_memory", each.diff.process_memory);
+  visit.always("outputs", each.diff.outputs);
 }
 
 namespace {
 
 constexpr const char* kReferenceBuildKey = "reference_build";
 
-constexpr std::array<Named<std::optional<Change> Findings::*>, 4> kSingleRows = {
-    {{"total", &Findings::total},
-     {"setup", &Findings::setup},
-     {"first_iteration", &Findings::first_iteration},
-     {"cpu_time", &Findings::cpu_time}}};
+constexpr std::array<Named<std::optional<Change> Diff::*>, 4> kSingleRows = {
+    {{"total", &Diff::total},
+     {"setup", &Diff::setup},
+     {"first_iteration", &Diff::first_iteration},
+     {"cpu_time", &Diff::cpu_time}}};
 
 Json causes_json(const std::vector<Cause>& causes, const Wording& wording) {
   Json json = Json::array();
@@ -94,12 +94,12 @@ Change change_from(const Json& json) {
 }
 
 Json outcome_json(const Outcome& each, RawSamples raw, const Wording& wording) {
-  const Samples& samples = each.samples;
-  const Findings& found = each.findings;
+  const Evidence& evidence = each.evidence;
+  const Diff& found = each.diff;
   Json json = each;
-  json["method"] = method_name(samples.method);
-  if (samples.method == Method::paired || samples.method == Method::commands)
-    json["turns"] = samples.method == Method::paired ? "iterations" : "processes";
+  json["method"] = method_name(evidence.method);
+  if (evidence.method == Method::paired || evidence.method == Method::commands)
+    json["turns"] = evidence.method == Method::paired ? "iterations" : "processes";
   json["summary"] = wording.summary(each);
   if (each.reason) json["reason"] = wording.reason(each.reason);
   if (each.reason.kind == Reason::Kind::no_baseline) json["baseline"] = "missing";
@@ -118,24 +118,24 @@ Json outcome_json(const Outcome& each, RawSamples raw, const Wording& wording) {
     for (const Change& change : *rows) json[key].push_back(change_json(change, wording));
   }
   for (const auto& [key, side] :
-       {std::pair("base", &samples.base), std::pair("head", &samples.head)}) {
+       {std::pair("base", &evidence.base), std::pair("head", &evidence.head)}) {
     if (side->round_count() == 0) continue;
-    json[key] =
-        raw == RawSamples::with ? side_json(*side, Detail::iterations) : heading_json(side->info);
+    json[key] = raw == RawSamples::with ? samples_json(*side, Detail::iterations)
+                                        : heading_json(side->info);
   }
-  if (!samples.reference_build.empty())
-    json["base"]["environment"][kReferenceBuildKey] = samples.reference_build;
+  if (!evidence.reference_build.empty())
+    json["base"]["environment"][kReferenceBuildKey] = evidence.reference_build;
   return json;
 }
 
 Outcome outcome_from(const Json& json) {
   auto each = json.get<Outcome>();
-  Samples& samples = each.samples;
-  Findings& found = each.findings;
+  Evidence& evidence = each.evidence;
+  Diff& found = each.diff;
   for (const Method method : {Method::stored, Method::files}) {
-    if (json.at("method") == method_name(method)) samples.method = method;
+    if (json.at("method") == method_name(method)) evidence.method = method;
   }
-  if (json.value("turns", "") == "processes") samples.method = Method::commands;
+  if (json.value("turns", "") == "processes") evidence.method = Method::commands;
   if (json.contains("reason")) each.reason = {Reason::Kind::recorded, json["reason"]};
   found.differences = causes_from(json.at("differences"));
   for (const auto& [key, row] : kSingleRows) {
@@ -150,12 +150,12 @@ Outcome outcome_from(const Json& json) {
   for (const Json& row : json.at("ops")) found.ops.push_back(change_from(row));
   for (const Json& row : json.at("layers")) found.layers.push_back(change_from(row));
   for (const auto& [key, side] :
-       {std::pair("base", &samples.base), std::pair("head", &samples.head)}) {
+       {std::pair("base", &evidence.base), std::pair("head", &evidence.head)}) {
     if (!json.contains(key)) continue;
-    *side = json[key].contains("rows") ? side_from(json[key]) : Side{heading_from(json[key])};
+    *side = json[key].contains("rows") ? samples_from(json[key]) : Samples{heading_from(json[key])};
   }
-  if (const auto fact = samples.base.info.environment.facts.extract(kReferenceBuildKey))
-    samples.reference_build = property_text(fact.mapped());
+  if (const auto fact = evidence.base.info.environment.facts.extract(kReferenceBuildKey))
+    evidence.reference_build = property_text(fact.mapped());
   return each;
 }
 

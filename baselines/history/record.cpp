@@ -34,15 +34,15 @@ Record record_of(RecordKind kind, const Outcome& comparison) {
   Record record{.kind = kind,
                 .id = comparison.id,
                 .verdict = comparison.verdict,
-                .rounds = comparison.samples.head_rounds};
+                .rounds = comparison.evidence.head_rounds};
   const auto add = [&](Level level, const Change& change) {
     if (change.standard_error <= 0 || record.rounds < kFewestRounds) return;
     record.rows.push_back({level, change.name, std::log(change.ratio), change.standard_error,
                            change.limit, change.head_ms});
   };
-  if (comparison.findings.total) add(Level::total, *comparison.findings.total);
-  for (const Change& change : comparison.findings.ops) add(Level::op, change);
-  for (const Change& change : comparison.findings.layers) add(Level::layer, change);
+  if (comparison.diff.total) add(Level::total, *comparison.diff.total);
+  for (const Change& change : comparison.diff.ops) add(Level::op, change);
+  for (const Change& change : comparison.diff.layers) add(Level::layer, change);
   return record;
 }
 

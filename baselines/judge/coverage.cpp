@@ -14,7 +14,7 @@ double layer_count(const CaseInfo& info) {
 }
 
 // A model without nodes becomes a copy of its input.
-bool does_work(const Side& side) {
+bool does_work(const Samples& side) {
   for (size_t at = 0; at < side.info.rows.size(); ++at) {
     const Row& row = side.info.rows[at];
     if (row.role == RowRole::layer && row.op != "_copy" && best_time({&side.whole[at]}) > 0)
@@ -29,17 +29,18 @@ void tally(Reason& reason, Why kind, const std::string& name) {
   ++reason.amount;
 }
 
-Coverage coverage_of_benchmarks(const Side& head, const std::vector<Metric>& metrics) {
+Coverage coverage_of_benchmarks(const Samples& head, const std::vector<Quantity>& quantities) {
   Coverage coverage;
   Reason gone;
-  for (const Metric& metric : metrics) {
-    if (metric.level != Level::layer) continue;
-    if (std::ranges::count(head.info.failures, metric.name) > 0 && !metric.base.empty()) {
-      coverage.gaps.push_back({Why::benchmark_failed, metric.name});
-    } else if (metric.base.empty()) {
-      coverage.notes.push_back({Why::benchmark_added, metric.name});
-    } else if (best_time(metric.head) == 0 && (metric.head.empty() || best_time(metric.base) > 0)) {
-      tally(gone, Why::benchmark_gone, metric.name);
+  for (const Quantity& quantity : quantities) {
+    if (quantity.level != Level::layer) continue;
+    if (std::ranges::count(head.info.failures, quantity.name) > 0 && !quantity.base.empty()) {
+      coverage.gaps.push_back({Why::benchmark_failed, quantity.name});
+    } else if (quantity.base.empty()) {
+      coverage.notes.push_back({Why::benchmark_added, quantity.name});
+    } else if (best_time(quantity.head) == 0 &&
+               (quantity.head.empty() || best_time(quantity.base) > 0)) {
+      tally(gone, Why::benchmark_gone, quantity.name);
     }
   }
   if (gone) coverage.gaps.push_back(gone);
@@ -48,34 +49,34 @@ Coverage coverage_of_benchmarks(const Side& head, const std::vector<Metric>& met
 
 // The part of the base's time, in percent, whose layers the head has too; 100 where that is no
 // worry. A layer that others replaced counts if most layers stayed.
-double percent_matched(const std::vector<Metric>& metrics) {
+double percent_matched(const std::vector<Quantity>& quantities) {
   double all = kLeastTime;
   double removed = 0;
   double replaced = 0;
   int64_t kept_over_changed = 0;
-  for (const Metric& metric : metrics) {
-    if (metric.level != Level::layer) continue;
-    const double time = best_time(metric.base);
-    const bool is_gone = best_time(metric.head) == 0;
+  for (const Quantity& quantity : quantities) {
+    if (quantity.level != Level::layer) continue;
+    const double time = best_time(quantity.base);
+    const bool is_gone = best_time(quantity.head) == 0;
     all += time;
-    (is_gone ? removed : replaced) += is_gone || metric.match.is_replacement ? time : 0;
+    (is_gone ? removed : replaced) += is_gone || quantity.match.is_replacement ? time : 0;
     kept_over_changed +=
-        std::ssize(metric.match.base) * (is_gone || metric.match.is_replacement ? -1 : 1);
+        std::ssize(quantity.match.base) * (is_gone || quantity.match.is_replacement ? -1 : 1);
   }
   return 100 * (1 - ((removed + (kept_over_changed < 0 ? replaced : 0)) / all));
 }
 
-void note_lone_shapes(const std::vector<Metric>& metrics, Coverage& coverage) {
+void note_lone_shapes(const std::vector<Quantity>& quantities, Coverage& coverage) {
   constexpr double kMostIgnored = 0.03;
   Reason lone;
   double time = 0;
-  for (const Metric& metric : metrics) {
-    if (!metric.match.is_variant || (!metric.base.empty() && !metric.head.empty())) continue;
-    tally(lone, Why::shapes_on_one_side, metric.name);
-    time += best_time(metric.base) + best_time(metric.head);
+  for (const Quantity& quantity : quantities) {
+    if (!quantity.match.is_variant || (!quantity.base.empty() && !quantity.head.empty())) continue;
+    tally(lone, Why::shapes_on_one_side, quantity.name);
+    time += best_time(quantity.base) + best_time(quantity.head);
   }
   if (lone)
-    (time > kMostIgnored * best_time(metrics[0].base) ? coverage.gaps : coverage.notes)
+    (time > kMostIgnored * best_time(quantities[0].base) ? coverage.gaps : coverage.notes)
         .push_back(lone);
 }
 
@@ -102,19 +103,19 @@ Reason why_incomparable(const CaseInfo& base, const CaseInfo& head, Method metho
   return {.kind = Why::unsure_period, .amount = before, .of = after};
 }
 
-Coverage coverage_of(const Side& base, const Side& head, const std::vector<Metric>& metrics,
-                     const Rules& rules) {
+Coverage coverage_of(const Samples& base, const Samples& head,
+                     const std::vector<Quantity>& quantities, const Policy& policy) {
   constexpr double kLeastMatched = 50.5;
   Coverage coverage;
   const bool has_more = layer_count(head.info) > layer_count(base.info);
   if (head.info.has_independent_rows()) {
-    coverage = coverage_of_benchmarks(head, metrics);
+    coverage = coverage_of_benchmarks(head, quantities);
   } else if (does_work(base) && !does_work(head)) {
     coverage.gaps.push_back({Why::empty_head});
-  } else if (rules.only_layer.empty() && rules.fail_on != Level::total) {
-    const double matched = percent_matched(metrics);
+  } else if (policy.only_layer.empty() && policy.fail_on != Level::total) {
+    const double matched = percent_matched(quantities);
     const bool is_little = matched < kLeastMatched;
-    const auto is_onnxruntime = [](const Side& side) {
+    const auto is_onnxruntime = [](const Samples& side) {
       return property_text(side.info.config, "backend") == kOnnxRuntime;
     };
     coverage.is_total_only = is_onnxruntime(base) != is_onnxruntime(head) ||
@@ -137,7 +138,7 @@ Coverage coverage_of(const Side& base, const Side& head, const std::vector<Metri
   if (base.info.outputs_vary || head.info.outputs_vary)
     coverage.notes.push_back({Why::outputs_vary});
   if (head.info.is_cut_short) coverage.gaps.push_back({Why::cut_short, "head"});
-  note_lone_shapes(metrics, coverage);
+  note_lone_shapes(quantities, coverage);
   return coverage;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "baselines/judge/metrics.hpp"
-#include "baselines/judge/rules.hpp"
+#include "baselines/judge/policy.hpp"
+#include "baselines/judge/quantities.hpp"
 
 namespace bench {
 
@@ -18,7 +18,7 @@ struct Coverage {
   std::vector<Reason> notes{};
 };
 
-Coverage coverage_of(const Side& base, const Side& head, const std::vector<Metric>& metrics,
-                     const Rules& rules);
+Coverage coverage_of(const Samples& base, const Samples& head,
+                     const std::vector<Quantity>& quantities, const Policy& policy);
 
 }  // namespace bench

@@ -52,11 +52,11 @@ std::vector<double> log_ratios(const std::vector<double>& head, const std::vecto
   return logs;
 }
 
-Change compare_turns(const Metric& metric, const Criteria& criteria) {
-  std::vector<PairedRound> rounds(std::min(round_count(metric.base), round_count(metric.head)));
+Change compare_turns(const Quantity& quantity, const RowThreshold& threshold) {
+  std::vector<PairedRound> rounds(std::min(round_count(quantity.base), round_count(quantity.head)));
   for (size_t at = 0; at < rounds.size(); ++at) {
     PairedRound& round =
-        rounds[at] = {iteration_sums(metric.base, at), iteration_sums(metric.head, at)};
+        rounds[at] = {iteration_sums(quantity.base, at), iteration_sums(quantity.head, at)};
     if (round.base.size() != round.head.size())
       round = {{median(round.base)}, {median(round.head)}};
   }
@@ -66,7 +66,7 @@ Change compare_turns(const Metric& metric, const Criteria& criteria) {
   };
   if (2 * std::ranges::count_if(rounds, is_missed) < std::ssize(rounds))
     std::erase_if(rounds, is_missed);
-  return compare_paired(rounds, typical_time(metric.base, Method::paired), criteria);
+  return compare_paired(rounds, typical_time(quantity.base, Method::paired), threshold);
 }
 
 // How far above the true best time that of so few rounds may lie, as a factor.
@@ -76,18 +76,18 @@ double allowance(size_t rounds) {
 
 // The median iteration of a slowish round of the base, and of a good round of the head. One round
 // of old code, or one quick iteration in each, does not move them.
-std::pair<double, double> typical_times(const Metric& metric, Method method) {
+std::pair<double, double> typical_times(const Quantity& quantity, Method method) {
   const auto medians = [](const Parts& parts) {
     std::vector<double> times = round_sums(parts, &RoundTimes::median);
     std::erase(times, 0);
     std::ranges::sort(times);
     return times;
   };
-  const std::vector<double> head = medians(metric.head);
+  const std::vector<double> head = medians(quantity.head);
   if (head.empty()) return {};
   // A live gate has no stray files among its rounds, and may have many disturbed ones.
   const size_t rank = std::max<size_t>(1, method == Method::files ? head.size() / 3 : 1);
-  return {quantile(medians(metric.base), 0.75), head[std::min(rank, head.size() - 1)]};
+  return {quantile(medians(quantity.base), 0.75), head[std::min(rank, head.size() - 1)]};
 }
 
 // How much slower the head would have to be for its ratio to pass `needed`.
@@ -98,50 +98,53 @@ double slowdown_to_reach(double needed, const Change& change) {
          1;
 }
 
-Change compare_best_times(const Metric& metric, Method method, const Criteria& criteria,
+Change compare_best_times(const Quantity& quantity, Method method, const RowThreshold& threshold,
                           size_t fewest_rounds) {
-  const double base = best_time(metric.base);
-  const double head = best_time(metric.head);
+  const double base = best_time(quantity.base);
+  const double head = best_time(quantity.head);
   // A best time that no second round came near may be luck, or the only quiet round.
-  const double base_spread = ratio_of(best_time(metric.base, 1), base);
-  const size_t rounds = round_count(metric.head);
-  const double lasting_margin = base_spread * criteria.machine_slowdown * criteria.machine_slowdown;
+  const double base_spread = ratio_of(best_time(quantity.base, 1), base);
+  const size_t rounds = round_count(quantity.head);
+  const double lasting_margin =
+      base_spread * threshold.machine_slowdown * threshold.machine_slowdown;
   const double noise_margin = lasting_margin * allowance(rounds);
   const double ratio = ratio_of(head, base);
   Change change{.base_ms = to_ms(base),
                 .head_ms = to_ms(head),
                 .ratio = ratio,
                 .low = ratio / noise_margin,
-                .high = ratio * base_spread * criteria.machine_speedup};
-  if (round_count(metric.base) < 2 || rounds < fewest_rounds) return change;
-  if (change.low > 1 + criteria.best_time_limit) {
+                .high = ratio * base_spread * threshold.machine_speedup};
+  if (round_count(quantity.base) < 2 || rounds < fewest_rounds) return change;
+  if (change.low > 1 + threshold.best_time_limit) {
     change.verdict = RowVerdict::slower;
-  } else if (change.high < 1 + criteria.limit && is_typically_slower(metric, method, criteria)) {
-    const auto [before, after] = typical_times(metric, method);
+  } else if (change.high < 1 + threshold.limit &&
+             is_typically_slower(quantity, method, threshold)) {
+    const auto [before, after] = typical_times(quantity, method);
     change = {.base_ms = to_ms(before),
               .head_ms = to_ms(after),
               .ratio = ratio_of(after, before),
               .low = ratio,
               .high = ratio_of(after, before) * base_spread};
-  } else if (change.high * (1 + criteria.best_time_limit) < 1) {
+  } else if (change.high * (1 + threshold.best_time_limit) < 1) {
     change.verdict = RowVerdict::faster;
-  } else if (change.high < 1 + criteria.limit) {
+  } else if (change.high < 1 + threshold.limit) {
     change.verdict = RowVerdict::same;
   }
   // Only files cannot be given more rounds.
   change.detectable = slowdown_to_reach(
-      (1 + criteria.best_time_limit) * (method == Method::files ? noise_margin : lasting_margin),
+      (1 + threshold.best_time_limit) * (method == Method::files ? noise_margin : lasting_margin),
       change);
   // The margin guards against a false alarm. A row that is cleared shows how far its times repeat.
   if (change.verdict == RowVerdict::same || change.verdict == RowVerdict::faster)
-    change.low = ratio / ratio_of(best_time(metric.head, 1), head);
+    change.low = ratio / ratio_of(best_time(quantity.head, 1), head);
   return change;
 }
 
 // Few runs can still prove a slowdown, if they were calm and each side's runs agree. Returns the
 // ratio of best times from which they do.
-double calm_proof(const Metric& metric, double ratio, const Criteria& criteria) {
-  if (std::min(round_count(metric.base), round_count(metric.head)) < kFewestFileRounds)
+double ratio_proven_by_t_test(const Quantity& quantity, double ratio,
+                              const RowThreshold& threshold) {
+  if (std::min(round_count(quantity.base), round_count(quantity.head)) < kFewestFileRounds)
     return INFINITY;
   const auto moments = [](const Parts& parts) {
     std::vector<double> logs = round_sums(parts, &RoundTimes::min);
@@ -150,38 +153,40 @@ double calm_proof(const Metric& metric, double ratio, const Criteria& criteria) 
     result.deviation = std::max(result.deviation, kLeastDeviation);
     return result;
   };
-  const Moments base = moments(metric.base);
-  const Moments head = moments(metric.head);
+  const Moments base = moments(quantity.base);
+  const Moments head = moments(quantity.head);
   const double error =
       std::hypot(base.deviation / std::sqrt(base.count), head.deviation / std::sqrt(head.count));
   const double freedom = 2 * (std::min(base.count, head.count) - 1);
-  const double jitter = std::max({criteria.jitter, jitter_of(metric.base), jitter_of(metric.head)});
+  const double jitter =
+      std::max({threshold.jitter, jitter_of(quantity.base), jitter_of(quantity.head)});
   return std::max(
-      ratio * factor((t_critical(freedom, criteria.alpha) * error) - (head.mean - base.mean)),
-      (1 + criteria.limit) * std::pow(jitter, kJitterPower));
+      ratio * factor((t_critical(freedom, threshold.alpha) * error) - (head.mean - base.mean)),
+      (1 + threshold.limit) * std::pow(jitter, kJitterPower));
 }
 
 // So can noisy runs, if every iteration of the head is slower than every one of the base.
-double separation_proof(const Metric& metric, const Criteria& criteria) {
+double ratio_proven_by_no_overlap(const Quantity& quantity, const RowThreshold& threshold) {
   constexpr size_t kFewestRounds = 5;
-  const double longest = std::ranges::max(round_sums(metric.base, &RoundTimes::max));
-  if (std::min(round_count(metric.base), round_count(metric.head)) < kFewestRounds || longest == 0)
+  const double longest = std::ranges::max(round_sums(quantity.base, &RoundTimes::max));
+  if (std::min(round_count(quantity.base), round_count(quantity.head)) < kFewestRounds ||
+      longest == 0)
     return INFINITY;
   // A machine that changed speed between two recordings separates them too, but seldom by this
   // much.
   constexpr double kLeastRatio = 1.5;
   return std::max(
-      {ratio_of(longest, best_time(metric.base)), 1 + criteria.best_time_limit, kLeastRatio});
+      {ratio_of(longest, best_time(quantity.base)), 1 + threshold.best_time_limit, kLeastRatio});
 }
 
-Change compare_files(const Metric& metric, const Criteria& criteria) {
-  Change change = compare_best_times(metric, Method::files, criteria, 1);
-  const double ratio = ratio_of(best_time(metric.head), best_time(metric.base));
-  const double proof =
-      std::min(calm_proof(metric, ratio, criteria), separation_proof(metric, criteria));
+Change compare_files(const Quantity& quantity, const RowThreshold& threshold) {
+  Change change = compare_best_times(quantity, Method::files, threshold, 1);
+  const double ratio = ratio_of(best_time(quantity.head), best_time(quantity.base));
+  const double proof = std::min(ratio_proven_by_t_test(quantity, ratio, threshold),
+                                ratio_proven_by_no_overlap(quantity, threshold));
   change.detectable = std::min(change.detectable, slowdown_to_reach(proof, change));
   if (change.verdict == RowVerdict::unclear && ratio > proof) {
-    change.low = (1 + criteria.limit) * ratio / proof;
+    change.low = (1 + threshold.limit) * ratio / proof;
     change.verdict = RowVerdict::slower;
   }
   return change;
@@ -189,21 +194,21 @@ Change compare_files(const Metric& metric, const Criteria& criteria) {
 
 // Best times settle most rows. Neighbouring processes also form pairs, which prove a slowdown
 // sooner.
-Change compare_processes(const Metric& metric, const Criteria& criteria) {
+Change compare_processes(const Quantity& quantity, const RowThreshold& threshold) {
   constexpr size_t kFewestRounds = 6;
-  Change best_times = compare_best_times(metric, Method::commands, criteria, kFewestRounds);
-  if (best_times.verdict != RowVerdict::unclear || round_count(metric.head) < kFewestRounds) {
+  Change best_times = compare_best_times(quantity, Method::commands, threshold, kFewestRounds);
+  if (best_times.verdict != RowVerdict::unclear || round_count(quantity.head) < kFewestRounds) {
     return best_times;
   }
-  const std::vector<double> base = round_sums(metric.base, &RoundTimes::min);
-  const std::vector<double> head = round_sums(metric.head, &RoundTimes::min);
+  const std::vector<double> base = round_sums(quantity.base, &RoundTimes::min);
+  const std::vector<double> head = round_sums(quantity.head, &RoundTimes::min);
   std::vector<PairedRound> rounds(std::min(base.size(), head.size()));
   for (size_t at = 0; at < rounds.size(); ++at) rounds[at] = {{base[at]}, {head[at]}};
-  const Change pairs = compare_paired(rounds, best_time(metric.base), criteria);
+  const Change pairs = compare_paired(rounds, best_time(quantity.base), threshold);
   const bool both_slower =
-      pairs.verdict == RowVerdict::slower && best_times.ratio > 1 + criteria.limit;
-  const bool is_cleared =
-      pairs.verdict == RowVerdict::same && !is_typically_slower(metric, Method::commands, criteria);
+      pairs.verdict == RowVerdict::slower && best_times.ratio > 1 + threshold.limit;
+  const bool is_cleared = pairs.verdict == RowVerdict::same &&
+                          !is_typically_slower(quantity, Method::commands, threshold);
   return both_slower || is_cleared ? pairs : best_times;
 }
 
@@ -220,19 +225,19 @@ double jitter_of(const Parts& parts) {
       log_ratios(round_sums(parts, &RoundTimes::median), round_sums(parts, &RoundTimes::min))));
 }
 
-bool is_typically_slower(const Metric& metric, Method method, const Criteria& criteria) {
-  const auto [base, head] = typical_times(metric, method);
-  return method != Method::paired && base > 0 && head > base * (1 + criteria.best_time_limit);
+bool is_typically_slower(const Quantity& quantity, Method method, const RowThreshold& threshold) {
+  const auto [base, head] = typical_times(quantity, method);
+  return method != Method::paired && base > 0 && head > base * (1 + threshold.best_time_limit);
 }
 
-Change compare_metric(const Metric& metric, Method method, const Criteria& criteria) {
+Change compare_quantity(const Quantity& quantity, Method method, const RowThreshold& threshold) {
   switch (method) {
-    case Method::paired: return compare_turns(metric, criteria);
-    case Method::stored: return compare_best_times(metric, method, criteria, kFewestFileRounds);
-    case Method::files: return compare_files(metric, criteria);
+    case Method::paired: return compare_turns(quantity, threshold);
+    case Method::stored: return compare_best_times(quantity, method, threshold, kFewestFileRounds);
+    case Method::files: return compare_files(quantity, threshold);
     case Method::commands: break;
   }
-  return compare_processes(metric, criteria);
+  return compare_processes(quantity, threshold);
 }
 
 }  // namespace bench

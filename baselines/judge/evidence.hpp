@@ -1,6 +1,6 @@
 #pragma once
 
-#include "baselines/judge/metrics.hpp"
+#include "baselines/judge/quantities.hpp"
 
 namespace bench {
 
@@ -13,13 +13,13 @@ inline constexpr size_t kConfirmingRounds = 2;
 // After this many rounds a best time is taken at its word.
 inline constexpr size_t kConclusiveRounds = 48;
 
-// What one metric is held to.
-struct Criteria {
+// What one quantity is held to.
+struct RowThreshold {
   // The slowdown, as a fraction, that a pass must stay under.
   double limit = 0;
   // What a best time must exceed to fail on its own: never less than their default limit.
   double best_time_limit = 0;
-  // The chance of a false alarm that this metric may spend on this look.
+  // The chance of a false alarm that this quantity may spend on this look.
   double alpha = 0;
   // How much slower the machine was for the head, as a factor of at least 1.
   double machine_slowdown = 1;
@@ -39,9 +39,9 @@ double typical_time(const Parts& parts, Method method);
 double jitter_of(const Parts& parts);
 
 // Whether a row is unclear because only its best times are as good as the base's.
-bool is_typically_slower(const Metric& metric, Method method, const Criteria& criteria);
+bool is_typically_slower(const Quantity& quantity, Method method, const RowThreshold& threshold);
 
-// Gives a metric that both sides have its times, ratio, interval and verdict.
-Change compare_metric(const Metric& metric, Method method, const Criteria& criteria);
+// Gives a quantity that both sides have its times, ratio, interval and verdict.
+Change compare_quantity(const Quantity& quantity, Method method, const RowThreshold& threshold);
 
 }  // namespace bench

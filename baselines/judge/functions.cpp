@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "baselines/judge/metrics.hpp"
+#include "baselines/judge/quantities.hpp"
 
 namespace bench {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 using FunctionsByName = std::map<std::pair<std::string, std::string>, FunctionChange>;
 
 // Returns the sum of the rows' events.
-RowEvents add_functions(const Side& side, const std::vector<size_t>& rows,
+RowEvents add_functions(const Samples& side, const std::vector<size_t>& rows,
                         double FunctionChange::* time, FunctionsByName& functions) {
   RowEvents sum;
   for (const size_t at : rows) {
@@ -54,7 +54,7 @@ void note_events(const RowEvents& base, const RowEvents& head, Change& change) {
        fmt::format("{:+.0f}%", 100 * instructions), fmt::format("{:+.0f}%", 100 * cycles)});
 }
 
-void explain_row(const Side& base, const Side& head, const Match& match, Change& change) {
+void explain_row(const Samples& base, const Samples& head, const Match& match, Change& change) {
   constexpr size_t kMostFunctions = 10;
   // Of the row's added time; less than this is the noise of sampling.
   constexpr double kLeastShare = 0.05;
@@ -72,11 +72,11 @@ void explain_row(const Side& base, const Side& head, const Match& match, Change&
 
 }  // namespace
 
-void note_functions(const Side& base, const Side& head, Findings& found) {
-  for (const Metric& metric : metrics_of(base, head, Method::paired)) {
-    const auto change = std::ranges::find(found.layers, metric.name, &Change::name);
-    if (metric.level == Level::layer && change != found.layers.end() && change->fails())
-      explain_row(base, head, metric.match, *change);
+void note_functions(const Samples& base, const Samples& head, Diff& found) {
+  for (const Quantity& quantity : quantities_of(base, head, Method::paired)) {
+    const auto change = std::ranges::find(found.layers, quantity.name, &Change::name);
+    if (quantity.level == Level::layer && change != found.layers.end() && change->fails())
+      explain_row(base, head, quantity.match, *change);
   }
   if (!found.total || (!found.total->fails() && failing(found.ops).empty())) return;
   Match all{std::vector<size_t>(base.info.rows.size()), std::vector<size_t>(head.info.rows.size())};

@@ -7,9 +7,9 @@
 #include "baselines/judge/causes.hpp"
 #include "baselines/judge/coverage.hpp"
 #include "baselines/judge/evidence.hpp"
-#include "baselines/judge/limits.hpp"
 #include "baselines/judge/outputs.hpp"
 #include "baselines/judge/overheads.hpp"
+#include "baselines/judge/row_thresholds.hpp"
 #include "baselines/judge/shares.hpp"
 #include "baselines/judge/waivers.hpp"
 
@@ -26,77 +26,78 @@ std::vector<std::string> warnings_of(const CaseInfo& base, const CaseInfo& head)
 
 class Judge {
  public:
-  Judge(const Side& base, const Side& head, Method method, const Rules& rules, size_t fresh_from)
+  Judge(const Samples& base, const Samples& head, Method method, const Policy& policy,
+        size_t fresh_from)
       : base_(base),
         head_(head),
         method_(method),
-        rules_(rules),
-        metrics_(metrics_of(base, head, method)),
-        waivers_(base, head, metrics_, rules),
-        limits_(base, head, method, rules, metrics_, fresh_from),
-        coverage_(coverage_of(base, head, metrics_, rules)) {}
+        policy_(policy),
+        quantities_(quantities_of(base, head, method)),
+        waivers_(base, head, quantities_, policy),
+        thresholds_(base, head, method, policy, quantities_, fresh_from),
+        coverage_(coverage_of(base, head, quantities_, policy)) {}
 
-  Judgement run() {
+  InterimOutcome run() {
     Outcome result{.id = head_.info.id,
-                   .samples = {method_, static_cast<int64_t>(base_.round_count()),
-                               static_cast<int64_t>(head_.round_count())},
+                   .evidence = {method_, static_cast<int64_t>(base_.round_count()),
+                                static_cast<int64_t>(head_.round_count())},
                    .warnings = warnings_of(base_.info, head_.info),
                    .not_checked = coverage_.notes};
-    Findings& found = result.findings;
+    Diff& found = result.diff;
     found.differences = describe_differences(base_.info, head_.info);
-    for (const Metric& metric : metrics_) changes_.push_back(change_of(metric));
+    for (const Quantity& quantity : quantities_) changes_.push_back(change_of(quantity));
     note_savings();
-    for (size_t at = 0; at < metrics_.size(); ++at) {
-      const Metric& metric = metrics_[at];
+    for (size_t at = 0; at < quantities_.size(); ++at) {
+      const Quantity& quantity = quantities_[at];
       Change& change = changes_[at];
       const RowVerdict verdict =
-          change.verdict == RowVerdict::added ? judge_added(metric, change) : change.verdict;
+          change.verdict == RowVerdict::added ? judge_added(quantity, change) : change.verdict;
       // The total, which is taken with the profiler off, must bear out what this row shows.
-      if (is_profiler_overhead(metric) && change.verdict != changes_[0].verdict) {
+      if (is_profiler_overhead(quantity) && change.verdict != changes_[0].verdict) {
         if (change.verdict == RowVerdict::slower) change.verdict = RowVerdict::unclear;
         if (change.verdict == RowVerdict::faster) change.verdict = RowVerdict::same;
       }
-      if (decides(metric) && !is_profiler_overhead(metric)) count(metric, change, verdict);
-      if (metric.level != Level::total)
-        (metric.level == Level::op ? found.ops : found.layers).push_back(change);
+      if (decides(quantity) && !is_profiler_overhead(quantity)) count(quantity, change, verdict);
+      if (quantity.level != Level::total)
+        (quantity.level == Level::op ? found.ops : found.layers).push_back(change);
     }
-    if (deciding_ == 0 && !rules_.only_layer.empty())
-      fail_unknown("layer", rules_.only_layer, names_of(found.layers));
+    if (deciding_ == 0 && !policy_.only_layer.empty())
+      fail_unknown("layer", policy_.only_layer, names_of(found.layers));
     found.total = changes_[0];
     found.waivers = waivers_.reasons();
-    found.outputs = compare_outputs(base_.info, head_.info, rules_.different_outputs_fail);
-    compare_overheads(base_, head_, method_, rules_, limits_.of(metrics_[0]), found);
-    waive_overheads(rules_.waivers, found);
-    if (rules_.only_layer.empty()) count_overheads(result);
+    found.outputs = compare_outputs(base_.info, head_.info, policy_.different_outputs_fail);
+    compare_overheads(base_, head_, method_, policy_, thresholds_.of(quantities_[0]), found);
+    waive_overheads(policy_.waivers, found);
+    if (policy_.only_layer.empty()) count_overheads(result);
     return conclude(std::move(result));
   }
 
  private:
-  Change change_of(const Metric& metric) {
+  Change change_of(const Quantity& quantity) {
     Change change;
-    if (metric.base.empty() || metric.head.empty()) {
-      change.base_ms = to_ms(typical_time(metric.base, method_));
-      change.head_ms = to_ms(typical_time(metric.head, method_));
-      change.verdict = metric.base.empty() ? RowVerdict::added : RowVerdict::removed;
+    if (quantity.base.empty() || quantity.head.empty()) {
+      change.base_ms = to_ms(typical_time(quantity.base, method_));
+      change.head_ms = to_ms(typical_time(quantity.head, method_));
+      change.verdict = quantity.base.empty() ? RowVerdict::added : RowVerdict::removed;
     } else {
-      const Criteria criteria = limits_.of(metric);
-      change = compare_metric(metric, method_, criteria);
-      change.limit = criteria.limit;
+      const RowThreshold threshold = thresholds_.of(quantity);
+      change = compare_quantity(quantity, method_, threshold);
+      change.limit = threshold.limit;
       if (change.verdict == RowVerdict::slower || change.verdict == RowVerdict::unclear) {
-        change.verdict =
-            waivers_.review(metric, change.verdict, [this](const Metric& part, double at_least) {
-              return compare_metric(part, method_, limits_.of(part, at_least)).verdict;
+        change.verdict = waivers_.review(
+            quantity, change.verdict, [this](const Quantity& part, double at_least) {
+              return compare_quantity(part, method_, thresholds_.of(part, at_least)).verdict;
             });
       }
     }
-    change.name = metric.name;
-    change.base_name = metric.base_name;
-    change.op = metric.op;
+    change.name = quantity.name;
+    change.base_name = quantity.base_name;
+    change.op = quantity.op;
     const bool stayed = change.verdict == RowVerdict::same ||
                         change.verdict == RowVerdict::removed ||
                         (change.verdict == RowVerdict::unclear && change.ratio <= 1 + change.limit);
-    if (metric.level == Level::layer && !stayed)
-      std::ranges::move(layer_causes(base_.info, head_.info, metric.match),
+    if (quantity.level == Level::layer && !stayed)
+      std::ranges::move(layer_causes(base_.info, head_.info, quantity.match),
                         std::back_inserter(change.causes));
     return change;
   }
@@ -105,52 +106,53 @@ class Judge {
   // kernel does.
   void note_savings() {
     const auto saving = [&](size_t at) {
-      const bool is_faster = at < metrics_.size() && metrics_[at].level == Level::layer &&
+      const bool is_faster = at < quantities_.size() && quantities_[at].level == Level::layer &&
                              changes_[at].verdict == RowVerdict::faster;
       return is_faster ? -1e6 * changes_[at].added_ms() : 0;
     };
-    for (size_t at = 1; at < metrics_.size(); ++at) {
-      const Metric& metric = metrics_[at];
-      if (metric.level == Level::layer && metric.base.empty())
-        savings_[metric.match.head[0]] = saving(at - 1) + saving(at + 1);
+    for (size_t at = 1; at < quantities_.size(); ++at) {
+      const Quantity& quantity = quantities_[at];
+      if (quantity.level == Level::layer && quantity.base.empty())
+        savings_[quantity.match.head[0]] = saving(at - 1) + saving(at + 1);
     }
   }
 
   // Returns the verdict that the added time deserves. A new operator that runs only inside layers
   // is judged in those.
-  RowVerdict judge_added(const Metric& metric, Change& change) {
-    if (head_.info.has_independent_rows() || metric.match.is_variant) return RowVerdict::added;
-    const double stand_in = limits_.stand_in_for(metric.level);
-    const Series before(base_.round_count(), {stand_in, stand_in, {}, stand_in});
+  RowVerdict judge_added(const Quantity& quantity, Change& change) {
+    if (head_.info.has_independent_rows() || quantity.match.is_variant) return RowVerdict::added;
+    const double padding = thresholds_.typical_small_row_ns(quantity.level);
+    const Series before(base_.round_count(), {padding, padding, {}, padding});
     const Series after(head_.round_count(), before[0]);
-    Metric padded{.level = metric.level, .name = metric.name, .base = {&before}, .head = {&after}};
+    Quantity padded{
+        .level = quantity.level, .name = quantity.name, .base = {&before}, .head = {&after}};
     double saved = 0;
     std::vector<const Series*> waived;
-    for (const size_t row : metric.match.head) {
+    for (const size_t row : quantity.match.head) {
       (waivers_.covers(&head_.whole[row]) ? waived : padded.head).push_back(&head_.whole[row]);
       saved += savings_[row];
     }
-    const Criteria criteria =
-        limits_.of(padded, limits_.of(padded).limit + (saved / std::max(stand_in, kLeastTime)));
-    const RowVerdict verdict = compare_metric(padded, method_, criteria).verdict;
+    const RowThreshold threshold = thresholds_.of(
+        padded, thresholds_.of(padded).limit + (saved / std::max(padding, kLeastTime)));
+    const RowVerdict verdict = compare_quantity(padded, method_, threshold).verdict;
     change.exceeds_limit = verdict == RowVerdict::slower;
     for (const Series* part : waived) waivers_.spend(part);
     return verdict;
   }
 
-  bool is_profiler_overhead(const Metric& metric) const {
-    return metric.match.head.size() == 1 &&
-           head_.info.rows[metric.match.head[0]].category == kProfilerOverheadCategory &&
-           metric.name != rules_.only_layer;
+  bool is_profiler_overhead(const Quantity& quantity) const {
+    return quantity.match.head.size() == 1 &&
+           head_.info.rows[quantity.match.head[0]].category == kProfilerOverheadCategory &&
+           quantity.name != policy_.only_layer;
   }
 
-  bool decides(const Metric& metric) const {
-    if (!rules_.only_layer.empty())
-      return metric.level == Level::layer && metric.name == rules_.only_layer;
-    if (coverage_.is_total_only || rules_.fail_on == Level::total)
-      return metric.level == Level::total;
-    return head_.info.has_independent_rows() ? metric.level == rules_.fail_on
-                                             : metric.level <= rules_.fail_on;
+  bool decides(const Quantity& quantity) const {
+    if (!policy_.only_layer.empty())
+      return quantity.level == Level::layer && quantity.name == policy_.only_layer;
+    if (coverage_.is_total_only || policy_.fail_on == Level::total)
+      return quantity.level == Level::total;
+    return head_.info.has_independent_rows() ? quantity.level == policy_.fail_on
+                                             : quantity.level <= policy_.fail_on;
   }
 
   void count(RowVerdict verdict) {
@@ -160,24 +162,25 @@ class Judge {
     if (verdict == RowVerdict::unclear) ++unclear_;
   }
 
-  void count(const Metric& metric, const Change& change, RowVerdict verdict) {
+  void count(const Quantity& quantity, const Change& change, RowVerdict verdict) {
     count(verdict);
     if (verdict != RowVerdict::unclear) return;
     // Beside a slower total, only a row that stands out from it would add to the answer.
     const double excess = change.ratio / std::max(changes_[0].ratio, 1.0);
-    if (metric.base.empty() || (change.ratio > 1 + change.limit && excess > 1 + (change.limit / 2)))
+    if (quantity.base.empty() ||
+        (change.ratio > 1 + change.limit && excess > 1 + (change.limit / 2)))
       ++suspects_;
-    if (!metric.base.empty() && !typically_slower_ && change.low < 1 + change.limit &&
+    if (!quantity.base.empty() && !typically_slower_ && change.low < 1 + change.limit &&
         base_.round_count() > 1 && change.ratio > 1.5 &&
-        is_typically_slower(metric, method_, limits_.of(metric)))
+        is_typically_slower(quantity, method_, thresholds_.of(quantity)))
       typically_slower_ = {
           .kind = Reason::Kind::typical_slower, .name = change.name, .amount = change.ratio};
   }
 
   void count_overheads(Outcome& result) {
-    const Findings& found = result.findings;
+    const Diff& found = result.diff;
     if (found.planned_memory.verdict == RowVerdict::slower) ++slower_;
-    if (rules_.setup_threshold) {
+    if (policy_.setup_threshold) {
       if (found.setup) count(found.setup->verdict);
       if (found.first_iteration) count(found.first_iteration->verdict);
       // Many traces hold no set-up but that of their first iteration.
@@ -189,7 +192,7 @@ class Judge {
       if (!found.first_iteration)
         coverage_.gaps.push_back({Reason::Kind::overhead_unknown, "The first iteration"});
     }
-    if (!rules_.memory_threshold) return;
+    if (!policy_.memory_threshold) return;
     if (found.process_memory.ratio() > 0) {
       count(found.process_memory.verdict);
     } else {
@@ -197,11 +200,11 @@ class Judge {
     }
   }
 
-  Judgement conclude(Outcome result) const {
+  InterimOutcome conclude(Outcome result) const {
     const Reason incomparable = why_incomparable(base_.info, head_.info, method_);
     const auto unclear = static_cast<double>(unclear_);
     bool wants_more = false;
-    if (result.findings.outputs.fails || (slower_ > 0 && !incomparable)) {
+    if (result.diff.outputs.fails || (slower_ > 0 && !incomparable)) {
       const size_t most_rounds = method_ == Method::paired ? 24 : kConclusiveRounds + 16;
       result.verdict = Verdict::regression;
       wants_more = head_.round_count() < kFewestPairedRounds ||
@@ -215,7 +218,7 @@ class Judge {
     if (incomparable) result.withhold_pass(incomparable);
     for (const Reason& gap : coverage_.gaps) result.withhold_pass(gap);
     if (one_sided_ == deciding_ && result.verdict == Verdict::pass)
-      result.withhold_pass({Reason::Kind::layer_on_one_side, rules_.only_layer});
+      result.withhold_pass({Reason::Kind::layer_on_one_side, policy_.only_layer});
     if (wants_more && result.verdict != Verdict::regression)
       result.withhold_pass(typically_slower_ ? typically_slower_ : why_unclear());
     return {std::move(result), wants_more};
@@ -223,9 +226,9 @@ class Judge {
 
   Reason why_unclear() const {
     using enum Reason::Kind;
-    const Criteria criteria = limits_.of(metrics_[0]);
+    const RowThreshold threshold = thresholds_.of(quantities_[0]);
     Reason reason{
-        .kind = criteria.machine_slowdown * criteria.machine_speedup > 1 ? busy_machine : noisy,
+        .kind = threshold.machine_slowdown * threshold.machine_speedup > 1 ? busy_machine : noisy,
         .amount = static_cast<double>(unclear_),
         .of = static_cast<double>(deciding_)};
     if (method_ == Method::paired && head_.round_count() < kFewestPairedRounds)
@@ -236,15 +239,15 @@ class Judge {
     return reason;
   }
 
-  const Side& base_;
-  const Side& head_;
+  const Samples& base_;
+  const Samples& head_;
   Method method_;
-  const Rules& rules_;
-  std::vector<Metric> metrics_;
+  const Policy& policy_;
+  std::vector<Quantity> quantities_;
   WaiverCheck waivers_;
-  Limits limits_;
+  RowThresholds thresholds_;
   Coverage coverage_;
-  // By metric.
+  // By quantity.
   std::vector<Change> changes_;
   // By the row of an added layer: the nanoseconds that its neighbours lost.
   std::map<size_t, double> savings_;
@@ -256,7 +259,7 @@ class Judge {
   size_t suspects_ = 0;
 };
 
-bool same_recording(const Side& base, const Side& head) {
+bool same_recording(const Samples& base, const Samples& head) {
   const auto same = [](const Series& a, const Series& b) {
     return std::ranges::equal(a, b, {}, &RoundTimes::min, &RoundTimes::min) &&
            std::ranges::equal(a, b, {}, &RoundTimes::median, &RoundTimes::median);
@@ -266,17 +269,17 @@ bool same_recording(const Side& base, const Side& head) {
 
 }  // namespace
 
-Judgement judge(const Side& base, const Side& head, Method method, const Rules& rules,
-                size_t fresh_from) {
+InterimOutcome judge(const Samples& base, const Samples& head, Method method, const Policy& policy,
+                     size_t fresh_from) {
   if (!has_uneven_rows(base) && !has_uneven_rows(head))
-    return Judge(base, head, method, rules, fresh_from).run();
+    return Judge(base, head, method, policy, fresh_from).run();
   std::array sides = {base, head};
   weigh_by_shares(sides[0], sides[1]);
-  return Judge(sides[0], sides[1], method, rules, fresh_from).run();
+  return Judge(sides[0], sides[1], method, policy, fresh_from).run();
 }
 
-Outcome judge_files(Side base, Side head, const Rules& rules) {
-  Outcome result = judge(base, head, Method::files, rules).outcome;
+Outcome judge_files(Samples base, Samples head, const Policy& policy) {
+  Outcome result = judge(base, head, Method::files, policy).outcome;
   using enum Reason::Kind;
   if ((result.reason.kind == one_run || result.reason.kind == too_few_runs ||
        result.verdict == Verdict::pass) &&
@@ -284,22 +287,22 @@ Outcome judge_files(Side base, Side head, const Rules& rules) {
     const auto clear = [](Change& change) {
       if (change.verdict == RowVerdict::unclear) change.verdict = RowVerdict::same;
     };
-    if (result.findings.total) clear(*result.findings.total);
-    std::ranges::for_each(result.findings.ops, clear);
-    std::ranges::for_each(result.findings.layers, clear);
+    if (result.diff.total) clear(*result.diff.total);
+    std::ranges::for_each(result.diff.ops, clear);
+    std::ranges::for_each(result.diff.layers, clear);
     result.verdict = Verdict::pass;
     result.reason = {};
     result.warnings.emplace_back("both sides hold the very same times; is it one recording twice?");
   }
-  result.samples.base = std::move(base);
-  result.samples.head = std::move(head);
+  result.evidence.base = std::move(base);
+  result.evidence.head = std::move(head);
   return result;
 }
 
-Reason unfit_as_baseline(const Side& side) {
+Reason unfit_as_baseline(const Samples& side) {
   if (side.round_count() < 2) return {.kind = Reason::Kind::too_few_rounds, .amount = 1, .of = 2};
   // Judged against itself, a row's upper bound is the gap between its two best rounds.
-  const Findings self = judge(side, side, Method::files, {}).outcome.findings;
+  const Diff self = judge(side, side, Method::files, {}).outcome.diff;
   std::vector<Change> rows = self.ops;
   rows.insert(rows.end(), self.layers.begin(), self.layers.end());
   if (self.total) rows.insert(rows.begin(), *self.total);

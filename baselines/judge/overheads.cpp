@@ -12,7 +12,7 @@ constexpr double kReportedSetupLimit = 0.25;
 constexpr double kReportedLimit = 0.10;
 
 // Empty unless every round has one.
-std::vector<double> values_of(const Side& side, Overhead overhead) {
+std::vector<double> values_of(const Samples& side, Overhead overhead) {
   const auto found = side.overheads.find(overhead);
   return found != side.overheads.end() && found->second.size() == side.round_count()
              ? found->second
@@ -35,7 +35,7 @@ MemoryChange compare_planned_memory(const CaseInfo& base, const CaseInfo& head) 
   return change;
 }
 
-MemoryChange compare_process_memory(const Side& base, const Side& head, double limit) {
+MemoryChange compare_process_memory(const Samples& base, const Samples& head, double limit) {
   const std::vector<double> before = values_of(base, Overhead::peak_memory);
   const std::vector<double> after = values_of(head, Overhead::peak_memory);
   MemoryChange change{std::llround(median(before)), std::llround(median(after))};
@@ -49,8 +49,8 @@ MemoryChange compare_process_memory(const Side& base, const Side& head, double l
 
 }  // namespace
 
-void compare_overheads(const Side& base, const Side& head, Method method, const Rules& rules,
-                       Criteria criteria, Findings& found) {
+void compare_overheads(const Samples& base, const Samples& head, Method method,
+                       const Policy& policy, RowThreshold threshold, Diff& found) {
   const auto compare = [&](Overhead overhead, const char* name,
                            double limit) -> std::optional<Change> {
     std::array<Series, 2> series;
@@ -59,20 +59,20 @@ void compare_overheads(const Side& base, const Side& head, Method method, const 
         series[side].push_back({value, value, {}, value});
       if (series[side].empty()) return std::nullopt;
     }
-    criteria.limit = criteria.best_time_limit = limit;
+    threshold.limit = threshold.best_time_limit = limit;
     Change change =
-        compare_metric({.base = {series.data()}, .head = {&series[1]}}, method, criteria);
+        compare_quantity({.base = {series.data()}, .head = {&series[1]}}, method, threshold);
     change.name = name;
     change.limit = limit;
     return change;
   };
-  const double setup_limit = rules.setup_threshold.value_or(kReportedSetupLimit);
+  const double setup_limit = policy.setup_threshold.value_or(kReportedSetupLimit);
   found.setup = compare(Overhead::setup, "set-up", setup_limit);
   found.first_iteration = compare(Overhead::first_iteration, "first iteration", setup_limit);
   found.cpu_time = compare(Overhead::cpu_time, "CPU time", kReportedLimit);
   found.planned_memory = compare_planned_memory(base.info, head.info);
   found.process_memory =
-      compare_process_memory(base, head, rules.memory_threshold.value_or(kReportedLimit));
+      compare_process_memory(base, head, policy.memory_threshold.value_or(kReportedLimit));
 }
 
 }  // namespace bench

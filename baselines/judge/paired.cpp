@@ -84,11 +84,11 @@ double log_of_sums(std::span<const PairedRound> rounds, size_t least_iterations)
 
 class PairedTest {
  public:
-  PairedTest(std::span<const PairedRound> rounds, double base_ns, const Criteria& criteria)
+  PairedTest(std::span<const PairedRound> rounds, double base_ns, const RowThreshold& threshold)
       : rounds_(rounds),
         base_ns_(base_ns),
-        criteria_(criteria),
-        limit_(std::log1p(criteria.limit)) {}
+        threshold_(threshold),
+        limit_(std::log1p(threshold.limit)) {}
 
   // Judges the usual iteration. Only processes count as proof of a slowdown, but iterations can
   // clear a row as long as its processes agree as well as they do.
@@ -121,7 +121,7 @@ class PairedTest {
       by_round.push_back(log_ratio(sum_of(round.head), sum_of(round.base)));
     Estimate estimate = over_rounds(rounds_, by_round);
     // One interruption can double a layer's sum, so there most rounds must agree.
-    const double seen = criteria_.is_total
+    const double seen = threshold_.is_total
                             ? std::max(log_of_sums(rounds_, 0), log_of_sums(rounds_, kLongRound))
                             : std::min(estimate.value, quantile(by_round, 0.25));
     if (seen <= limit_) return std::nullopt;
@@ -133,7 +133,7 @@ class PairedTest {
 
  private:
   bool is_confirmed(const std::vector<double>& by_round) const {
-    const size_t first = std::min(criteria_.fresh_from, rounds_.size() - 1);
+    const size_t first = std::min(threshold_.fresh_from, rounds_.size() - 1);
     return over_rounds(rounds_.subspan(first), std::span(by_round).subspan(first)).value >
            limit_ / 2;
   }
@@ -149,11 +149,11 @@ class PairedTest {
                   .high = ratio * margin,
                   .standard_error = proof.error};
     if (rounds_.size() < kFewestPairedRounds) return change;
-    const double allowed = 1 + criteria_.limit;
+    const double allowed = 1 + threshold_.limit;
     // A gate that cannot clear a row takes more rounds, until it can prove the slowdown.
     change.detectable = (allowed * std::max(margin, 1.001 / std::max(ratio, 1 / allowed))) - 1;
     const bool is_proven =
-        std::abs(proof.value) > limit_ && std::abs(proof.value) > proof.margin(criteria_.alpha);
+        std::abs(proof.value) > limit_ && std::abs(proof.value) > proof.margin(threshold_.alpha);
     if (is_proven && ratio < 1) {
       change.verdict = RowVerdict::faster;
     } else if (is_proven && is_confirmed(by_round)) {
@@ -166,15 +166,16 @@ class PairedTest {
 
   std::span<const PairedRound> rounds_;
   double base_ns_;
-  const Criteria& criteria_;
+  const RowThreshold& threshold_;
   double limit_;
 };
 
 // Each row is a test of its own, which has ended if an earlier look cleared it. Otherwise a gate
 // would wait for a look at which all its noisy rows happen to be clear at once.
-bool was_cleared(std::span<const PairedRound> rounds, double base_ns, const Criteria& criteria) {
+bool was_cleared(std::span<const PairedRound> rounds, double base_ns,
+                 const RowThreshold& threshold) {
   for (size_t count = kFewestPairedRounds; count < rounds.size(); count += 1 + (count / 16)) {
-    if (PairedTest(rounds.first(count), base_ns, criteria).by_usual_times().verdict ==
+    if (PairedTest(rounds.first(count), base_ns, threshold).by_usual_times().verdict ==
         RowVerdict::same)
       return true;
   }
@@ -184,11 +185,11 @@ bool was_cleared(std::span<const PairedRound> rounds, double base_ns, const Crit
 }  // namespace
 
 Change compare_paired(const std::vector<PairedRound>& rounds, double base_ns,
-                      const Criteria& criteria) {
-  const PairedTest test(rounds, base_ns, criteria);
+                      const RowThreshold& threshold) {
+  const PairedTest test(rounds, base_ns, threshold);
   Change usual = test.by_usual_times();
-  if (usual.verdict == RowVerdict::unclear && usual.ratio < 1 + (criteria.limit / 2) &&
-      was_cleared(rounds, base_ns, criteria))
+  if (usual.verdict == RowVerdict::unclear && usual.ratio < 1 + (threshold.limit / 2) &&
+      was_cleared(rounds, base_ns, threshold))
     usual.verdict = RowVerdict::same;
   if (usual.verdict != RowVerdict::same && usual.verdict != RowVerdict::faster) return usual;
   return test.by_sums().value_or(std::move(usual));

@@ -15,6 +15,6 @@ struct PairedRound {
 
 // Gives a row its ratio, interval and verdict. `base_ns` is the time to report for the base.
 Change compare_paired(const std::vector<PairedRound>& rounds, double base_ns,
-                      const Criteria& criteria);
+                      const RowThreshold& threshold);
 
 }  // namespace bench

@@ -9,7 +9,7 @@ namespace bench {
 namespace {
 
 // The layers' matches, and those of the other rows by name.
-std::vector<Match> match_rows(const Side& base, const Side& head) {
+std::vector<Match> match_rows(const Samples& base, const Samples& head) {
   std::vector<Match> matches = match_layers(base.info, head.info);
   std::map<std::pair<std::string_view, RowRole>, Match> others;
   for (const auto& [side, rows] :
@@ -24,16 +24,16 @@ std::vector<Match> match_rows(const Side& base, const Side& head) {
 }
 
 // 0 for a side that lacks the row.
-double share_of(const Side& side, const std::vector<size_t>& rows) {
+double share_of(const Samples& side, const std::vector<size_t>& rows) {
   return rows.empty() ? 0 : share_of_iterations(side, rows[0]);
 }
 
-double one_call_a_run(const Side& side) {
+double one_call_a_run(const Samples& side) {
   return static_cast<double>(side.round_count()) /
          static_cast<double>(std::max<int64_t>(side.iterations, 1));
 }
 
-void scale_row(Side& side, size_t row, double share) {
+void scale_row(Samples& side, size_t row, double share) {
   for (Series* track : {&side.whole[row], &side.self[row]}) {
     for (RoundTimes& round : *track) {
       round.min *= share;
@@ -47,17 +47,17 @@ void scale_row(Side& side, size_t row, double share) {
 
 }  // namespace
 
-double share_of_iterations(const Side& side, size_t row) {
+double share_of_iterations(const Samples& side, size_t row) {
   return 1 - (static_cast<double>(side.missed[row]) /
               static_cast<double>(std::max<int64_t>(side.iterations, 1)));
 }
 
-bool has_uneven_rows(const Side& side) {
+bool has_uneven_rows(const Samples& side) {
   return !side.info.has_independent_rows() &&
          std::ranges::any_of(side.missed, [](int64_t count) { return count > 0; });
 }
 
-void weigh_by_shares(Side& base, Side& head) {
+void weigh_by_shares(Samples& base, Samples& head) {
   const double chance = 1.001 * std::max(one_call_a_run(base), one_call_a_run(head));
   for (const Match& match : match_rows(base, head)) {
     const double before = share_of(base, match.base);

@@ -8,7 +8,7 @@
 namespace bench {
 namespace {
 
-Parts all_parts(const Side& side) {
+Parts all_parts(const Samples& side) {
   Parts parts = {&side.between};
   for (size_t row = 0; row < side.whole.size(); ++row) {
     if (side.info.rows[row].role == RowRole::layer) parts.push_back(&side.whole[row]);
@@ -18,26 +18,27 @@ Parts all_parts(const Side& side) {
 
 }  // namespace
 
-WaiverCheck::WaiverCheck(const Side& base, const Side& head, const std::vector<Metric>& metrics,
-                         const Rules& rules)
+WaiverCheck::WaiverCheck(const Samples& base, const Samples& head,
+                         const std::vector<Quantity>& quantities, const Policy& policy)
     : base_(base), head_(head) {
-  for (const Metric& metric : metrics) {
-    const Waiver* waiver = metric.level == Level::layer ? rules.waiver_for(metric.name) : nullptr;
+  for (const Quantity& quantity : quantities) {
+    const Waiver* waiver =
+        quantity.level == Level::layer ? policy.waiver_for(quantity.name) : nullptr;
     if (waiver == nullptr) continue;
     for (const auto& [side, rows] :
-         {std::pair(&base, &metric.match.base), std::pair(&head, &metric.match.head)}) {
+         {std::pair(&base, &quantity.match.base), std::pair(&head, &quantity.match.head)}) {
       for (const size_t row : *rows)
         waivers_[&side->whole[row]] = waivers_[&side->self[row]] = waiver;
     }
   }
 }
 
-RowVerdict WaiverCheck::review(const Metric& metric, RowVerdict verdict,
-                               const Compare& compare_metric) {
-  Metric rest = metric;
-  if (metric.level == Level::total)
+RowVerdict WaiverCheck::review(const Quantity& quantity, RowVerdict verdict,
+                               const Compare& compare_quantity) {
+  Quantity rest = quantity;
+  if (quantity.level == Level::total)
     std::tie(rest.base, rest.head) = std::pair(all_parts(base_), all_parts(head_));
-  const Metric whole = rest;
+  const Quantity whole = rest;
   std::vector<const Waiver*> used;
   for (Parts* parts : {&rest.base, &rest.head}) {
     std::erase_if(*parts, [&](const Series* part) {
@@ -48,8 +49,8 @@ RowVerdict WaiverCheck::review(const Metric& metric, RowVerdict verdict,
   if (used.empty()) return verdict;
   const double allowed = std::ranges::max(used, {}, &Waiver::max_ratio)->max_ratio - 1;
   const bool has_rest = !rest.base.empty() && !rest.head.empty();
-  const std::array verdicts = {compare_metric(metric, allowed),
-                               has_rest ? compare_metric(rest, 0) : RowVerdict::same};
+  const std::array verdicts = {compare_quantity(quantity, allowed),
+                               has_rest ? compare_quantity(rest, 0) : RowVerdict::same};
   for (const RowVerdict failing : {RowVerdict::slower, RowVerdict::unclear}) {
     if (std::ranges::count(verdicts, failing) > 0) return failing;
   }
@@ -64,7 +65,7 @@ void WaiverCheck::spend(const Series* part) {
     reasons_.push_back(waivers_[part]->reason);
 }
 
-void waive_overheads(const std::vector<Waiver>& waivers, Findings& found) {
+void waive_overheads(const std::vector<Waiver>& waivers, Diff& found) {
   const auto waive = [&](RowVerdict& verdict, double ratio, double Waiver::* allowed) {
     const auto waiver = std::ranges::find_if(
         waivers, [&](const Waiver& each) { return each.*allowed > 1 && ratio <= each.*allowed; });

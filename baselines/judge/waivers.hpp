@@ -3,23 +3,23 @@
 #include <functional>
 #include <map>
 
-#include "baselines/judge/metrics.hpp"
-#include "baselines/judge/rules.hpp"
+#include "baselines/judge/policy.hpp"
+#include "baselines/judge/quantities.hpp"
 
 namespace bench {
 
-// Applies waivers to the metrics of one judgement.
+// Applies waivers to the quantities of one judgement.
 class WaiverCheck {
  public:
-  // Gives a metric its verdict, under its own limit or `at_least` this one, whichever is wider.
-  using Compare = std::function<RowVerdict(const Metric& metric, double at_least)>;
+  // Gives a quantity its verdict, under its own limit or `at_least` this one, whichever is wider.
+  using Compare = std::function<RowVerdict(const Quantity& quantity, double at_least)>;
 
-  WaiverCheck(const Side& base, const Side& head, const std::vector<Metric>& metrics,
-              const Rules& rules);
+  WaiverCheck(const Samples& base, const Samples& head, const std::vector<Quantity>& quantities,
+              const Policy& policy);
 
-  // For a metric that did not pass. It is waived if it stays within the waiver's ratio and all in
+  // For a quantity that did not pass. It is waived if it stays within the waiver's ratio and all in
   // it that has no waiver passes.
-  RowVerdict review(const Metric& metric, RowVerdict verdict, const Compare& compare_metric);
+  RowVerdict review(const Quantity& quantity, RowVerdict verdict, const Compare& compare_quantity);
 
   // A new layer has no ratio to be held to, so a waiver that names it lets it pass. The total still
   // has one.
@@ -30,13 +30,13 @@ class WaiverCheck {
   const std::vector<std::string>& reasons() const { return reasons_; }
 
  private:
-  const Side& base_;
-  const Side& head_;
+  const Samples& base_;
+  const Samples& head_;
   std::map<const Series*, const Waiver*> waivers_;
   std::vector<std::string> reasons_;
 };
 
 // Lets memory, set-up and the first iteration grow as far as some waiver allows.
-void waive_overheads(const std::vector<Waiver>& waivers, Findings& found);
+void waive_overheads(const std::vector<Waiver>& waivers, Diff& found);
 
 }  // namespace bench

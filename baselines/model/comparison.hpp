@@ -7,7 +7,7 @@
 
 #include "base/spelling.hpp"
 #include "baselines/model/reasons.hpp"
-#include "baselines/model/side.hpp"
+#include "baselines/model/samples.hpp"
 
 namespace bench {
 
@@ -120,7 +120,7 @@ struct OutputsCheck {
 };
 
 // What the judge found.
-struct Findings {
+struct Diff {
   // Absent when nothing was measured.
   std::optional<Change> total{};
   std::vector<Change> ops{};
@@ -140,14 +140,14 @@ struct Findings {
 };
 
 // What the findings rest on.
-struct Samples {
+struct Evidence {
   Method method = Method::paired;
   // A file that was saved without the sides' times still has these.
   int64_t base_rounds = 0;
   int64_t head_rounds = 0;
   double seconds = 0;
-  Side base{};
-  Side head{};
+  Samples base{};
+  Samples head{};
   // The digest of the kept build that served as the base; empty if none did.
   std::string reference_build{};
 };
@@ -158,8 +158,8 @@ struct Outcome {
   Verdict verdict = Verdict::inconclusive;
   // For every verdict but a pass and a regression.
   Reason reason{};
-  Samples samples{};
-  Findings findings{};
+  Evidence evidence{};
+  Diff diff{};
   std::vector<std::string> warnings{};
   // What was asked for and not judged, beside what `reason` says.
   std::vector<Reason> not_checked{};

@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
-#include "baselines/formats/side_file.hpp"
+#include "baselines/formats/samples_file.hpp"
 #include "baselines/store/digest.hpp"
 
 namespace bench {
@@ -68,7 +68,7 @@ void fields(MaybeConst<Baseline> auto& baseline, auto& visit) {
 Json baseline_json(const Baseline& baseline) {
   Json json = kBaselineFormat.header();
   json.update(Json(baseline));
-  json["case"] = side_json(baseline.side, Detail::rounds);
+  json["case"] = samples_json(baseline.side, Detail::rounds);
   return json;
 }
 
@@ -80,7 +80,7 @@ Baseline read_baseline(const Json& document, const std::string& origin) {
     }
     if (baseline.log.empty()) fail("its log is empty");
     std::ranges::for_each(baseline.log, migrate_waivers);
-    baseline.side = side_from(json.at("case"));
+    baseline.side = samples_from(json.at("case"));
     return baseline;
   });
 }

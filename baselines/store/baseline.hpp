@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "baselines/formats/format.hpp"
-#include "baselines/judge/rules.hpp"
-#include "baselines/model/side.hpp"
+#include "baselines/judge/policy.hpp"
+#include "baselines/model/samples.hpp"
 
 namespace bench {
 
@@ -40,7 +40,7 @@ inline constexpr std::string_view kCheckoutPrefix = "checkout-";
 
 // One case on one kind of machine. The log is in the same file, so that one rename changes both.
 struct Baseline {
-  Side side{};
+  Samples side{};
   // The digest of the reference build; empty for a baseline made from files.
   std::string build{};
   // The digest of the baseline that this one replaced, if any.

@@ -4,8 +4,8 @@
 
 #include "baselines/store/store.hpp"
 #include "harness/cli/command.hpp"
-#include "harness/engine/preparation.hpp"
 #include "harness/gate/jobs.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
 
 namespace bench {
 

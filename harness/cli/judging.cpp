@@ -73,7 +73,7 @@ std::string own_command(const std::string& words) {
 
 void note_reproduction(Outcome& result, const std::string& words, const JudgeOptions& options) {
   if (result.verdict != Verdict::regression) return;
-  const auto slower = failing(result.findings.layers);
+  const auto slower = failing(result.diff.layers);
   // A name that a report cannot show as it is could not be pasted.
   const std::string layer =
       slower.empty() || printable(slower[0]->name) != slower[0]->name ? "" : slower[0]->name;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "harness/cases/judge_options.hpp"
 #include "harness/cli/command.hpp"
-#include "harness/gate/options.hpp"
 
 namespace bench {
 

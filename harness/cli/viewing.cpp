@@ -45,11 +45,11 @@ TraceOptions trace_options_from(const Arguments& args) {
           static_cast<size_t>(args.integer("skip", 0, 0, kMostIterations)), args.text("symbol")};
 }
 
-std::vector<Side> named_sides_from(const Invocation& call, RowScheme scheme) {
+std::vector<Samples> named_sides_from(const Invocation& call, RowScheme scheme) {
   const std::vector<std::string> files = call.args.all("from");
   TraceOptions options = trace_options_from(call.args);
   options.row_scheme = scheme;
-  std::vector<Side> sides = load_sides({files.begin(), files.end()}, options);
+  std::vector<Samples> sides = load_sides({files.begin(), files.end()}, options);
   name_sides(sides, call.args.text("name"));
   return sides;
 }

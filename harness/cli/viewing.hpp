@@ -12,7 +12,8 @@ OptionGroup trace_group();
 TraceOptions trace_options_from(const Arguments& args);
 
 // The runs of --from, under the ids that --name gives them.
-std::vector<Side> named_sides_from(const Invocation& call, RowScheme scheme = RowScheme::detailed);
+std::vector<Samples> named_sides_from(const Invocation& call,
+                                      RowScheme scheme = RowScheme::detailed);
 
 // Where the VIEW options send a result. Made before measuring, so that bad ones are refused.
 class ResultOutput {

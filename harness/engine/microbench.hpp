@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/engine/preparation.hpp"
+#include "harness/engine/prepared.hpp"
 
 namespace bench {
 

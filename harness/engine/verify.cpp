@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "baselines/judge/outputs.hpp"
 #include "baselines/model/outputs.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/engine/executor.hpp"
@@ -77,16 +76,6 @@ std::map<ValueId, Tensor> state_after_one_iteration(Executor& executor, Backend&
   return known;
 }
 
-LayerCheck compare_outputs(const Prepared& expected, const Prepared& actual) {
-  LayerCheck check{"(outputs)", "", "against unfused f32",
-                   kOutputTolerances[static_cast<size_t>(coarsest_precision(actual))].value};
-  const std::vector<Tensor> right = run_for_outputs(expected);
-  const std::vector<Tensor> found = run_for_outputs(actual);
-  for (size_t i = 0; i < right.size(); ++i)
-    check.error = std::max(check.error, scaled_difference(right[i], found[i]));
-  return check;
-}
-
 }  // namespace
 
 Precision coarsest_precision(const Prepared& prepared) {
@@ -143,15 +132,14 @@ std::vector<Tensor> run_for_outputs(const Prepared& prepared) {
   return outputs;
 }
 
-std::vector<LayerCheck> verify_with_outputs(CaseSpec spec, const Registry& registry) {
-  const Prepared prepared = prepare(spec, registry, {.copies = 2});
-  std::vector<LayerCheck> checks = verify_case(prepared);
-  if (spec.has("fuse") || spec.has("dtype")) {
-    spec.set("fuse", "false");
-    spec.set("dtype", "f32");
-    checks.push_back(compare_outputs(prepare(spec, registry), prepared));
-  }
-  return checks;
+LayerCheck verify_outputs(const Prepared& expected, const Prepared& actual) {
+  LayerCheck check{"(outputs)", "", "against unfused f32",
+                   kOutputTolerances[static_cast<size_t>(coarsest_precision(actual))].value};
+  const std::vector<Tensor> right = run_for_outputs(expected);
+  const std::vector<Tensor> found = run_for_outputs(actual);
+  for (size_t i = 0; i < right.size(); ++i)
+    check.error = std::max(check.error, scaled_difference(right[i], found[i]));
+  return check;
 }
 
 }  // namespace bench

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/engine/preparation.hpp"
+#include "harness/engine/prepared.hpp"
 
 namespace bench {
 
@@ -30,9 +30,9 @@ struct LayerCheck {
 // not spread blame, while a bad reorder or a buffer reused too early shows at the layer it harms.
 std::vector<LayerCheck> verify_case(const Prepared& prepared);
 
-// The same for a case, and under --fuse or --dtype one more check, of its outputs against those of
-// unfused f32: a fused layer's reference has the folded weights too, and cannot show a wrong fold.
-std::vector<LayerCheck> verify_with_outputs(CaseSpec spec, const Registry& registry);
+// The outputs of a fused or narrower plan against those of unfused f32. A fused layer's reference
+// has the folded weights too, and cannot show a wrong fold.
+LayerCheck verify_outputs(const Prepared& expected, const Prepared& actual);
 
 // Row-major, after one iteration.
 std::vector<std::vector<float>> run_for_outputs(const Prepared& prepared);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "baselines/store/store.hpp"
-#include "harness/engine/case_spec.hpp"
+#include "harness/cases/case_spec.hpp"
 #include "harness/runtimes/worker_spec.hpp"
 
 namespace bench {

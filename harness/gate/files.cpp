@@ -24,12 +24,12 @@ std::string part_of(const CaseInfo& info) {
   return is_device(info) ? "(device)" : "(host)";
 }
 
-auto find_part(std::vector<Side>& sides, const CaseInfo& info) {
+auto find_part(std::vector<Samples>& sides, const CaseInfo& info) {
   return std::ranges::find(sides, part_of(info),
-                           [](const Side& side) { return part_of(side.info); });
+                           [](const Samples& side) { return part_of(side.info); });
 }
 
-void add_run(std::vector<Side>& sides, const Case& run, const Path& file) {
+void add_run(std::vector<Samples>& sides, const Case& run, const Path& file) {
   auto side = find_part(sides, run.info);
   if (side == sides.end()) side = sides.emplace(side);
   if (side->round_count() > 0) {
@@ -44,10 +44,10 @@ void add_run(std::vector<Side>& sides, const Case& run, const Path& file) {
   side->add(run);
 }
 
-Outcome unmatched(const Side& side, const char* lacking) {
+Outcome unmatched(const Samples& side, const char* lacking) {
   return {.id = side.info.id,
           .reason = {Reason::Kind::case_on_one_side, lacking},
-          .samples = {Method::files}};
+          .evidence = {Method::files}};
 }
 
 // Hidden ones are left out.
@@ -71,11 +71,11 @@ void list_files(const Path& folder, bool with_subfolders, std::vector<Path>& fil
   }
 }
 
-Outcome gate_side(const Store& store, const Side& head, const Rules& rules) {
+Outcome gate_side(const Store& store, const Samples& head, const Policy& policy) {
   const std::vector<Baseline> baselines = baselines_for(store, head.info.id, head.info.environment);
   if (baselines.empty()) return without_baseline(store, head.info.id);
-  const Side& base = numbers_among(baselines, head.info.environment).side;
-  Outcome outcome = judge_files(base, head, rules);
+  const Samples& base = numbers_among(baselines, head.info.environment).side;
+  Outcome outcome = judge_files(base, head, policy);
   if (base.info.source != kMeasuredSource && !base.info.has_independent_rows() &&
       base.info.row_scheme != RowScheme::detailed &&
       outcome.reason.kind != Reason::Kind::older_rows)
@@ -84,8 +84,8 @@ Outcome gate_side(const Store& store, const Side& head, const Rules& rules) {
 }
 
 // The host's runs count all files, so a device's that are fewer lack it in some.
-bool is_in_some_runs(const Side& side, const std::vector<Side>& all) {
-  return is_device(side.info) && std::ranges::any_of(all, [&](const Side& other) {
+bool is_in_some_runs(const Samples& side, const std::vector<Samples>& all) {
+  return is_device(side.info) && std::ranges::any_of(all, [&](const Samples& other) {
            return other.round_count() > side.round_count();
          });
 }
@@ -127,16 +127,16 @@ std::vector<std::string> read_each_file(const std::vector<Path>& paths, bool wit
   return warnings;
 }
 
-std::vector<Side> load_sides(const std::vector<Path>& paths, const TraceOptions& options) {
-  std::vector<Side> sides;
+std::vector<Samples> load_sides(const std::vector<Path>& paths, const TraceOptions& options) {
+  std::vector<Samples> sides;
   const std::vector<std::string> warnings = read_each_file(paths, false, [&](const Path& file) {
     for (const Case& run : load_result(file, options).cases) add_run(sides, run, file);
   });
-  for (Side& side : sides)
+  for (Samples& side : sides)
     side.info.warnings.insert(side.info.warnings.end(), warnings.begin(), warnings.end());
   if (sides.empty()) fail("'{}' holds no case.", paths.at(0).string());
   if (std::error_code ignored; paths.size() == 1 && is_directory(paths[0], ignored)) {
-    for (Side& side : sides) {
+    for (Samples& side : sides) {
       if (side.info.source == kMeasuredSource) continue;
       side.info.id = canonical(paths[0]).filename().string() +
                      std::string(is_device(side.info) ? kDeviceSuffix : "");
@@ -145,9 +145,9 @@ std::vector<Side> load_sides(const std::vector<Path>& paths, const TraceOptions&
   return sides;
 }
 
-void name_sides(std::vector<Side>& sides, const std::string& name) {
+void name_sides(std::vector<Samples>& sides, const std::string& name) {
   std::set<std::string> ids;
-  for (Side& side : sides) {
+  for (Samples& side : sides) {
     std::string& id = side.info.id;
     if (!name.empty()) {
       const bool measured = side.info.source == kMeasuredSource;
@@ -162,23 +162,23 @@ void name_sides(std::vector<Side>& sides, const std::string& name) {
   }
 }
 
-Comparison compare_sides(std::vector<Side> base, std::vector<Side> head, Rules rules) {
+Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head, Policy policy) {
   Comparison comparison;
-  rules.case_count = head.size();
+  policy.case_count = head.size();
   const bool single =
       base.size() == 1 && head.size() == 1 && is_device(base[0].info) == is_device(head[0].info);
-  for (const Side& side : head) {
+  for (const Samples& side : head) {
     const auto twin = single ? base.begin() : find_part(base, side.info);
     if (twin == base.end()) {
       comparison.cases.push_back(unmatched(side, "base"));
       continue;
     }
-    comparison.cases.push_back(judge_files(std::move(*twin), side, rules));
+    comparison.cases.push_back(judge_files(std::move(*twin), side, policy));
     if (is_in_some_runs(side, head))
       comparison.cases.back().withhold_pass({Reason::Kind::device_in_some_runs});
     base.erase(twin);
   }
-  for (const Side& side : base) comparison.cases.push_back(unmatched(side, "head"));
+  for (const Samples& side : base) comparison.cases.push_back(unmatched(side, "head"));
   return comparison;
 }
 
@@ -191,11 +191,11 @@ RowScheme stored_scheme(const Store& store, const std::string& name) {
   return RowScheme::detailed;
 }
 
-Comparison gate_sides(const Store& store, const std::vector<Side>& sides, Rules rules) {
-  rules.case_count = sides.size();
+Comparison gate_sides(const Store& store, const std::vector<Samples>& sides, Policy policy) {
+  policy.case_count = sides.size();
   Comparison comparison;
-  for (const Side& side : sides) {
-    comparison.add(gate_side(store, side, rules));
+  for (const Samples& side : sides) {
+    comparison.add(gate_side(store, side, policy));
     if (is_in_some_runs(side, sides))
       comparison.cases.back().withhold_pass({Reason::Kind::device_in_some_runs});
   }
@@ -207,7 +207,7 @@ Comparison gate_sides(const Store& store, const std::vector<Side>& sides, Rules 
   if (const std::vector<Path> files = store.files_of(other); !files.empty())
     comparison.add({.id = other,
                     .reason = {Reason::Kind::part_missing, files[0].parent_path()},
-                    .samples = {Method::files}});
+                    .evidence = {Method::files}});
   return comparison;
 }
 

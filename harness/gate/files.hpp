@@ -15,18 +15,18 @@ std::vector<std::string> read_each_file(const std::vector<Path>& paths, bool wit
 
 // One side per case, with one round from each file. Measured
 // cases go by their ids; the host's part of every trace is one case, and the device's another.
-std::vector<Side> load_sides(const std::vector<Path>& paths, const TraceOptions& options);
+std::vector<Samples> load_sides(const std::vector<Path>& paths, const TraceOptions& options);
 
 // Gives the sides the ids under which they are stored. A trace has none without a `name`.
-void name_sides(std::vector<Side>& sides, const std::string& name);
+void name_sides(std::vector<Samples>& sides, const std::string& name);
 
 // A case that only one side has gets no verdict.
-Comparison compare_sides(std::vector<Side> base, std::vector<Side> head, Rules rules);
+Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head, Policy policy);
 
 // How the traces of the baseline of this name were read, and so how new ones must be.
 RowScheme stored_scheme(const Store& store, const std::string& name);
 
 // A part of a trace that has a baseline, and that these sides lack, gets no verdict.
-Comparison gate_sides(const Store& store, const std::vector<Side>& sides, Rules rules);
+Comparison gate_sides(const Store& store, const std::vector<Samples>& sides, Policy policy);
 
 }  // namespace bench

@@ -6,9 +6,9 @@
 
 #include "baselines/judge/causes.hpp"
 #include "harness/gate/checkout.hpp"
-#include "harness/gate/functions.hpp"
-#include "harness/gate/sampling.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/sampling/functions.hpp"
+#include "harness/sampling/sampler.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/program.hpp"
 #include "reports/explanations.hpp"
@@ -36,12 +36,12 @@ std::vector<const LogEntry*> standing_updates(const Baseline& baseline) {
 
 // A waiver that a baseline was accepted under must not excuse the same slowdown again. Returns a
 // note on each that it removes.
-std::vector<std::string> remove_spent_waivers(Rules& rules,
+std::vector<std::string> remove_spent_waivers(Policy& policy,
                                               const std::vector<Baseline>& baselines) {
   std::vector<std::string> notes;
   for (const Baseline& baseline : baselines) {
     for (const LogEntry* update : standing_updates(baseline)) {
-      std::erase_if(rules.waivers, [&](const Waiver& waiver) {
+      std::erase_if(policy.waivers, [&](const Waiver& waiver) {
         if (std::ranges::count(update->waivers, waiver_key(waiver)) == 0) return false;
         notes.push_back(fmt::format("the waiver '{}' is spent: the baseline of {} includes it.",
                                     waiver.reason, update->date.substr(0, 10)));
@@ -54,7 +54,7 @@ std::vector<std::string> remove_spent_waivers(Rules& rules,
 
 // A program may read what bench cannot see, such as a database. If that made both sides slower,
 // only the recorded times show it. Returns the factor where it is too large for the usual noise.
-std::optional<double> slowdown_of_reference(const Side& now, const Side& recorded) {
+std::optional<double> slowdown_of_reference(const Samples& now, const Samples& recorded) {
   constexpr double kBeyondNoise = 1.5;
   const double factor = best_time({&now.total}) / best_time({&recorded.total});
   const bool is_same_machine =
@@ -62,10 +62,10 @@ std::optional<double> slowdown_of_reference(const Side& now, const Side& recorde
   return is_same_machine && factor > kBeyondNoise ? std::optional(factor) : std::nullopt;
 }
 
-Outcome judge_by_numbers(const std::vector<Baseline>& baselines, const WorkerSpec& head,
-                         const JudgeOptions& options) {
+Outcome compare_with_numbers(const std::vector<Baseline>& baselines, const WorkerSpec& head,
+                             const JudgeOptions& options) {
   const Baseline& own = numbers_among(baselines, machine_environment());
-  Outcome result = judge_stored(own.side, head, options);
+  Outcome result = sample_against(own.side, head, options);
   if (result.verdict == Verdict::regression && own.build != baselines[0].build) {
     result.warnings.push_back(fmt::format(
         "another kind of machine has a newer baseline, of {}, which may have accepted this.",
@@ -74,10 +74,10 @@ Outcome judge_by_numbers(const std::vector<Baseline>& baselines, const WorkerSpe
   return result;
 }
 
-Outcome judge_by_any_method(const Store& store, const std::vector<Baseline>& baselines,
-                            const WorkerSpec& head, std::optional<Method> method,
-                            const JudgeOptions& options) {
-  if (method == Method::stored) return judge_by_numbers(baselines, head, options);
+Outcome compare_with_baselines(const Store& store, const std::vector<Baseline>& baselines,
+                               const WorkerSpec& head, std::optional<Method> method,
+                               const JudgeOptions& options) {
+  if (method == Method::stored) return compare_with_numbers(baselines, head, options);
   std::vector<UnusableBuild> unusable;
   // An older baseline may be slower than the newest, and so pass what that would fail. A build that
   // cannot run on this kind of machine never will, so that alone withholds no pass.
@@ -91,10 +91,10 @@ Outcome judge_by_any_method(const Store& store, const std::vector<Baseline>& bas
   const bool has_own =
       machine_differences(own.side.info.environment, machine_environment()).empty();
   for (const Baseline& baseline : baselines) {
-    auto attempt = judge_against_build(store, baseline, head, options);
+    auto attempt = compare_with_build(store, baseline, head, options);
     if (auto* result = std::get_if<Outcome>(&attempt)) {
       for (const char* key : {"date", "commit"})
-        result->samples.base.info.environment.facts[key] =
+        result->evidence.base.info.environment.facts[key] =
             property_text(baseline.side.info.environment.facts, key);
       note_older(*result, baseline);
       return std::move(*result);
@@ -105,7 +105,7 @@ Outcome judge_by_any_method(const Store& store, const std::vector<Baseline>& bas
   }
   if (method == Method::paired)
     return {.id = options.id, .reason = {Reason::Kind::no_reference_build, unusable[0].message}};
-  Outcome result = judge_by_numbers(baselines, head, options);
+  Outcome result = compare_with_numbers(baselines, head, options);
   result.warnings.push_back(
       "fell back to the stored numbers, for lack of a usable reference build: " +
       unusable[0].message);
@@ -123,10 +123,10 @@ void refuse_skips_with_baselines(const Store& store, std::vector<Job>& jobs) {
   }
 }
 
-std::variant<Outcome, UnusableBuild> judge_against_build(const Store& store,
-                                                         const Baseline& baseline,
-                                                         const WorkerSpec& head,
-                                                         const JudgeOptions& options) {
+std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
+                                                        const Baseline& baseline,
+                                                        const WorkerSpec& head,
+                                                        const JudgeOptions& options) {
   const std::string& digest = baseline.build;
   WorkerSpec base;
   std::optional<Substitute> substitute;
@@ -154,16 +154,16 @@ std::variant<Outcome, UnusableBuild> judge_against_build(const Store& store,
     return UnusableBuild{true, error.what()};
   }
   try {
-    Outcome result = judge_paired(base, head, options);
+    Outcome result = sample_paired(base, head, options);
     const std::optional<double> slowdown =
-        slowdown_of_reference(result.samples.base, baseline.side);
+        slowdown_of_reference(result.evidence.base, baseline.side);
     if (base.recorded && slowdown && result.verdict == Verdict::pass)
       return UnusableBuild{false,
                            fmt::format("it takes {:.1f} times as long as when it was recorded, so "
                                        "something may have changed that reaches both sides.",
                                        *slowdown)};
     explain_by_functions(base, head, options, result);
-    result.samples.reference_build = digest;
+    result.evidence.reference_build = digest;
     if (substitute)
       result.warnings.push_back("the reference build was rebuilt from its commit. " +
                                 substitute_text(substitute->differences));
@@ -206,7 +206,7 @@ Outcome without_baseline(const Store& store, const std::string& id) {
   for (const Path& file : store.files()) known.push_back(file.parent_path().filename());
   return {.id = id,
           .reason = {Reason::Kind::no_baseline, store.root(), nearest(id, known).value_or("")},
-          .samples = {Method::stored}};
+          .evidence = {Method::stored}};
 }
 
 Outcome gate_case(const Store& store, const WorkerSpec& head, std::optional<Method> method,
@@ -214,10 +214,10 @@ Outcome gate_case(const Store& store, const WorkerSpec& head, std::optional<Meth
   const std::vector<Baseline> baselines = baselines_for(store, options.id, machine_environment());
   if (baselines.empty()) return without_baseline(store, options.id);
   JudgeOptions current = options;
-  const std::vector<std::string> notes = remove_spent_waivers(current.rules, baselines);
+  const std::vector<std::string> notes = remove_spent_waivers(current.policy, baselines);
   WorkerSpec guarded = head;
   guarded.other_folder = store.builds_folder();
-  Outcome result = judge_by_any_method(store, baselines, guarded, method, current);
+  Outcome result = compare_with_baselines(store, baselines, guarded, method, current);
   result.warnings.insert(result.warnings.end(), notes.begin(), notes.end());
   return result;
 }

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "baselines/store/store.hpp"
+#include "harness/cases/judge_options.hpp"
 #include "harness/gate/jobs.hpp"
-#include "harness/gate/options.hpp"
 #include "harness/runtimes/worker_spec.hpp"
 
 namespace bench {
@@ -21,10 +21,10 @@ struct UnusableBuild {
 };
 
 // Paired with the baseline's kept build, its substitute, or its checkout.
-std::variant<Outcome, UnusableBuild> judge_against_build(const Store& store,
-                                                         const Baseline& baseline,
-                                                         const WorkerSpec& head,
-                                                         const JudgeOptions& options);
+std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
+                                                        const Baseline& baseline,
+                                                        const WorkerSpec& head,
+                                                        const JudgeOptions& options);
 
 // A case that a sweep would skip must not vanish if it has a baseline.
 void refuse_skips_with_baselines(const Store& store, std::vector<Job>& jobs);

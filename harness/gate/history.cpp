@@ -16,14 +16,13 @@ Record dated_record(RecordKind kind, const Outcome& comparison) {
   record.date = utc_now();
   record.commit = current_commit();
   record.machine = fmt::format("{} x{}", this_machine().cpu, this_machine().cores);
-  record.base_build = comparison.samples.reference_build;
+  record.base_build = comparison.evidence.reference_build;
   constexpr size_t kMostCauses = 6;
-  if (const auto slower = failing(comparison.findings.layers);
+  if (const auto slower = failing(comparison.diff.layers);
       !slower.empty() && !slower[0]->causes.empty() &&
-      std::ranges::count(comparison.findings.differences, slower[0]->causes[0]) == 0)
+      std::ranges::count(comparison.diff.differences, slower[0]->causes[0]) == 0)
     record.causes = {fmt::format("in {}: {}", slower[0]->name, cause_text(slower[0]->causes[0]))};
-  std::ranges::move(cause_texts(comparison.findings.differences),
-                    std::back_inserter(record.causes));
+  std::ranges::move(cause_texts(comparison.diff.differences), std::back_inserter(record.causes));
   record.causes.resize(std::min(record.causes.size(), kMostCauses));
   return record;
 }
@@ -38,11 +37,11 @@ void record_drift(const Store& store, Outcome& result, const WorkerSpec& head,
                   JudgeOptions options) {
   constexpr size_t kDriftRounds = 8;
   const std::optional<Baseline> pinned = Store::load(store.pin_of(result.id));
-  if (!pinned || pinned->build == result.samples.reference_build) return;
+  if (!pinned || pinned->build == result.evidence.reference_build) return;
   options.fewest_rounds = kDriftRounds;
-  options.rules.waivers.clear();
-  options.rules.fail_on = Level::total;
-  const auto attempt = judge_against_build(store, *pinned, head, options);
+  options.policy.waivers.clear();
+  options.policy.fail_on = Level::total;
+  const auto attempt = compare_with_build(store, *pinned, head, options);
   if (const auto* drift = std::get_if<Outcome>(&attempt)) {
     add_record(store, dated_record(RecordKind::pinned, *drift));
   } else {

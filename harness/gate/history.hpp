@@ -2,7 +2,7 @@
 
 #include "baselines/history/trend.hpp"
 #include "baselines/store/store.hpp"
-#include "harness/gate/options.hpp"
+#include "harness/cases/judge_options.hpp"
 #include "harness/runtimes/worker_spec.hpp"
 
 namespace bench {

@@ -13,7 +13,7 @@ namespace {
 Job job_of(const JobRequest& request, const SuiteEntry& entry, const CaseSpec& spec) {
   Job job{spec,
           {.id = spec.id(),
-           .rules = {.pattern_limits = entry.pattern_limits},
+           .policy = {.pattern_limits = entry.pattern_limits},
            .progress = request.progress}};
   try {
     job.options.apply(entry.judge_options);
@@ -21,13 +21,13 @@ Job job_of(const JobRequest& request, const SuiteEntry& entry, const CaseSpec& s
     fail("{}: {}", entry.place, error.what());
   }
   job.options.apply(request.judge_settings);
-  std::erase_if(job.options.rules.pattern_limits, [&](const PatternLimit& limit) {
+  std::erase_if(job.options.policy.pattern_limits, [&](const PatternLimit& limit) {
     return request.judge_settings.contains(name_of(kLevels, limit.level) + "-threshold");
   });
   for (const auto& [cases, waiver, expires] : request.suite.waivers) {
     if (!matches_pattern(cases, job.options.id)) continue;
     if (expires.empty() || utc_now().substr(0, expires.size()) <= expires) {
-      job.options.rules.waivers.push_back(waiver);
+      job.options.policy.waivers.push_back(waiver);
     } else {
       job.notes.push_back(fmt::format("the waiver '{}' expired on {}.", waiver.reason, expires));
     }
@@ -67,16 +67,16 @@ void warn_of_idle_patterns(const std::vector<Job>& jobs, Comparison& comparison)
   for (const Job& job : jobs) {
     const auto outcome = std::ranges::find(comparison.cases, job.options.id, &Outcome::id);
     if (outcome == comparison.cases.end()) continue;
-    for (const PatternLimit& limit : job.options.rules.pattern_limits)
+    for (const PatternLimit& limit : job.options.policy.pattern_limits)
       users[{limit.level, limit.pattern}].push_back(&*outcome);
-    for (const Waiver& waiver : job.options.rules.waivers) {
+    for (const Waiver& waiver : job.options.policy.waivers) {
       for (const std::string& pattern : waiver.layers)
         users[{Level::layer, pattern}].push_back(&*outcome);
     }
   }
   for (const auto& [key, cases] : users) {
     const auto may_use = [level = key.first, pattern = key.second](const Outcome* each) {
-      const Findings& found = each->findings;
+      const Diff& found = each->diff;
       return !found.total || std::ranges::any_of(level == Level::op ? found.ops : found.layers,
                                                  [&](const Change& row) {
                                                    return matches_pattern(pattern, row.name);
@@ -161,7 +161,7 @@ std::vector<Job> plan_jobs(const JobRequest& request, const Registry& registry,
     fail("none of the cases can run here. The first cannot because {}",
          reason_text(jobs.at(0).refusal));
   for (Job& job : jobs) {
-    job.options.rules.case_count = ids.size();
+    job.options.policy.case_count = ids.size();
     if (uses_runtime && job.spec.runtime() != Runtime::onnxruntime) job.spec.unset("runtime");
   }
   warn_of_idle_waivers(request, ids);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "harness/engine/preparation.hpp"
-#include "harness/gate/options.hpp"
-#include "harness/gate/suite.hpp"
+#include "harness/cases/judge_options.hpp"
+#include "harness/cases/suite.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
 
 namespace bench {
 

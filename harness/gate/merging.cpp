@@ -22,7 +22,9 @@ struct Shards {
   std::set<std::time_t> times;
 };
 
-const Properties& facts_of(const Outcome& each) { return each.samples.head.info.environment.facts; }
+const Properties& facts_of(const Outcome& each) {
+  return each.evidence.head.info.environment.facts;
+}
 const Properties& facts_of(const Case& each) { return each.info.environment.facts; }
 
 void require_same(const char* what, const std::string& value, const Path& file, Shards& shards) {
@@ -86,7 +88,7 @@ void note_missing(std::optional<Shard>& shard, const std::map<int64_t, Path>& pr
     if (present.contains(index)) continue;
     comparison.cases.push_back({.id = fmt::format("shard {}/{}", index, shard->count),
                                 .reason = {Reason::Kind::missing_shard},
-                                .samples = {Method::files}});
+                                .evidence = {Method::files}});
   }
   shard.reset();
 }

@@ -4,8 +4,8 @@
 
 #include "baselines/judge/causes.hpp"
 #include "harness/gate/gate.hpp"
-#include "harness/gate/rounds.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/sampling/rounds.hpp"
 #include "harness/system/program.hpp"
 #include "reports/explanations.hpp"
 

@@ -6,8 +6,8 @@
 #include "harness/gate/checkout.hpp"
 #include "harness/gate/gate.hpp"
 #include "harness/gate/history.hpp"
-#include "harness/gate/recording.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/sampling/recording.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/provenance.hpp"
 #include "reports/explanations.hpp"
@@ -22,7 +22,7 @@ bool needs_reason(const Outcome& change) {
   const auto looks_slower = [](const Change& row) {
     return row.verdict == RowVerdict::unclear && row.ratio > 1 + row.limit;
   };
-  const Findings& found = change.findings;
+  const Diff& found = change.diff;
   return change.verdict == Verdict::regression || (found.total && looks_slower(*found.total)) ||
          std::ranges::any_of(found.layers, looks_slower);
 }
@@ -62,14 +62,15 @@ std::string store_recording(const Updater& updater, const Recording& recording,
 
 }  // namespace
 
-void Updater::from_files(const std::vector<Side>& sides, const std::vector<Side>& as_stored) const {
+void Updater::from_files(const std::vector<Samples>& sides,
+                         const std::vector<Samples>& as_stored) const {
   // No part is stored unless all are accepted.
   std::map<std::string, std::string> summaries;
-  for (const Side& side : as_stored) {
+  for (const Samples& side : as_stored) {
     if (auto old = Store::load(store.path_of(side.info.id, side.info.environment)))
       summaries[side.info.id] = review(*this, judge_files(std::move(old->side), side, {}));
   }
-  for (const Side& side : sides) {
+  for (const Samples& side : sides) {
     if (const Reason flaw = unfit_as_baseline(side)) {
       warn(fmt::format("{}: a gate may reach no verdict. {} Give {} runs.", side.info.id,
                        reason_text(flaw),
@@ -90,7 +91,7 @@ void Updater::by_measuring(const Job& job) const {
     if (has_history) options.fewest_rounds = kLinkRounds;
     change = gate_case(store, worker, std::nullopt, options);
     // Another kind of machine's numbers say nothing, but its reference build does.
-    if (!change.samples.reference_build.empty() ||
+    if (!change.evidence.reference_build.empty() ||
         std::filesystem::exists(store.path_of(id, machine_environment()))) {
       summary = review(*this, change);
     } else {
@@ -100,9 +101,9 @@ void Updater::by_measuring(const Job& job) const {
       warn(id + ": " + summary);
     }
   }
-  std::vector<Waiver> used = job.options.rules.waivers;
+  std::vector<Waiver> used = job.options.policy.waivers;
   std::erase_if(used, [&](const Waiver& waiver) {
-    return std::ranges::count(change.findings.waivers, waiver.reason) == 0;
+    return std::ranges::count(change.diff.waivers, waiver.reason) == 0;
   });
   Recording recording =
       record_rounds(Sampler({workers_of(worker, job.options.timeout())}), job.options);
@@ -115,7 +116,7 @@ void Updater::by_measuring(const Job& job) const {
 bool is_update_due(const Store& store, const Comparison& gate, const std::string& id) {
   const auto judged = std::ranges::find(gate.cases, id, &Outcome::id);
   const bool waived = judged != gate.cases.end() && judged->verdict == Verdict::pass &&
-                      !judged->findings.waivers.empty();
+                      !judged->diff.waivers.empty();
   return waived || store.files_of(id).empty();
 }
 
@@ -128,9 +129,9 @@ void note_first_baselines(const Store& store, Comparison& gate) {
 
 void refine_baseline(const Store& store, Outcome& gate) {
   constexpr double kLeastGain = 1.03;
-  Side fresh = gate.samples.method == Method::paired ? gate.samples.base : gate.samples.head;
+  Samples fresh = gate.evidence.method == Method::paired ? gate.evidence.base : gate.evidence.head;
   const auto gain_over = [&](const Baseline& baseline) {
-    const Side& stored = baseline.side;
+    const Samples& stored = baseline.side;
     const bool is_same =
         fresh.round_count() > 1 && describe_differences(stored.info, fresh.info).empty() &&
         std::ranges::equal(stored.info.rows, fresh.info.rows, {}, &Row::name, &Row::name);
@@ -145,7 +146,7 @@ void refine_baseline(const Store& store, Outcome& gate) {
     // Paired rounds have no controls, and the old ones would now make the record look slower than
     // it is.
     const Host host = this_host();
-    for (size_t round = 0; gate.samples.method == Method::paired && round < 4; ++round)
+    for (size_t round = 0; gate.evidence.method == Method::paired && round < 4; ++round)
       host.time_controls(fresh);
     store.amend(store.lock(), path, [&](Baseline& baseline) {
       const double gain = gain_over(baseline);

@@ -15,10 +15,10 @@ struct Updater {
   // Told what changes from the last baseline, before that is accepted or refused.
   std::function<void(const Outcome& change)> show_change;
   std::function<void(const std::string& warning)> warn;
-  std::function<void(const Side& side, const Path& file)> show_stored;
+  std::function<void(const Samples& side, const Path& file)> show_stored;
 
   // `as_stored` holds the same runs, read as the old baseline's were.
-  void from_files(const std::vector<Side>& sides, const std::vector<Side>& as_stored) const;
+  void from_files(const std::vector<Samples>& sides, const std::vector<Samples>& as_stored) const;
   // Throws TooNoisy if the case cannot be recorded well enough.
   void by_measuring(const Job& job) const;
 };

@@ -25,15 +25,15 @@ bool may_fail(const Change& row) {
   return row.fails() || (row.verdict == RowVerdict::unclear && row.ratio > 1 + row.limit);
 }
 
-void add_overheads(const Findings& found, const Rules& rules, Json& waiver) {
+void add_overheads(const Diff& found, const Policy& policy, Json& waiver) {
   double memory =
       found.planned_memory.verdict == RowVerdict::slower ? found.planned_memory.ratio() : 0;
-  if (rules.memory_threshold && found.process_memory.verdict == RowVerdict::slower)
+  if (policy.memory_threshold && found.process_memory.verdict == RowVerdict::slower)
     memory = std::max(memory, found.process_memory.ratio());
   if (memory > 0) waiver["max-memory-ratio"] = with_room(memory);
   double setup = 0;
   for (const std::optional<Change>& row : {found.setup, found.first_iteration}) {
-    if (rules.setup_threshold && row && may_fail(*row))
+    if (policy.setup_threshold && row && may_fail(*row))
       setup = std::max(setup, std::min(row->high, 1.5 * row->ratio));
   }
   if (setup > 0) waiver["max-setup-ratio"] = with_room(setup);
@@ -41,9 +41,9 @@ void add_overheads(const Findings& found, const Rules& rules, Json& waiver) {
 
 }  // namespace
 
-std::string suggested_waiver(const Outcome& outcome, const Rules& rules) {
+std::string suggested_waiver(const Outcome& outcome, const Policy& policy) {
   constexpr size_t kMostLayers = 8;
-  const Findings& found = outcome.findings;
+  const Diff& found = outcome.diff;
   if (outcome.verdict != Verdict::regression || !found.total || found.outputs.fails) return {};
   Json waiver = {{"case", literal_pattern(outcome.id)}};
   std::vector<const Change*> layers = failing(found.layers);
@@ -60,7 +60,7 @@ std::string suggested_waiver(const Outcome& outcome, const Rules& rules) {
     waiver["layers"].push_back("*");
   }
   if (waiver.contains("layers")) waiver["max-ratio"] = with_room(std::max(ratio, 1.0));
-  add_overheads(found, rules, waiver);
+  add_overheads(found, policy, waiver);
   if (waiver.size() == 1) return {};
   waiver["reason"] = "why it is worth it";
   return waiver.dump(-1, ' ', false, Json::error_handler_t::replace);

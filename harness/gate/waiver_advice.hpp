@@ -1,11 +1,11 @@
 #pragma once
 
-#include "baselines/judge/rules.hpp"
+#include "baselines/judge/policy.hpp"
 
 namespace bench {
 
 // The JSON of a suite's waiver that would let the regression pass, with some room for noise. Empty
 // if none could, as for wrong outputs.
-std::string suggested_waiver(const Outcome& outcome, const Rules& rules);
+std::string suggested_waiver(const Outcome& outcome, const Policy& policy);
 
 }  // namespace bench

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/engine/preparation.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
 #include "harness/runtimes/worker.hpp"
 #include "harness/runtimes/worker_spec.hpp"
 #include "harness/system/program.hpp"

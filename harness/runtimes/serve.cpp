@@ -7,9 +7,9 @@
 
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
-#include "harness/runtimes/engine_worker.hpp"
+#include "harness/runtimes/engine/engine_worker.hpp"
+#include "harness/runtimes/onnxruntime/analysis.hpp"
 #include "harness/runtimes/onnxruntime/ort_worker.hpp"
-#include "harness/runtimes/onnxruntime/survey.hpp"
 #include "harness/runtimes/protocol.hpp"
 #include "harness/system/channel.hpp"
 
@@ -77,8 +77,8 @@ void serve(Channel& channel, const Json& request, const Registry& registry) {
   const bool is_version_1 = request.value("newest_version", request.at("version")) == 1;
   if (spec.runtime() == Runtime::onnxruntime) {
     if (is_version_1) fail("this case needs a newer bench to judge it.");
-    const std::string survey =
-        request.contains("survey") ? request["survey"].get<std::string>() : ort::survey_model(spec);
+    const std::string survey = request.contains("survey") ? request["survey"].get<std::string>()
+                                                          : ort::analyse_model(spec);
     // Its second run is the first to use the memory that the first one planned.
     serve_version_2(channel, *ort::make_worker(spec, survey, request.value("warmup", 2)), survey);
     return;

@@ -27,7 +27,7 @@ double best_scan_ns(const char* bytes, size_t size, int repeats) {
 
 Controls::Controls() : block_(kBeyondCaches, 1) {}
 
-void Controls::measure_into(Side& side) const {
+void Controls::measure_into(Samples& side) const {
   side.controls["memory"].push_back(best_scan_ns(block_.data(), block_.size(), 1));
   side.controls["core"].push_back(best_scan_ns(block_.data(), kWithinFirstCache, 4000));
 }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "baselines/model/side.hpp"
+#include "baselines/model/samples.hpp"
 
 namespace bench {
 
@@ -13,7 +13,7 @@ class Controls {
   Controls();
 
   // Adds one time per loop to the side.
-  void measure_into(Side& side) const;
+  void measure_into(Samples& side) const;
 
  private:
   std::vector<char> block_;

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "baselines/formats/json.hpp"
-#include "baselines/judge/metrics.hpp"
+#include "baselines/judge/quantities.hpp"
 #include "baselines/model/layout_names.hpp"
 #include "reports/comparison_document.hpp"
 #include "reports/html/chart.hpp"
@@ -29,9 +29,9 @@ const char* style_of(RowVerdict verdict) {
 // In execution order. Of very many, those that changed most.
 Changes chosen_layers(const Outcome& each, bool in_full) {
   using enum RowVerdict;
-  Changes layers = ranked(each.findings.layers, {slower, waived, added, removed, faster});
+  Changes layers = ranked(each.diff.layers, {slower, waived, added, removed, faster});
   if (in_full)
-    std::ranges::copy(ranked(each.findings.layers, {unclear, same}), std::back_inserter(layers));
+    std::ranges::copy(ranked(each.diff.layers, {unclear, same}), std::back_inserter(layers));
   layers.resize(std::min(layers.size(), in_full ? kMostLayers : 15));
   std::ranges::sort(layers);
   return layers;
@@ -60,9 +60,9 @@ std::string order_chart(const Outcome& each) {
   const Changes layers = chosen_layers(each, true);
   if (layers.empty()) return {};
   const Scale ratios = ratio_scale(layers);
-  const Scale order{0.5, static_cast<double>(each.findings.layers.size()) + 0.5};
+  const Scale order{0.5, static_cast<double>(each.diff.layers.size()) + 0.5};
   const auto place_of = [&](const Change* layer) {
-    return static_cast<double>(layer - each.findings.layers.data()) + 1;
+    return static_cast<double>(layer - each.diff.layers.data()) + 1;
   };
   Chart chart(220);
   chart.titles("layer, in order of execution", "change in time");
@@ -89,7 +89,7 @@ std::string order_chart(const Outcome& each) {
       chart.dot(order(at), y, style, tip_of(*layer));
     }
   }
-  if (const Changes slower = ranked(each.findings.layers, {RowVerdict::slower}); !slower.empty()) {
+  if (const Changes slower = ranked(each.diff.layers, {RowVerdict::slower}); !slower.empty()) {
     chart.label(order(place_of(slower[0])), chart.y(ratios, slower[0]->ratio) + 4, slower[0]->name,
                 "bad");
   }
@@ -101,7 +101,7 @@ std::string waterfall(const Outcome& each, const Change& total) {
   constexpr double kVisibleShare = 0.02;
   using enum RowVerdict;
   const Changes layers =
-      ranked(each.findings.layers, {slower, waived, added, removed, faster, unclear, same});
+      ranked(each.diff.layers, {slower, waived, added, removed, faster, unclear, same});
   std::vector<Bar> bars;
   double reached = 0;
   const auto step = [&](const std::string& label, double added_ms, const char* style) {
@@ -158,7 +158,7 @@ std::string tensors_text(const Row& row, const std::vector<RowTensor>& tensors) 
   return fmt::format("{}", fmt::join(texts, ", "));
 }
 
-std::string row_details(const Outcome& each, const Metric& metric) {
+std::string row_details(const Outcome& each, const Quantity& metric) {
   const std::array times = {round_times(metric.base), round_times(metric.head)};
   Scale scale{0, 0};
   for (const std::vector<double>& side : times) {
@@ -175,7 +175,7 @@ std::string row_details(const Outcome& each, const Metric& metric) {
     }
     Json rows = Json::array();
     for (const size_t index : at == 0 ? metric.match.base : metric.match.head) {
-      const Row& row = (at == 0 ? each.samples.base : each.samples.head).info.rows[index];
+      const Row& row = (at == 0 ? each.evidence.base : each.evidence.head).info.rows[index];
       rows.push_back({{"op", row.op},
                       {"kernel", row.kernel},
                       {"inputs", tensors_text(row, row.inputs)},
@@ -193,7 +193,7 @@ std::string row_details(const Outcome& each, const Metric& metric) {
 }  // namespace
 
 std::string change_charts(const Outcome& each) {
-  if (!each.findings.total) return {};
+  if (!each.diff.total) return {};
   return figure("Change by layer, in execution order",
                 "▲ slower, ▼ faster, ● neither. A bar shows the uncertainty, and dashes the limit; "
                 "tiny "
@@ -202,35 +202,35 @@ std::string change_charts(const Outcome& each) {
          figure("Where the added milliseconds went",
                 "Per iteration. Each bar begins where the one above ends. What no layer explains "
                 "is time between layers, or a cost that strikes another layer each time.",
-                waterfall(each, *each.findings.total));
+                waterfall(each, *each.diff.total));
 }
 
 std::string change_tables(const Outcome& each, bool in_full) {
-  if (!each.findings.total) return {};
+  if (!each.diff.total) return {};
   // A file that was saved without its samples has no rows on either side.
-  std::vector<Metric> metrics;
-  if (each.samples.base.round_count() > 0 && each.samples.head.round_count() > 0)
-    metrics = metrics_of(each.samples.base, each.samples.head, Method::paired);
-  const size_t first_layer = 1 + each.findings.ops.size();
+  std::vector<Quantity> metrics;
+  if (each.evidence.base.round_count() > 0 && each.evidence.head.round_count() > 0)
+    metrics = quantities_of(each.evidence.base, each.evidence.head, Method::paired);
+  const size_t first_layer = 1 + each.diff.ops.size();
   const Changes layers = chosen_layers(each, in_full);
   const Scale scale = ratio_scale(layers);
   std::vector<RowExtras> extras;
   for (const Change* layer : layers) {
-    const size_t at = first_layer + static_cast<size_t>(layer - each.findings.layers.data());
+    const size_t at = first_layer + static_cast<size_t>(layer - each.diff.layers.data());
     extras.push_back({interval_picture(*layer, scale),
                       (at < metrics.size() ? row_details(each, metrics[at]) : "") +
                           (layer->functions.empty() ? "" : blocks({grown_functions(*layer, 10)}))});
   }
   std::string text = table(change_table("Layer", layers, each), extras, "Against the limit");
-  if (layers.size() < each.findings.layers.size()) {
-    text += blocks(
-        {Paragraph{fmt::format("{} that changed less are not shown.",
-                               counted(each.findings.layers.size() - layers.size(), "layer")),
-                   Tone::faint}});
+  if (layers.size() < each.diff.layers.size()) {
+    text +=
+        blocks({Paragraph{fmt::format("{} that changed less are not shown.",
+                                      counted(each.diff.layers.size() - layers.size(), "layer")),
+                          Tone::faint}});
   }
-  Changes ops = {&*each.findings.total};
-  for (size_t at = 0; at < std::min(each.findings.ops.size(), kMostLayers); ++at)
-    ops.push_back(&each.findings.ops[at]);
+  Changes ops = {&*each.diff.total};
+  for (size_t at = 0; at < std::min(each.diff.ops.size(), kMostLayers); ++at)
+    ops.push_back(&each.diff.ops[at]);
   return text + table(change_table("Operator", ops, each));
 }
 

@@ -62,17 +62,17 @@ struct Report {
       const bool in_full = rank < kFullCases;
       const bool has_answer = cases.size() == 1 || each.verdict != Verdict::pass ||
                               !warning_texts(each).empty() || !each.not_checked.empty() ||
-                              !each.findings.total;
+                              !each.diff.total;
       if (has_answer) add_answer(each, in_full, cases.size() > 1, links[rank].link);
-      if (!each.findings.total) continue;
+      if (!each.diff.total) continue;
       const std::string body =
           (in_full ? change_charts(each) + modules_figure(module_tree(each, false)) : "") +
           change_tables(each, in_full) + table(overhead_table(each));
       add(changes, case_title(each).text, has_answer ? body : anchored(links[rank].link, body));
       add(times, each.id, time_charts(each));
       add(environments, each.id,
-          blocks(case_method(each)) + environment_table({{"Base", &each.samples.base.info},
-                                                         {"Head", &each.samples.head.info}}));
+          blocks(case_method(each)) + environment_table({{"Base", &each.evidence.base.info},
+                                                         {"Head", &each.evidence.head.info}}));
     }
   }
 
@@ -80,7 +80,7 @@ struct Report {
     constexpr size_t kMostBlamed = 5;
     Document answer = case_answer(each);
     std::vector<const Change*> blamed =
-        ranked(each.findings.layers, {RowVerdict::slower, RowVerdict::waived, RowVerdict::added});
+        ranked(each.diff.layers, {RowVerdict::slower, RowVerdict::waived, RowVerdict::added});
     blamed.resize(std::min(blamed.size(), kMostBlamed));
     answer.emplace_back(change_table("Layer", blamed, each));
     append(answer, case_commands(each));

@@ -87,7 +87,7 @@ Series time_series(const std::string& name, const std::vector<double>& times) {
   return series;
 }
 
-Series side_series(const char* name, const Side& side) {
+Series side_series(const char* name, const Samples& side) {
   std::vector<double> times;
   for (const RoundTimes& round : side.total) times.push_back(round.median);
   return time_series(name, times);
@@ -137,11 +137,11 @@ std::string time_charts(const Outcome& each) {
     for (const Change& change : changes) shares.emplace_back(change.name, change.head_ms);
     return shares;
   };
-  return grid(share_figure("The head's time by operator", shares_of(each.findings.ops)) +
-              share_figure("The head's time by layer", shares_of(each.findings.layers)) +
+  return grid(share_figure("The head's time by operator", shares_of(each.diff.ops)) +
+              share_figure("The head's time by layer", shares_of(each.diff.layers)) +
               figure("Time per iteration", "Each round's median.",
-                     line_chart({side_series("base", each.samples.base),
-                                 side_series("head", each.samples.head)},
+                     line_chart({side_series("base", each.evidence.base),
+                                 side_series("head", each.evidence.head)},
                                 "round", "ms")));
 }
 

@@ -26,8 +26,9 @@ std::vector<LayerTime> forty_layers() {
   return layers;
 }
 
-Outcome against_forty(const std::vector<LayerTime>& head, Method method, const Rules& rules = {}) {
-  return judge(steady_side(forty_layers(), 48), steady_side(head, 48, 0.002, 2), method, rules)
+Outcome against_forty(const std::vector<LayerTime>& head, Method method,
+                      const Policy& policy = {}) {
+  return judge(steady_side(forty_layers(), 48), steady_side(head, 48, 0.002, 2), method, policy)
       .outcome;
 }
 
@@ -41,8 +42,8 @@ TEST(NewLayers, AreJudgedByTheTimeThatTheyAdd) {
   for (const Method method : kMethods) {
     const Outcome result = against_forty(forty_with(8, {"copy", "Transpose", 0.4}), method);
     EXPECT_EQ(result.verdict, Verdict::regression);
-    EXPECT_EQ(failing(result.findings.layers).at(0)->name, "copy");
-    EXPECT_EQ(result.findings.layers[8].verdict, RowVerdict::added);
+    EXPECT_EQ(failing(result.diff.layers).at(0)->name, "copy");
+    EXPECT_EQ(result.diff.layers[8].verdict, RowVerdict::added);
     EXPECT_EQ(against_forty(forty_with(8, {"copy", "Transpose", 0.02}), method).verdict,
               Verdict::pass);
   }
@@ -50,9 +51,9 @@ TEST(NewLayers, AreJudgedByTheTimeThatTheyAdd) {
   EXPECT_EQ(against_forty(head, Method::paired, {.fail_on = Level::op}).verdict,
             Verdict::regression);
   EXPECT_EQ(against_forty(head, Method::paired, {.fail_on = Level::total}).verdict, Verdict::pass);
-  EXPECT_THAT(against_forty(head, Method::paired, {.waivers = {{{"copy"}, 1.1, "needed"}}})
-                  .findings.waivers,
-              testing::ElementsAre("needed"));
+  EXPECT_THAT(
+      against_forty(head, Method::paired, {.waivers = {{{"copy"}, 1.1, "needed"}}}).diff.waivers,
+      testing::ElementsAre("needed"));
 }
 
 TEST(NewLayers, MayTakeOverWorkFromANeighbourOrReplaceOthers) {
@@ -66,7 +67,7 @@ TEST(NewLayers, MayTakeOverWorkFromANeighbourOrReplaceOthers) {
     head[10] = {"z", "Mul", each};
     const Outcome result = against_forty(head, Method::paired);
     EXPECT_EQ(result.verdict, verdict);
-    EXPECT_EQ(result.findings.layers[8].base_name, "n8 + n9");
+    EXPECT_EQ(result.diff.layers[8].base_name, "n8 + n9");
   }
 }
 
@@ -82,8 +83,8 @@ TEST(Coverage, AHeadThatLacksMostOfTheBaseHasNoVerdictUnlessTheTotalWasAskedFor)
         against_forty({{"output", "_copy", 1}}, method, {.fail_on = Level::total}).reason.kind,
         Why::empty_head);
   }
-  Side base = steady_side(forty_layers(), 8);
-  Side head = steady_side({{"n0", "Conv", 5}}, 8);
+  Samples base = steady_side(forty_layers(), 8);
+  Samples head = steady_side({{"n0", "Conv", 5}}, 8);
   base.info.config["net"] = "large";
   head.info.config["net"] = "small";
   const Outcome result = judge(base, head, Method::paired, {}).outcome;
@@ -121,17 +122,17 @@ TEST(Matching, BelievesShapesOverNumbersAndNamesWhereLayersWereOnlyWidened) {
 TEST(BestTimes, OneFastRoundOrIterationClearsNothing) {
   std::vector<LayerTime> slow = forty_layers();
   slow[8].ms = 2;
-  Side one_old = steady_side(forty_layers(), 1);
+  Samples one_old = steady_side(forty_layers(), 1);
   one_old.append(steady_side(slow, 9));
-  Side one_quick;
+  Samples one_quick;
   Case run = steady_case(slow);
   run.rounds[0].iterations[1] = steady_case(forty_layers()).rounds[0].iterations[1];
   for (int round = 0; round < 10; ++round) one_quick.add(run);
   for (const Method method : {Method::stored, Method::files, Method::commands}) {
-    for (const Side* head : {&one_old, &one_quick}) {
+    for (const Samples* head : {&one_old, &one_quick}) {
       const Outcome result = judge(steady_side(forty_layers(), 10), *head, method, {}).outcome;
       EXPECT_NE(result.verdict, Verdict::pass);
-      EXPECT_NEAR(result.findings.layers[8].ratio, 2, 0.01);
+      EXPECT_NEAR(result.diff.layers[8].ratio, 2, 0.01);
     }
   }
 }
@@ -140,7 +141,7 @@ TEST(BestTimes, ABaselineFromASlowSpellClearsNoSlowdownThatItWouldHide) {
   const auto scaled = [](double factor, double control) {
     std::vector<LayerTime> layers = forty_layers();
     for (LayerTime& layer : layers) layer.ms *= factor;
-    Side side = steady_side(layers, 48);
+    Samples side = steady_side(layers, 48);
     side.controls["core"] = {control};
     return side;
   };
@@ -158,7 +159,7 @@ TEST(Sensitivity, TheSmallestSlowdownThatCouldBeSeenIsSeenWhenPlanted) {
       const auto judged = [&](double slowdown) {
         return judge(steady_side({{"a", "A", 1}}, rounds, noise, seed),
                      steady_side({{"a", "A", 1 + slowdown}}, rounds, noise, 100 + seed), method, {})
-            .outcome.findings.total.value_or(Change());
+            .outcome.diff.total.value_or(Change());
       };
       EXPECT_EQ(judged(judged(0).detectable).verdict, RowVerdict::slower)
           << int(method) << ' ' << seed;
@@ -186,16 +187,16 @@ TEST(Outputs, FailWhereTheyShouldAgreeAndAlwaysWhenNotFinite) {
 }
 
 TEST(Overheads, FailOnlyWithAThresholdAndAreNoPassWhereUnknown) {
-  const Side plain = steady_side(forty_layers(), 8);
+  const Samples plain = steady_side(forty_layers(), 8);
   const auto with = [&](double setup, double memory) {
-    Side side = plain;
+    Samples side = plain;
     side.overheads = {{Overhead::setup, std::vector(8, setup)},
                       {Overhead::first_iteration, std::vector(8, 5e7)},
                       {Overhead::peak_memory, std::vector(8, memory)}};
     return side;
   };
-  const auto verdict = [&](const Side& head, const Rules& rules) {
-    return judge(with(1e8, 1e8), head, Method::paired, rules).outcome.verdict;
+  const auto verdict = [&](const Samples& head, const Policy& policy) {
+    return judge(with(1e8, 1e8), head, Method::paired, policy).outcome.verdict;
   };
   EXPECT_EQ(verdict(with(2e8, 2e8), {}), Verdict::pass);
   EXPECT_EQ(verdict(with(2e8, 1e8), {.setup_threshold = 0.25}), Verdict::regression);
@@ -209,7 +210,7 @@ TEST(Refining, FasterRoundsOfTheSameBuildImproveTheRecordAndOthersDoNot) {
   const ScratchFolder folder;
   const Store store(folder.path());
   const auto side = [](double ms, const char* build) {
-    Side result = steady_side({{"conv", "Convolution", ms}}, 4, 0);
+    Samples result = steady_side({{"conv", "Convolution", ms}}, 4, 0);
     result.info.environment = machine_environment();
     result.info.environment.build_ids["program"] = build;
     return result;
@@ -217,7 +218,7 @@ TEST(Refining, FasterRoundsOfTheSameBuildImproveTheRecordAndOthersDoNot) {
   const Path file = store.save(store.lock(), {side(1.1, "a")}, {"update"});
   for (const auto& [ms, build, best] :
        {std::tuple(0.5, "b", 1.1), std::tuple(1.2, "a", 1.1), std::tuple(1.0, "a", 1.0)}) {
-    Outcome gate{.id = "net", .samples = {.method = Method::stored, .head = side(ms, build)}};
+    Outcome gate{.id = "net", .evidence = {.method = Method::stored, .head = side(ms, build)}};
     refine_baseline(store, gate);
     EXPECT_NEAR(to_ms(best_time(total_parts(Store::load(file).value_or(Baseline()).side))), best,
                 1e-6);

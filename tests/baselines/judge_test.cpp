@@ -22,9 +22,9 @@ std::vector<LayerTime> layers_with(const std::map<std::string, double>& factors 
   return layers;
 }
 
-Outcome paired(const std::map<std::string, double>& factors, const Rules& rules = {}) {
+Outcome paired(const std::map<std::string, double>& factors, const Policy& policy = {}) {
   return judge(steady_side(layers_with(), 8), steady_side(layers_with(factors), 8, 0.002, 2),
-               Method::paired, rules)
+               Method::paired, policy)
       .outcome;
 }
 
@@ -50,19 +50,19 @@ TEST(Judge, TellsEverythingFromOneLayer) {
 }
 
 TEST(Judge, NoiseGivesNoVerdictAndAsksForMore) {
-  const Judgement judgement = judge(steady_side(layers_with(), 5, 1),
-                                    steady_side(layers_with(), 5, 1, 2), Method::paired, {});
-  EXPECT_EQ(judgement.outcome.verdict, Verdict::inconclusive);
-  EXPECT_TRUE(judgement.wants_more);
+  const InterimOutcome interim = judge(steady_side(layers_with(), 5, 1),
+                                       steady_side(layers_with(), 5, 1, 2), Method::paired, {});
+  EXPECT_EQ(interim.outcome.verdict, Verdict::inconclusive);
+  EXPECT_TRUE(interim.wants_more);
   EXPECT_EQ(unfit_as_baseline(steady_side(layers_with(), 4, 3)).kind, Reason::Kind::unrepeatable);
 }
 
 TEST(Judge, StoredNumbersSaySlowerOnlyAfterEnoughRoundsAndNotOnABusyMachine) {
-  Side base = steady_side(layers_with(), 16);
+  Samples base = steady_side(layers_with(), 16);
   const auto slower = layers_with({{"conv1", 1.15}, {"conv2", 1.15}, {"conv3", 1.15}});
   EXPECT_EQ(judge(base, steady_side(slower, 12), Method::stored, {}).outcome.verdict,
             Verdict::inconclusive);
-  Side head = steady_side(slower, 48);
+  Samples head = steady_side(slower, 48);
   EXPECT_EQ(judge(base, head, Method::stored, {}).outcome.verdict, Verdict::regression);
   base.controls["memory"] = {100};
   head.controls["memory"] = {130};
@@ -72,10 +72,10 @@ TEST(Judge, StoredNumbersSaySlowerOnlyAfterEnoughRoundsAndNotOnABusyMachine) {
 TEST(Judge, StoredNumbersBlameNoCodeForAPlacementOfCoresThatOnlyTheBaselineSaw) {
   constexpr double kNear = 60;
   constexpr double kFar = 200;
-  const auto placed = [](Side side, double usual, double other, size_t other_rounds) {
-    std::vector<double>& handovers = side.controls["handover"];
-    handovers.assign(side.round_count() - other_rounds, usual);
-    handovers.resize(side.round_count(), other);
+  const auto placed = [](Samples side, double usual, double other, size_t other_rounds) {
+    std::vector<double>& latencies = side.controls["handover"];
+    latencies.assign(side.round_count() - other_rounds, usual);
+    latencies.resize(side.round_count(), other);
     return side;
   };
   const auto verdict = [&](size_t base_far, size_t head_far, double factor) {
@@ -96,13 +96,13 @@ TEST(Judge, StoredNumbersBlameNoCodeForAPlacementOfCoresThatOnlyTheBaselineSaw) 
 }
 
 TEST(Judge, AnotherKindOfMachineBlocksStoredNumbersAndAnotherLibraryDoesNot) {
-  Side base = steady_side(layers_with(), 16);
-  Side head = base;
+  Samples base = steady_side(layers_with(), 16);
+  Samples head = base;
   base.info.environment = {{{"cpu", "A"}}, {{"oneDNN", "2.6"}}};
   head.info.environment = {{{"cpu", "A"}}, {{"oneDNN", "3.1"}}};
   const Outcome upgraded = judge(base, head, Method::stored, {}).outcome;
   EXPECT_EQ(upgraded.verdict, Verdict::pass);
-  EXPECT_THAT(cause_texts(upgraded.findings.differences), Contains("oneDNN: 2.6 -> 3.1"));
+  EXPECT_THAT(cause_texts(upgraded.diff.differences), Contains("oneDNN: 2.6 -> 3.1"));
   head.info.environment.facts["cpu"] = "B";
   EXPECT_THAT(reason_text(judge(base, head, Method::stored, {}).outcome.reason),
               HasSubstr("CPU: A -> B"));
@@ -113,29 +113,29 @@ TEST(Judge, OneRunASideRanksButProvesNothing) {
   const Outcome result =
       judge_files(steady_side(layers_with(), 1), steady_side(layers_with({{"conv3", 1.5}}), 1), {});
   EXPECT_EQ(result.verdict, Verdict::inconclusive);
-  EXPECT_EQ(ranked(result.findings.layers, {RowVerdict::unclear})[0]->name, "conv3");
+  EXPECT_EQ(ranked(result.diff.layers, {RowVerdict::unclear})[0]->name, "conv3");
 }
 
 TEST(Judge, PlannedMemoryMayGrowByFivePercent) {
-  Side base = steady_side(layers_with(), 8);
+  Samples base = steady_side(layers_with(), 8);
   base.info.memory = {100, 100, 100};
   for (const auto& [activations, verdict] :
        {std::pair(109, Verdict::pass), std::pair(111, Verdict::regression)}) {
-    Side head = base;
+    Samples head = base;
     head.info.memory = {100, 100, activations};
     EXPECT_EQ(judge(base, head, Method::paired, {}).outcome.verdict, verdict);
   }
 }
 
 TEST(Judge, MoreMemoryFailsBesideTheSameTimesUnlessAWaiverCoversIt) {
-  Side base = steady_side(layers_with(), 8);
-  Side head = base;
+  Samples base = steady_side(layers_with(), 8);
+  Samples head = base;
   base.info.memory = {100, 100, 100};
   head.info.memory = {100, 100, 200};
   for (const auto& [allowed, verdict] :
        {std::pair(1.4, Verdict::regression), std::pair(1.5, Verdict::pass)}) {
-    const Rules rules{.waivers = {{.reason = "wider", .max_memory_ratio = allowed}}};
-    EXPECT_EQ(judge_files(base, head, rules).verdict, verdict);
+    const Policy policy{.waivers = {{.reason = "wider", .max_memory_ratio = allowed}}};
+    EXPECT_EQ(judge_files(base, head, policy).verdict, verdict);
   }
 }
 
@@ -147,53 +147,54 @@ TEST(Judge, ALayerThatDecidesAloneMustBeOnBothSides) {
 }
 
 TEST(Judge, NamesANewFallbackAndOtherOutputs) {
-  Side base = steady_side({{"fc", "FullyConnected", 1}}, 8);
-  Side head = steady_side({{"data_to_dense", "cast_storage", 1}, {"fc", "FullyConnected", 1}}, 8);
+  Samples base = steady_side({{"fc", "FullyConnected", 1}}, 8);
+  Samples head =
+      steady_side({{"data_to_dense", "cast_storage", 1}, {"fc", "FullyConnected", 1}}, 8);
   base.info.outputs = {{"2", {1, 2}}};
   head.info.outputs = {{"2", {1, 2.1F}}};
   const Outcome result = judge(base, head, Method::paired, {}).outcome;
-  EXPECT_THAT(cause_texts(result.findings.differences),
+  EXPECT_THAT(cause_texts(result.diff.differences),
               Contains("new fallback to dense storage: data_to_dense"));
   EXPECT_THAT(headline(result), HasSubstr("outputs differ"));
   head.info.config["dtype"] = "int8";
-  EXPECT_EQ(judge(base, head, Method::paired, {}).outcome.findings.outputs.verdict,
+  EXPECT_EQ(judge(base, head, Method::paired, {}).outcome.diff.outputs.verdict,
             OutputsVerdict::same);
 }
 
 TEST(Judge, CitesDenormalsAndAKernelOnlyForARowThatMoved) {
-  Side head = steady_side(layers_with({{"conv3", 5}}), 8);
+  Samples head = steady_side(layers_with({{"conv3", 5}}), 8);
   head.info.rows[2].denormals.weights = 9;
   head.info.rows[0].kernel = "renamed";
   const Outcome result = judge(steady_side(layers_with(), 8), head, Method::paired, {}).outcome;
-  EXPECT_THAT(cause_texts(result.findings.layers[2].causes),
+  EXPECT_THAT(cause_texts(result.diff.layers[2].causes),
               testing::ElementsAre(testing::StartsWith("denormal weights: 0 -> 9")));
-  EXPECT_THAT(cause_texts(result.findings.layers[0].causes), testing::IsEmpty());
+  EXPECT_THAT(cause_texts(result.diff.layers[0].causes), testing::IsEmpty());
 }
 
-TEST(Rules, APatternSetsTheLimitOfItsRowsAlone) {
-  const Rules rules{.pattern_limits = {{Level::layer, "b?", 0.5}, {Level::op, "Batch*", 0.5}}};
-  EXPECT_EQ(paired({{"bn", 1.3}}, rules).verdict, Verdict::pass);
-  EXPECT_EQ(paired({{"relu", 1.3}}, rules).verdict, Verdict::regression);
+TEST(Policy, APatternSetsTheLimitOfItsRowsAlone) {
+  const Policy policy{.pattern_limits = {{Level::layer, "b?", 0.5}, {Level::op, "Batch*", 0.5}}};
+  EXPECT_EQ(paired({{"bn", 1.3}}, policy).verdict, Verdict::pass);
+  EXPECT_EQ(paired({{"relu", 1.3}}, policy).verdict, Verdict::regression);
 }
 
-TEST(Rules, AWaiverCoversItsLayersUpToItsRatioAndNothingElse) {
-  const Rules rules{.waivers = {{{"conv1"}, 1.6, "exact rounding"}}};
-  const Outcome waived = paired({{"conv1", 1.5}}, rules);
+TEST(Policy, AWaiverCoversItsLayersUpToItsRatioAndNothingElse) {
+  const Policy policy{.waivers = {{{"conv1"}, 1.6, "exact rounding"}}};
+  const Outcome waived = paired({{"conv1", 1.5}}, policy);
   EXPECT_EQ(waived.verdict, Verdict::pass);
-  EXPECT_EQ(waived.findings.layers[0].verdict, RowVerdict::waived);
-  EXPECT_THAT(waived.findings.waivers, testing::ElementsAre("exact rounding"));
-  EXPECT_EQ(paired({{"conv1", 1.7}}, rules).verdict, Verdict::regression);
-  EXPECT_EQ(paired({{"conv1", 1.5}, {"conv2", 1.08}}, rules).verdict, Verdict::regression)
+  EXPECT_EQ(waived.diff.layers[0].verdict, RowVerdict::waived);
+  EXPECT_THAT(waived.diff.waivers, testing::ElementsAre("exact rounding"));
+  EXPECT_EQ(paired({{"conv1", 1.7}}, policy).verdict, Verdict::regression);
+  EXPECT_EQ(paired({{"conv1", 1.5}, {"conv2", 1.08}}, policy).verdict, Verdict::regression)
       << "the rest of the total is 5% slower";
-  EXPECT_THAT(paired({}, rules).findings.waivers, testing::IsEmpty());
+  EXPECT_THAT(paired({}, policy).diff.waivers, testing::IsEmpty());
 }
 
 TEST(Suspects, OnlyRowsBeyondTheBaselinesNoiseAreMarked) {
   const Outcome result =
       find_suspects(steady_side(layers_with(), 16, 0.2),
                     steady_side(layers_with({{"conv1", 1.15}, {"conv3", 2}}), 1));
-  ASSERT_EQ(ranked(result.findings.layers, {RowVerdict::slower}).size(), 1);
-  EXPECT_EQ(ranked(result.findings.layers, {RowVerdict::slower})[0]->name, "conv3");
+  ASSERT_EQ(ranked(result.diff.layers, {RowVerdict::slower}).size(), 1);
+  EXPECT_EQ(ranked(result.diff.layers, {RowVerdict::slower})[0]->name, "conv3");
 }
 
 TEST(Matching, FollowsRenamesFusionAdditionsAndRemovals) {

@@ -37,7 +37,7 @@ TEST(Paired, ACostThatStrikesOneIterationInTenFails) {
 
 TEST(Paired, OneInterruptionHoldsUpTheTotalButFailsNothing) {
   const auto once = [](size_t round, size_t at) { return round == 0 && at == 9 ? 4 : 1; };
-  const Criteria total{.limit = 0.03, .alpha = 1e-3, .is_total = true};
+  const RowThreshold total{.limit = 0.03, .alpha = 1e-3, .is_total = true};
   EXPECT_EQ(compare_paired(rounds_of(4, once), 1000, total).verdict, RowVerdict::unclear);
   EXPECT_EQ(compare_paired(rounds_of(12, once), 1000, total).verdict, RowVerdict::same);
   EXPECT_EQ(compare_paired(rounds_of(4, once), 1000, {.limit = 0.03, .alpha = 1e-3}).verdict,
@@ -60,11 +60,11 @@ TEST(Paired, ProcessesThatDisagreeAreNotClearedByTheirManyIterations) {
             RowVerdict::unclear);
 }
 
-Outcome judged(double large, double small, const Rules& rules) {
+Outcome judged(double large, double small, const Policy& policy) {
   return judge(steady_side({{"large", "Convolution", 99}, {"small", "Convolution", 1}}, 8),
                steady_side({{"large", "Convolution", 99 * large}, {"small", "Convolution", small}},
                            8, 0.002, 2),
-               Method::paired, rules)
+               Method::paired, policy)
       .outcome;
 }
 
@@ -91,15 +91,15 @@ TEST(Strict, FailsWhatTheDefaultsOnlyMention) {
 
 TEST(Functions, AreListedByWhatTheyAddedWithWhatTheCountersSay) {
   Outcome outcome = judged(1, 2, {});
-  Side base = steady_side({{"large", "Convolution", 99}, {"small", "Convolution", 1}}, 1);
-  Side head = base;
+  Samples base = steady_side({{"large", "Convolution", 99}, {"small", "Convolution", 1}}, 1);
+  Samples head = base;
   base.info.rows[1].functions = {{"work", "a.so", 1}};
   head.info.rows[1].functions = {
       {"work", "a.so", 1.2}, {"copy", "b.so", 0.8}, {"tiny", "b.so", 0.01}};
   base.info.rows[1].events = {0, 0, 1e6, 1e6};
   head.info.rows[1].events = {500, 0, 1e6, 2e6};
-  note_functions(base, head, outcome.findings);
-  const Change& layer = outcome.findings.layers[1];
+  note_functions(base, head, outcome.diff);
+  const Change& layer = outcome.diff.layers[1];
   EXPECT_THAT(names_of(layer.functions), testing::ElementsAre("copy", "work"));
   EXPECT_THAT(cause_texts(layer.causes),
               testing::ElementsAre("page faults in an iteration: 0 -> 500",

@@ -28,7 +28,7 @@ Rates replay_all(const NoiseRecording& noise, Method method, double network, dou
     const Outcome result =
         noise.replay(method, first, first % 2 == 0,
                      layer > 1 ? Slowdown{{victim, layer}} : Slowdown{{"*", network}});
-    const auto blamed = ranked(result.findings.layers, {RowVerdict::slower});
+    const auto blamed = ranked(result.diff.layers, {RowVerdict::slower});
     if (layer == 1 || (blamed.size() == 1 && blamed[0]->name == victim)) ++counts[result.verdict];
   }
   return {counts[Verdict::regression] / replays, counts[Verdict::inconclusive] / replays};

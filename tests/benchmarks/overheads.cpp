@@ -6,7 +6,7 @@
 #include "baselines/model/statistics.hpp"
 #include "harness/api/include/bench/profiler.hpp"
 #include "harness/engine/profiler.hpp"
-#include "harness/engine/workload.hpp"
+#include "harness/runtimes/engine/workload.hpp"
 #include "harness/system/clock.hpp"
 #include "tests/support/samples.hpp"
 

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "harness/gate/lenient_json.hpp"
+#include "harness/cases/lenient_json.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);

@@ -1,5 +1,5 @@
 #include "base/parsing.hpp"
-#include "baselines/model/side.hpp"
+#include "baselines/model/samples.hpp"
 #include "harness/runtimes/protocol.hpp"
 
 // Each line is a worker's next reply.
@@ -16,6 +16,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   } catch (const std::exception&) {
     return 0;  // The driver makes any of these the worker's failure.
   }
-  bench::Side().add(result);
+  bench::Samples().add(result);
   return 0;
 }

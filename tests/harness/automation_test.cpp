@@ -2,11 +2,11 @@
 
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
-#include "harness/gate/bisection.hpp"
-#include "harness/gate/data_branch.hpp"
-#include "harness/gate/nightly.hpp"
-#include "harness/gate/pull_request.hpp"
-#include "harness/gate/shard_files.hpp"
+#include "harness/automation/bisection.hpp"
+#include "harness/automation/data_branch.hpp"
+#include "harness/automation/nightly.hpp"
+#include "harness/automation/pull_request.hpp"
+#include "harness/automation/shard_files.hpp"
 #include "tests/support/samples.hpp"
 
 namespace bench::test {
@@ -169,17 +169,17 @@ TEST_F(Automation, APullRequestIsJudgedInItsMergeBase) {
   write_file("ab.code", "1");
   commit();
   PullRequestOptions options{project, "main", "out"};
-  EXPECT_EQ(judge_pull_request(options), Verdict::regression);
+  EXPECT_EQ(check_pull_request(options), Verdict::regression);
   EXPECT_THAT(calls(), testing::HasSubstr("--on-inconclusive warn --suite bench.json"));
   EXPECT_TRUE(exists(Path(".git/bench-base/bench.json")));
   EXPECT_FALSE(exists(Path(".git/bench-base/ab.code")));
 
   make_folders("build");
   copy(project.fallback, "build/bench");
-  EXPECT_EQ(judge_pull_request(options), Verdict::error);
+  EXPECT_EQ(check_pull_request(options), Verdict::error);
   EXPECT_THAT(read_file("out/summary.md"), testing::HasSubstr("there is no program"));
   options.target = "nowhere";
-  EXPECT_EQ(judge_pull_request(options), Verdict::error);
+  EXPECT_EQ(check_pull_request(options), Verdict::error);
 }
 
 TEST_F(Automation, AProposedSuiteSaysWhereACaseNowLies) {

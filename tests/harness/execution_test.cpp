@@ -9,8 +9,9 @@
 #include "harness/engine/arena.hpp"
 #include "harness/engine/profiler.hpp"
 #include "harness/engine/verify.hpp"
-#include "harness/engine/workload.hpp"
-#include "harness/gate/measure.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
+#include "harness/runtimes/engine/workload.hpp"
+#include "harness/sampling/measure.hpp"
 #include "harness/system/limits.hpp"
 #include "tests/support/samples.hpp"
 

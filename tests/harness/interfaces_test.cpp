@@ -9,8 +9,8 @@
 #include "baselines/formats/json.hpp"
 #include "baselines/model/aggregate.hpp"
 #include "harness/api/include/bench/profiler.hpp"
+#include "harness/cases/suite.hpp"
 #include "harness/cli/program.hpp"
-#include "harness/gate/suite.hpp"
 #include "harness/traces/reader.hpp"
 #include "tests/support/samples.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "harness/api/network.hpp"
 #include "harness/engine/verify.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
 #include "tests/support/samples.hpp"
 
 namespace bench::test {

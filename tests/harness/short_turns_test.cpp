@@ -1,11 +1,11 @@
-#include "harness/gate/short_turns.hpp"
+#include "harness/sampling/short_turns.hpp"
 
 #include <gmock/gmock.h>
 
 #include <set>
 
 #include "harness/engine/registry.hpp"
-#include "harness/runtimes/engine_worker.hpp"
+#include "harness/runtimes/engine/engine_worker.hpp"
 #include "tests/support/samples.hpp"
 
 namespace bench::test {

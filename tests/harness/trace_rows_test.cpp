@@ -25,7 +25,7 @@ std::vector<std::string> layers_of(const Case& result) {
 
 Outcome six_against_six(const std::string& base, const std::string& head,
                         RowScheme scheme = RowScheme::detailed) {
-  std::array<Side, 2> sides;
+  std::array<Samples, 2> sides;
   for (int run = 0; run < 6; ++run) {
     sides[0].add(case_read(base, scheme));
     sides[1].add(case_read(head, scheme));
@@ -59,14 +59,12 @@ std::string wrapped(const std::string& wrapper, int fourth, int own = 100) {
 TEST(Wrappers, TheLayersInsideAndTheWrappersOwnTimeAreJudged) {
   for (const char* wrapper :
        {"Torch-Compiled Region: 0/0", "forward", "CompiledFunctionBackward", "encode"}) {
+    EXPECT_EQ(failing(six_against_six(wrapped(wrapper, 1000), wrapped(wrapper, 1500)).diff.layers)
+                  .at(0)
+                  ->name,
+              "aten::mm_4");
     EXPECT_EQ(
-        failing(six_against_six(wrapped(wrapper, 1000), wrapped(wrapper, 1500)).findings.layers)
-            .at(0)
-            ->name,
-        "aten::mm_4");
-    EXPECT_EQ(
-        failing(
-            six_against_six(wrapped(wrapper, 1000), wrapped(wrapper, 1000, 500)).findings.layers)
+        failing(six_against_six(wrapped(wrapper, 1000), wrapped(wrapper, 1000, 500)).diff.layers)
             .at(0)
             ->op,
         wrapper);
@@ -79,7 +77,7 @@ TEST(Wrappers, TheLayersInsideAndTheWrappersOwnTimeAreJudged) {
 TEST(Wrappers, ABaselineWithTheOldRowsIsStillJudged) {
   const ScratchFolder folder;
   const Store store(folder.path());
-  std::array<Side, 3> sides;
+  std::array<Samples, 3> sides;
   for (int run = 0; run < 6; ++run) {
     for (const size_t at : {0U, 1U, 2U})
       sides[at].add(
@@ -124,7 +122,7 @@ std::string requests(const std::vector<int>& sizes, int factor = 1) {
 TEST(Shapes, LikeIsComparedWithLike) {
   const std::string base = requests({32, 1, 1, 1, 1, 8});
   EXPECT_EQ(
-      failing(six_against_six(base, requests({32, 1, 1, 1, 1, 8}, 2)).findings.layers).at(0)->name,
+      failing(six_against_six(base, requests({32, 1, 1, 1, 1, 8}, 2)).diff.layers).at(0)->name,
       "mm [32x4]");
   EXPECT_EQ(six_against_six(base, requests({1, 8, 32, 32, 32, 32})).verdict, Verdict::pass);
   EXPECT_EQ(six_against_six(base, requests({1, 8, 1, 1})).verdict, Verdict::inconclusive);
@@ -159,9 +157,8 @@ TEST(VerboseLogs, CreationIsSetUpOnceAndALayerWhenItRecurs) {
   const Case once = case_read(verbose_log(false));
   EXPECT_EQ(layers_of(once).size(), 4);
   EXPECT_EQ(once.info.overheads.at(Overhead::setup), 6'000'000);
-  EXPECT_EQ(
-      failing(six_against_six(verbose_log(false), verbose_log(true)).findings.ops).at(0)->name,
-      "create_eltwise");
+  EXPECT_EQ(failing(six_against_six(verbose_log(false), verbose_log(true)).diff.ops).at(0)->name,
+            "create_eltwise");
 }
 
 TEST(Benchmarks, EachIsJudgedAloneWhateverItsSize) {
@@ -200,7 +197,7 @@ TEST(SparseTraces, ASideKeepsOnlyTheCallsThatWereMade) {
   for (int at = 0; at < 300; ++at)
     text += range("Node", fmt::format("n{}_kernel_time", at), 10 * at, 5) +
             range("Session", "model_run", 10 * at, 6);
-  Side side;
+  Samples side;
   side.add(case_read(text + "]"));
   for (const Series& row : side.whole) EXPECT_LE(row.at(0).values.size(), 1);
 }

@@ -7,7 +7,7 @@
 
 #include "base/parsing.hpp"
 #include "baselines/model/aggregate.hpp"
-#include "harness/gate/measure.hpp"
+#include "harness/sampling/measure.hpp"
 #include "harness/traces/event.hpp"
 #include "harness/traces/reader.hpp"
 #include "reports/chrome_trace.hpp"

@@ -45,7 +45,7 @@ Result result_of_text(const std::string& text, const TraceOptions& options = {})
 
 // Six runs a side.
 Outcome judge_traces(const std::string& base, const std::string& head, size_t part = 0) {
-  std::array<Side, 2> sides;
+  std::array<Samples, 2> sides;
   for (int run = 0; run < 6; ++run) {
     sides[0].add(result_of_text(base).cases.at(part));
     sides[1].add(result_of_text(head).cases.at(part));
@@ -96,7 +96,7 @@ TEST(UnevenTraces, ARowWeighsAsOftenAsItRuns) {
   EXPECT_EQ(judge_traces(with_rare(5, 6), with_rare(0, 20)).verdict, Verdict::regression);
   EXPECT_EQ(judge_traces(with_rare(0, 1), with_rare(5, 6)).verdict, Verdict::pass);
   const Change total =
-      judge_traces(with_rare(5, 6), with_rare(5, 6, 2000)).findings.total.value_or(Change());
+      judge_traces(with_rare(5, 6), with_rare(5, 6, 2000)).diff.total.value_or(Change());
   EXPECT_NEAR(total.base_ms, 4.505, 1e-6);
   EXPECT_EQ(total.verdict, RowVerdict::slower);
 }
@@ -158,7 +158,7 @@ TEST(UnevenTraces, ABenchmarkThatNowFailsIsNoGain) {
 TEST(UnevenTraces, ALaterRunsWarningsReachTheComparison) {
   std::string whole = trace_of({usual_step(), usual_step()});
   whole.pop_back();
-  Side side;
+  Samples side;
   for (const std::string& text : {whole, whole + R"({"ph": "X", "na)", whole + R"({"ph")"})
     side.add(result_of_text(text).cases[0]);
   EXPECT_THAT(side.info.warnings,
@@ -190,7 +190,7 @@ TEST(UnevenTraces, ATripThatACoarseClockPutsOutsideItsLoopIsStillThatLayer) {
   std::string text = "[" + event_text("model_run", "Session", 0, 100) +
                      event_text("loop_kernel_time", "Node", 0, 50);
   for (const int start : {10, 20, 30, 51}) text += event_text("body_kernel_time", "Node", start, 1);
-  Side side;
+  Samples side;
   side.add(result_in(text + "]").cases.at(0));
   ASSERT_THAT(names_of(side.info.rows), testing::ElementsAre("loop", "body"));
   EXPECT_EQ(side.whole[1][0].median, 4000);

@@ -3,7 +3,8 @@
 #include <tuple>
 
 #include "harness/engine/verify.hpp"
-#include "harness/engine/workload.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
+#include "harness/runtimes/engine/workload.hpp"
 #include "tests/support/faults.hpp"
 #include "tests/support/samples.hpp"
 

@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "harness/engine/verify.hpp"
-#include "harness/engine/workload.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
+#include "harness/runtimes/engine/workload.hpp"
 #include "networks/import/mxnet/symbol_graph.hpp"
 #include "tests/support/samples.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "harness/engine/executor.hpp"
-#include "harness/engine/preparation.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
 #include "networks/builder.hpp"
 #include "tests/support/samples.hpp"
 

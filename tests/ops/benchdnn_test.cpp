@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "harness/engine/plan.hpp"
-#include "harness/engine/preparation.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
 #include "networks/builder.hpp"
 #include "ops/benchdnn/batch_file.hpp"
 #include "ops/benchdnn/descriptor.hpp"

@@ -3,6 +3,7 @@
 #include "harness/engine/verify.hpp"
 #include "networks/builder.hpp"
 
+#include "harness/runtimes/engine/preparation.hpp"
 #include "tests/support/samples.hpp"
 
 namespace bench::test {

@@ -4,6 +4,7 @@
 #include <rapidcheck.h>
 
 #include "harness/engine/verify.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
 #include "networks/builder.hpp"
 #include "ops/interpolation.hpp"
 #include "ops/selection.hpp"

@@ -16,10 +16,10 @@
 namespace bench::test {
 namespace {
 
-Outcome judged_pair(const Side& base, const Side& head) {
+Outcome judged_pair(const Samples& base, const Samples& head) {
   Outcome outcome = judge(base, head, Method::paired, {}).outcome;
-  outcome.samples.base = base;
-  outcome.samples.head = head;
+  outcome.evidence.base = base;
+  outcome.evidence.head = head;
   return outcome;
 }
 
@@ -35,8 +35,8 @@ TEST(Headline, AShareIsOfAllTheTimeThatWasAdded) {
 TEST(Waterfall, TimeThatNoLayerExplainsHasItsOwnBar) {
   Outcome outcome = judged_pair(steady_side({{"a", "Conv", 10}, {"b", "Conv", 50}}, 8, 0),
                                 steady_side({{"a", "Conv", 20}, {"b", "Conv", 50.1}}, 8, 0));
-  outcome.findings.total = outcome.findings.total.value_or(Change());
-  outcome.findings.total->head_ms += 3;
+  outcome.diff.total = outcome.diff.total.value_or(Change());
+  outcome.diff.total->head_ms += 3;
   const std::string page = write_html({{outcome}}, {}, {});
   EXPECT_THAT(page, testing::HasSubstr("1 other layer: +0.100 ms"));
   EXPECT_THAT(page, testing::HasSubstr("explained by no layer: +3.000 ms"));
@@ -60,44 +60,44 @@ TEST(Causes, NameTheOperationThatWasSwappedAndTheLayoutsThatChanged) {
     row.operations = {"Conv", at == 0 ? "Relu" : "Tanh"};
     row.inputs = row.outputs = {{"1x8x4x4", at == 0 ? "aBcd8b" : "plain"}};
   }
-  EXPECT_THAT(cause_texts(judged_pair(sides[0], sides[1]).findings.layers[0].causes),
+  EXPECT_THAT(cause_texts(judged_pair(sides[0], sides[1]).diff.layers[0].causes),
               testing::IsSupersetOf({"the model changed here: Conv + Relu -> Conv + Tanh",
                                      "memory layout of its input and output: nChw8c → nchw",
                                      "the model has 1 Tanh in place of 1 Relu"}));
 }
 
 TEST(Headline, TooFewRoundsAreBlamedOnTheBudgetAndNotOnNoise) {
-  const Side side = steady_side({{"a", "Conv", 10}}, 2, 0);
+  const Samples side = steady_side({{"a", "Conv", 10}}, 2, 0);
   EXPECT_EQ(reason_text(judged_pair(side, side).reason),
             "The time ran out after 2 of the 4 rounds that a verdict needs. Raise --budget.");
 }
 
 TEST(Advice, AWaiverCoversSetUpAndMemoryWhereTheyCanFailAndNoFurther) {
   const auto side = [](double factor) {
-    Side each = steady_side({{"a", "Conv", 10}}, 8, 0);
+    Samples each = steady_side({{"a", "Conv", 10}}, 8, 0);
     for (const Overhead overhead :
          {Overhead::setup, Overhead::first_iteration, Overhead::peak_memory})
       each.overheads[overhead].assign(8, factor * 1e8);
     return each;
   };
-  Rules rules{.setup_threshold = 0.5, .memory_threshold = 0.1};
+  Policy policy{.setup_threshold = 0.5, .memory_threshold = 0.1};
   const auto judged = [&](double factor) {
-    return judge(side(1), side(factor), Method::paired, rules).outcome;
+    return judge(side(1), side(factor), Method::paired, policy).outcome;
   };
-  EXPECT_THAT(suggested_waiver(judged(2), rules),
+  EXPECT_THAT(suggested_waiver(judged(2), policy),
               testing::HasSubstr(R"("max-memory-ratio":2.2,"max-setup-ratio":2.25)"));
-  rules.waivers = {{.reason = "larger", .max_memory_ratio = 9, .max_setup_ratio = 2.25}};
+  policy.waivers = {{.reason = "larger", .max_memory_ratio = 9, .max_setup_ratio = 2.25}};
   EXPECT_EQ(judged(2).verdict, Verdict::pass);
   EXPECT_EQ(judged(3).verdict, Verdict::regression);
 }
 
 TEST(Modules, AddUpWhatRunsInsideThem) {
   const auto side = [](double conv) {
-    Side each = steady_side({{"block", "Block", 1},
-                             {"block.list.0", "Conv2d", conv},
-                             {"block.list.1", "ReLU", 2},
-                             {"blocked", "Linear", 4}},
-                            8, 0);
+    Samples each = steady_side({{"block", "Block", 1},
+                                {"block.list.0", "Conv2d", conv},
+                                {"block.list.1", "ReLU", 2},
+                                {"blocked", "Linear", 4}},
+                               8, 0);
     each.info.rows[0].holds_layers = true;
     return each;
   };

@@ -27,10 +27,10 @@ Outcome regression_of(const std::string& name, size_t layers = 2) {
   for (size_t at = 0; at < layers; ++at) before.push_back({name + std::to_string(at), name, 1});
   std::vector<LayerTime> after = before;
   for (size_t at = 0; at < layers; at += 2) after[at].ms = 2;
-  Side base = steady_side(before, 6);
-  Side head = steady_side(after, 6);
+  Samples base = steady_side(before, 6);
+  Samples head = steady_side(after, 6);
   Outcome result = judge(base, head, Method::paired, {}).outcome;
-  std::tie(result.samples.base, result.samples.head, result.id) =
+  std::tie(result.evidence.base, result.evidence.head, result.id) =
       std::tuple(std::move(base), std::move(head), name);
   return result;
 }

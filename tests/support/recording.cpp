@@ -8,8 +8,8 @@
 #include "baselines/judge/judge.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/engine/profiler.hpp"
-#include "harness/gate/recording.hpp"
-#include "harness/gate/selftest.hpp"
+#include "harness/sampling/recording.hpp"
+#include "harness/sampling/selftest.hpp"
 
 namespace bench::test {
 
@@ -61,7 +61,7 @@ NoiseRecording::NoiseRecording(const Path& file) {
 }
 
 std::vector<std::string> NoiseRecording::one_percent_layers() const {
-  Side side;
+  Samples side;
   for (size_t round = 0; round < 12; ++round) side.add(case_of(round, false, {}));
   return layers_near_one_percent(side);
 }
@@ -86,7 +86,7 @@ Outcome NoiseRecording::replay(Method method, size_t first, bool swapped,
                                const Slowdown& slowdown) const {
   // A round counts as a second, so the budget is the length of the recording.
   std::array<size_t, 2> next = {first, first};
-  const Host host{[&] { return static_cast<double>(next[1]); }, [](Side& /*side*/) {}};
+  const Host host{[&] { return static_cast<double>(next[1]); }, [](Samples& /*side*/) {}};
   const JudgeOptions options{.budget = static_cast<double>(round_count())};
   const auto worker = [&](size_t side, bool second, const Slowdown& factors) -> StartWorker {
     return [&, side, second, factors](bool /*afresh*/) {
@@ -96,16 +96,16 @@ Outcome NoiseRecording::replay(Method method, size_t first, bool swapped,
   };
   const StartWorker head = worker(1, !swapped, slowdown);
   if (method != Method::stored)
-    return Sampler({worker(0, swapped, {}), head}, host).judge_until_clear(options)[0];
+    return Sampler({worker(0, swapped, {}), head}, host).sample_until_decided(options)[0];
   try {
-    const Side base = record_rounds(Sampler({worker(1, swapped, {})}, host), options).side;
-    return Sampler({head}, host).judge_until_clear(options, &base)[0];
+    const Samples base = record_rounds(Sampler({worker(1, swapped, {})}, host), options).side;
+    return Sampler({head}, host).sample_until_decided(options, &base)[0];
   } catch (const TooNoisy&) {
     return {};
   }
 }
 
-Outcome NoiseRecording::resample(const Rules& rules, std::mt19937& random) const {
+Outcome NoiseRecording::resample(const Policy& policy, std::mt19937& random) const {
   std::vector<size_t> draws(round_count());
   for (size_t at = 0; at < draws.size(); ++at) draws[at] = (2 * at) + (random() % 2);
   std::ranges::shuffle(draws, random);
@@ -116,20 +116,20 @@ Outcome NoiseRecording::resample(const Rules& rules, std::mt19937& random) const
       return std::make_unique<ReplayWorker>(case_of(draw / 2, draw % 2 == side, {}), true);
     };
   };
-  const Host host{[&] { return static_cast<double>(next[1]); }, [](Side& /*side*/) {}};
+  const Host host{[&] { return static_cast<double>(next[1]); }, [](Samples& /*side*/) {}};
   return Sampler({worker(0), worker(1)}, host)
-      .judge_until_clear({.rules = rules, .budget = static_cast<double>(round_count())})[0];
+      .sample_until_decided({.policy = policy, .budget = static_cast<double>(round_count())})[0];
 }
 
 Record NoiseRecording::draw(RecordKind kind, size_t rounds, double factor,
                             std::mt19937& random) const {
   for (size_t round = singles_.size(); round < round_count(); ++round) {
-    Side base;
-    Side head;
+    Samples base;
+    Samples head;
     base.add(case_of(round, false, {}));
     head.add(case_of(round, true, {}));
     Outcome single = judge(base, head, Method::paired, {}).outcome;
-    single.samples.head_rounds = static_cast<int64_t>(rounds);
+    single.evidence.head_rounds = static_cast<int64_t>(rounds);
     singles_.push_back(record_of(kind, single));
   }
   Record record = singles_[0];

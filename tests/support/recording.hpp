@@ -6,7 +6,7 @@
 
 #include "base/files.hpp"
 #include "baselines/history/record.hpp"
-#include "baselines/judge/rules.hpp"
+#include "baselines/judge/policy.hpp"
 
 namespace bench::test {
 
@@ -31,7 +31,7 @@ class NoiseRecording {
 
   // A paired gate on unchanged code, whose rounds are drawn at random, each with its sides in a
   // random order.
-  Outcome resample(const Rules& rules, std::mt19937& random) const;
+  Outcome resample(const Policy& policy, std::mt19937& random) const;
 
   // A paired comparison of so many rounds, drawn at random, as a history record.
   Record draw(RecordKind kind, size_t rounds, double factor, std::mt19937& random) const;

@@ -47,9 +47,10 @@ Case steady_case(const std::vector<LayerTime>& layers) {
   return result;
 }
 
-Side steady_side(const std::vector<LayerTime>& layers, size_t rounds, double noise, unsigned seed) {
+Samples steady_side(const std::vector<LayerTime>& layers, size_t rounds, double noise,
+                    unsigned seed) {
   std::mt19937 random(seed);
-  Side side;
+  Samples side;
   for (size_t round = 0; round < rounds; ++round) {
     std::vector<LayerTime> noisy = layers;
     for (LayerTime& layer : noisy)

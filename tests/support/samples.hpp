@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "baselines/model/side.hpp"
-#include "harness/engine/case_spec.hpp"
+#include "baselines/model/samples.hpp"
+#include "harness/cases/case_spec.hpp"
 
 namespace bench::test {
 
@@ -32,7 +32,7 @@ struct LayerTime {
 Case steady_case(const std::vector<LayerTime>& layers);
 
 // So many rounds of it, each within `noise` (a fraction) of those times.
-Side steady_side(const std::vector<LayerTime>& layers, size_t rounds, double noise = 0.002,
-                 unsigned seed = 1);
+Samples steady_side(const std::vector<LayerTime>& layers, size_t rounds, double noise = 0.002,
+                    unsigned seed = 1);
 
 }  // namespace bench::test

@@ -1,8 +1,8 @@
+#include "harness/automation/pull_request.hpp"
 #include "harness/cli/cases.hpp"
 #include "harness/cli/judging.hpp"
 #include "harness/cli/viewing.hpp"
-#include "harness/gate/pull_request.hpp"
-#include "harness/gate/sides.hpp"
+#include "harness/gate/configurations.hpp"
 #include "harness/gate/waiver_advice.hpp"
 #include "harness/system/program.hpp"
 #include "reports/wording.hpp"
@@ -11,7 +11,7 @@ namespace bench {
 namespace {
 
 // `side` is "base" or "head".
-SideOptions side_options_from(const Arguments& args, const std::string& side) {
+Configuration side_options_from(const Arguments& args, const std::string& side) {
   const Arguments own(shell_words(args.text(side)), case_group().options);
   if (!own.operands().empty() || own.has("suite") || own.has("batch-file") || own.has("shard"))
     fail("--{} takes the CASE flags of one case, such as '--threads 2'.", side);
@@ -19,7 +19,7 @@ SideOptions side_options_from(const Arguments& args, const std::string& side) {
     if (args.has(side + flag) && args.text(side + flag).empty())
       fail("--{}{} needs a path.", side, flag);
   }
-  SideOptions options{
+  Configuration options{
       side, case_texts(own), args.text(side + "-exe"), {}, args.text(side + "-dir")};
   for (const std::string& assignment : args.all(side + "-env")) {
     const size_t equals = assignment.find('=');
@@ -31,7 +31,7 @@ SideOptions side_options_from(const Arguments& args, const std::string& side) {
 }
 
 // It holds in any folder, and whichever program the user's `bench` is.
-std::string words_for(const CaseSpec& spec, const Sides& sides, const Arguments& args) {
+std::string words_for(const CaseSpec& spec, const Configurations& sides, const Arguments& args) {
   std::string words = args.repeat({"base-exe", "head-exe"});
   if (args.has("head-exe") && !args.has("base-exe")) {
     const bool is_this_program =
@@ -80,7 +80,7 @@ std::string replacement_warning(const std::string& successor) {
       successor);
 }
 
-Comparison compare_workers(const Invocation& call, const Sides& sides) {
+Comparison compare_workers(const Invocation& call, const Configurations& sides) {
   const Arguments& args = call.args;
   args.forbid(names_of(trace_group().options), "workers, which measure until they are sure");
   // A side's flags may complete or mend the common ones, and another program may know more
@@ -112,12 +112,12 @@ Comparison compare_workers(const Invocation& call, const Sides& sides) {
       return std::vector<Outcome>{{job.options.id, Verdict::skipped, {Reason::Kind::removed_case}}};
     Strings places = change.places(job.options.id);
     for (const auto& given : case_texts(args)) places.erase(given.first);
-    const Sides own = sides.with_head_options(places);
-    std::vector<Outcome> outcomes = own.judge(job);
+    const Configurations own = sides.with_head_options(places);
+    std::vector<Outcome> outcomes = own.compare(job);
     for (Outcome& each : outcomes) {
       if (successor != job.options.id) each.warnings.push_back(replacement_warning(successor));
       note_reproduction(each, words_for(job.spec, own, args), job.options);
-      if (args.has("waivers")) each.waiver = suggested_waiver(each, job.options.rules);
+      if (args.has("waivers")) each.waiver = suggested_waiver(each, job.options.policy);
     }
     return outcomes;
   });
@@ -127,7 +127,7 @@ Comparison compare_workers(const Invocation& call, const Sides& sides) {
   return comparison;
 }
 
-Comparison compare_commands(const Invocation& call, const Sides& sides) {
+Comparison compare_commands(const Invocation& call, const Configurations& sides) {
   const Arguments& args = call.args;
   if (!args.has("base-cmd") || !args.has("head-cmd")) fail("give both --base-cmd and --head-cmd.");
   std::vector<std::string> others = case_flag_names();
@@ -140,8 +140,8 @@ Comparison compare_commands(const Invocation& call, const Sides& sides) {
   const JudgeOptions options = judge_options_from(call, args.text("name", "commands"));
   const TraceOptions trace_options = trace_options_from(args);
   Comparison comparison = run_jobs({{specs[0], options}}, [&](const Job& job) {
-    return sides.judge_commands({args.text("base-cmd"), args.text("head-cmd")}, job.spec,
-                                trace_options, job.options);
+    return sides.compare_commands({args.text("base-cmd"), args.text("head-cmd")}, job.spec,
+                                  trace_options, job.options);
   });
   for (Outcome& each : comparison.cases)
     note_reproduction(each,
@@ -156,8 +156,8 @@ Comparison compare_commands(const Invocation& call, const Sides& sides) {
 Verdict ab(const Invocation& call) {
   const ComparisonOutput output(call);
   const bool commands = call.args.has("base-cmd") || call.args.has("head-cmd");
-  const Sides sides(side_options_from(call.args, "base"), side_options_from(call.args, "head"),
-                    call.registry);
+  const Configurations sides(side_options_from(call.args, "base"),
+                             side_options_from(call.args, "head"), call.registry);
   return output.deliver(commands ? compare_commands(call, sides) : compare_workers(call, sides));
 }
 

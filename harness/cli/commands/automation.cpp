@@ -1,11 +1,11 @@
 #include <cstdlib>
 
+#include "harness/automation/bisection.hpp"
+#include "harness/automation/nightly.hpp"
+#include "harness/automation/pull_request.hpp"
 #include "harness/cli/cases.hpp"
 #include "harness/cli/judging.hpp"
 #include "harness/cli/viewing.hpp"
-#include "harness/gate/bisection.hpp"
-#include "harness/gate/nightly.hpp"
-#include "harness/gate/pull_request.hpp"
 #include "harness/system/git.hpp"
 #include "harness/system/program.hpp"
 #include "reports/comparison_document.hpp"
@@ -86,7 +86,7 @@ std::string default_target() {
 
 Verdict pull_request(const Invocation& call) {
   const Arguments& args = call.args;
-  return judge_pull_request(
+  return check_pull_request(
       {project_with_suite(call), args.has("target") ? args.text("target") : default_target(),
        args.text("out", kDefaultReports), args.choice("on-inconclusive", kFailOrWarn, false),
        args.choice("on-new-suite", kFailOrWarn, true), args.has("comment")});

@@ -5,8 +5,8 @@
 #include "harness/cli/viewing.hpp"
 #include "harness/gate/files.hpp"
 #include "harness/gate/gate.hpp"
-#include "harness/gate/recording.hpp"
 #include "harness/gate/updating.hpp"
+#include "harness/sampling/recording.hpp"
 #include "reports/comparison_document.hpp"
 #include "reports/wording.hpp"
 
@@ -20,7 +20,7 @@ Updater updater_for(const Invocation& call, const Store& store) {
       store, call.args.text("reason"),
       [&](const Outcome& change) { console.print(comparison_document({{change}}, kMostRows)); },
       [&](const std::string& warning) { console.warn(warning); },
-      [&](const Side& side, const Path& file) {
+      [&](const Samples& side, const Path& file) {
         console.print(fmt::format("{}: stored a baseline of {:.3f} ms at best, from {}, in\n  {}\n",
                                   printable(side.info.id), to_ms(best_time({&side.total})),
                                   counted(side.round_count(), "round"), printable(file.string())));
@@ -34,7 +34,7 @@ Verdict update(const Invocation& call) {
   if (args.has("from")) {
     args.forbid(case_flag_names(), "--from");
     args.forbid({"after", "budget"}, "--from");
-    const std::vector<Side> sides = named_sides_from(call);
+    const std::vector<Samples> sides = named_sides_from(call);
     const RowScheme old = stored_scheme(store, args.text("name"));
     const bool can_read_again = std::ranges::count(args.all("from"), "-") == 0;
     updater.from_files(

@@ -8,7 +8,7 @@ namespace bench {
 namespace {
 
 // --iterations may have a count for each side.
-std::vector<Side> load_side(const Arguments& args, size_t side, RowScheme scheme) {
+std::vector<Samples> load_side(const Arguments& args, size_t side, RowScheme scheme) {
   Strings texts = args.texts(names_of(trace_group().options));
   if (const auto counts = split(args.text("iterations"), ','); counts.size() == 2)
     texts["iterations"] = counts[side];
@@ -23,11 +23,11 @@ Verdict compare(const Invocation& call) {
   const JudgeOptions options = judge_options_from(call, "");
   // A result that an earlier release saved has coarser rows, and the other side must be read
   // likewise.
-  std::vector<Side> base = load_side(args, 0, RowScheme::detailed);
-  std::vector<Side> head = load_side(args, 1, base[0].info.row_scheme);
+  std::vector<Samples> base = load_side(args, 0, RowScheme::detailed);
+  std::vector<Samples> head = load_side(args, 1, base[0].info.row_scheme);
   if (head[0].info.row_scheme < base[0].info.row_scheme && args.operands()[0] != "-")
     base = load_side(args, 0, head[0].info.row_scheme);
-  Comparison comparison = compare_sides(std::move(base), std::move(head), options.rules);
+  Comparison comparison = compare_sides(std::move(base), std::move(head), options.policy);
   const std::string words =
       "compare " + shell_line(args.operands()) + args.repeat(names_of(trace_group().options));
   if (comparison.cases.size() == 1) note_reproduction(comparison.cases[0], words, options);

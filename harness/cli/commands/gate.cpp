@@ -4,10 +4,10 @@
 #include "harness/cli/viewing.hpp"
 #include "harness/gate/files.hpp"
 #include "harness/gate/history.hpp"
-#include "harness/gate/sampling.hpp"
 #include "harness/gate/updating.hpp"
 #include "harness/gate/waiver_advice.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/sampling/sampler.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {
@@ -33,7 +33,7 @@ Comparison gate_files(const Invocation& call, const Store& store) {
   args.forbid({"method"}, "--from");
   const JudgeOptions options = judge_options_from(call, "");
   Comparison comparison = gate_sides(
-      store, named_sides_from(call, stored_scheme(store, args.text("name"))), options.rules);
+      store, named_sides_from(call, stored_scheme(store, args.text("name"))), options.policy);
   const std::string flags = "--from " + shell_line(args.all("from")) +
                             args.repeat({"name", "store"}) +
                             args.repeat(names_of(trace_group().options));
@@ -61,7 +61,7 @@ Comparison gate_live(const Invocation& call, const Store& store) {
     note_acceptance(result, job.spec.flags() + args.repeat({"store"}));
     // A night's store is the CI's to write.
     if (args.has("suite") && args.has("record"))
-      result.waiver = suggested_waiver(result, job.options.rules);
+      result.waiver = suggested_waiver(result, job.options.policy);
     record_if_asked(call, [&] {
       record_run(store, result);
       record_drift(store, result, head, job.options);

@@ -1,4 +1,4 @@
-#include "harness/gate/init.hpp"
+#include "harness/automation/init.hpp"
 
 #include <fmt/ranges.h>
 

@@ -1,6 +1,7 @@
 #include "harness/cli/cases.hpp"
 #include "harness/engine/microbench.hpp"
 #include "harness/engine/plan.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {

@@ -4,9 +4,9 @@
 #include "harness/cli/cases.hpp"
 #include "harness/cli/judging.hpp"
 #include "harness/cli/viewing.hpp"
-#include "harness/gate/functions.hpp"
-#include "harness/gate/measure.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/sampling/functions.hpp"
+#include "harness/sampling/measure.hpp"
 
 namespace bench {
 namespace {
@@ -18,7 +18,7 @@ void set_against_baseline(const Invocation& call, const CaseSpec& spec, Case& me
   const CaseInfo& info = measured.info;
   try {
     if (const auto baseline = Store::load(store.path_of(info.id, info.environment))) {
-      Side side;
+      Samples side;
       side.add(measured);
       Outcome& suspects = view.baselines[info.id] = find_suspects(baseline->side, side);
       suspects.reproduce = own_command("gate " + spec.flags() + call.args.repeat({"store"}));

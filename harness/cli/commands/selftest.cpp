@@ -1,9 +1,9 @@
-#include "harness/gate/selftest.hpp"
+#include "harness/sampling/selftest.hpp"
 #include "base/parsing.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/cli/cases.hpp"
-#include "harness/gate/sampling.hpp"
+#include "harness/sampling/sampler.hpp"
 
 namespace bench {
 namespace {
@@ -42,7 +42,7 @@ Document selftest_document(const SelftestResult& result) {
                {"No verdict"},
                {"Flagged"},
                {"That layer alone"}}};
-  Bullets findings;
+  Bullets diff;
   for (const TrialCounts& counts : result.counts) {
     const bool unchanged = counts.planted == Planted::nothing;
     table.rows.push_back({{method_name(counts.method),
@@ -53,17 +53,16 @@ Document selftest_document(const SelftestResult& result) {
                            std::to_string(counts.undecided()), std::to_string(counts.flagged),
                            counts.planted == Planted::layer ? std::to_string(counts.caught) : ""}});
     if (!unchanged) continue;
-    findings.items.push_back(fmt::format("{}: {} false alarms in {} trials.",
-                                         method_name(counts.method), counts.flagged,
-                                         counts.trials));
+    diff.items.push_back(fmt::format("{}: {} false alarms in {} trials.",
+                                     method_name(counts.method), counts.flagged, counts.trials));
     if (counts.passed == 0) continue;
-    findings.items.back() += fmt::format(
+    diff.items.back() += fmt::format(
         " A pass took {:.1f} s, {:.1f}x `bench run`. The smallest slowdown of the total that it "
         "could detect was {:.1f}%.",
         median(counts.seconds), median(counts.seconds) / median(result.run_seconds),
         100 * median(counts.detectable));
   }
-  return {Heading{result.id + ": self-test"}, table, findings};
+  return {Heading{result.id + ": self-test"}, table, diff};
 }
 
 Verdict selftest(const Invocation& call) {

@@ -2,8 +2,9 @@
 
 #include "baselines/formats/json.hpp"
 #include "harness/cli/cases.hpp"
-#include "harness/engine/onnx_test.hpp"
 #include "harness/engine/verify.hpp"
+#include "harness/runtimes/engine/onnx_test.hpp"
+#include "harness/runtimes/engine/preparation.hpp"
 
 namespace bench {
 namespace {

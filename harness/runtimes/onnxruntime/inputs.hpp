@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/engine/case_spec.hpp"
+#include "harness/cases/case_spec.hpp"
 #include "harness/runtimes/onnxruntime/outline.hpp"
 #include "harness/runtimes/onnxruntime/session.hpp"
 

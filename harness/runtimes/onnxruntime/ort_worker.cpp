@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "baselines/model/outputs.hpp"
 #include "baselines/model/statistics.hpp"
-#include "harness/runtimes/onnxruntime/survey.hpp"
+#include "harness/runtimes/onnxruntime/analysis.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/machine.hpp"
 #include "harness/system/program.hpp"
@@ -73,9 +73,9 @@ Case as_model_rows(const Case& profile, const std::map<std::string, Origin>& ori
 
 class OrtWorker : public Worker {
  public:
-  OrtWorker(const CaseSpec& spec, Survey survey, int64_t warmup)
+  OrtWorker(const CaseSpec& spec, ModelAnalysis analysis, int64_t warmup)
       : spec_(spec),
-        survey_(std::move(survey)),
+        analysis_(std::move(analysis)),
         library_(spec.text("runtime")),
         warmup_(std::max<int64_t>(warmup, 0)) {
     SessionSettings settings = settings_of(spec);
@@ -83,7 +83,7 @@ class OrtWorker : public Worker {
     const int64_t start = now_ns();
     session_ = std::make_unique<Session>(library_, settings);
     overheads_[Overhead::setup] = now_ns() - start;
-    inputs_digest_ = fill_inputs(*session_, survey_.inputs);
+    inputs_digest_ = fill_inputs(*session_, analysis_.inputs);
     for (int64_t done = 0; done < warmup_; ++done) warmup_ns_ += timed_run();
   }
 
@@ -113,7 +113,7 @@ class OrtWorker : public Worker {
     if (!cpu_times_.empty()) overheads_[Overhead::cpu_time] = std::llround(median(cpu_times_));
     if (profile_.empty()) profile_ = session_->end_profiling();
     Case result =
-        as_model_rows(read_profile(profile_, static_cast<size_t>(warmup_)), survey_.origins);
+        as_model_rows(read_profile(profile_, static_cast<size_t>(warmup_)), analysis_.origins);
     std::vector<Iteration>& iterations = result.rounds[0].iterations;
     if (iterations.size() != profiled_ends_.size())
       fail(
@@ -130,7 +130,7 @@ class OrtWorker : public Worker {
   ReferenceBuild build() const override {
     return {.program = program_path(),
             .libraries = loaded_libraries(),
-            .model_files = {survey_.files.begin(), survey_.files.end()}};
+            .model_files = {analysis_.files.begin(), analysis_.files.end()}};
   }
 
  private:
@@ -145,13 +145,13 @@ class OrtWorker : public Worker {
   void describe(CaseInfo& info) const {
     info.id = spec_.id();
     info.config = spec_.config();
-    info.config["dtype"] = survey_.dtype;
-    info.config["model_sha256"] = survey_.digest;
+    info.config["dtype"] = analysis_.dtype;
+    info.config["model_sha256"] = analysis_.digest;
     info.config["inputs_sha256"] = inputs_digest_;
     info.environment = describe_environment();
     info.environment.facts["threads"] = int64_t{spec_.threads()};
     info.environment.libraries["ONNX Runtime"] = library_.version();
-    info.warnings = survey_.warnings;
+    info.warnings = analysis_.warnings;
     info.overheads = overheads_;
     info.outputs = sample_outputs(*session_);
     if (std::ranges::any_of(info.outputs, &OutputSample::not_finite))
@@ -163,7 +163,7 @@ class OrtWorker : public Worker {
   }
 
   CaseSpec spec_;
-  Survey survey_;
+  ModelAnalysis analysis_;
   ScratchFolder folder_;
   Library library_;
   std::unique_ptr<Session> session_;
@@ -181,9 +181,9 @@ class OrtWorker : public Worker {
 
 }  // namespace
 
-std::unique_ptr<Worker> make_worker(const CaseSpec& spec, const std::string& survey,
+std::unique_ptr<Worker> make_worker(const CaseSpec& spec, const std::string& analysis,
                                     int64_t warmup) {
-  return std::make_unique<OrtWorker>(spec, read_survey(survey), warmup);
+  return std::make_unique<OrtWorker>(spec, read_analysis(analysis), warmup);
 }
 
 }  // namespace bench::ort

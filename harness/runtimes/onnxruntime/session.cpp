@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/parsing.hpp"
-#include "harness/engine/case_spec.hpp"
+#include "harness/cases/case_spec.hpp"
 
 namespace bench::ort {
 namespace {

@@ -10,7 +10,7 @@
 #include "baselines/formats/json.hpp"
 #include "baselines/judge/causes.hpp"
 #include "baselines/store/digest.hpp"
-#include "harness/engine/case_spec.hpp"
+#include "harness/cases/case_spec.hpp"
 #include "harness/runtimes/programs/command_run.hpp"
 #include "harness/runtimes/programs/report.hpp"
 #include "harness/runtimes/remote_worker.hpp"

@@ -1,0 +1,31 @@
+#include "baselines/judge/policy.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+namespace bench {
+
+bool matches_pattern(const std::string& pattern, const std::string& name) {
+  return pattern == name || ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+std::optional<double> Policy::limit_for(Level level, const std::string& name) const {
+  std::optional<double> limit = thresholds[static_cast<size_t>(level)];
+  for (const PatternLimit& each : pattern_limits) {
+    if (each.level == level && matches_pattern(each.pattern, name)) limit = each.limit;
+  }
+  return limit;
+}
+
+const Waiver* Policy::waiver_for(const std::string& layer) const {
+  const Waiver* best = nullptr;
+  for (const Waiver& waiver : waivers) {
+    const bool covers = std::ranges::any_of(
+        waiver.layers, [&](const std::string& pattern) { return matches_pattern(pattern, layer); });
+    if (covers && (best == nullptr || waiver.max_ratio > best->max_ratio)) best = &waiver;
+  }
+  return best;
+}
+
+}  // namespace bench

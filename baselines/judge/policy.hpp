@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "baselines/model/comparison.hpp"
+
+namespace bench {
+
+// Patterns are those of the shell: * ? and [...].
+bool matches_pattern(const std::string& pattern, const std::string& name);
+
+// A limit, as a fraction, for the operators or the layers whose names match.
+struct PatternLimit {
+  Level level = Level::layer;
+  std::string pattern{};
+  double limit = 0;
+};
+
+// An intended slowdown. The total and the operators are then judged without its layers.
+struct Waiver {
+  std::vector<std::string> layers{};
+  double max_ratio = 1;
+  std::string reason{};
+  // How far memory may grow with it, and how much slower set-up and the first iteration may get.
+  double max_memory_ratio = 1;
+  double max_setup_ratio = 1;
+
+  bool operator==(const Waiver&) const = default;
+};
+
+struct Policy {
+  // The user's limits as fractions, by Level. Where there is none, the method's default applies.
+  std::array<std::optional<double>, 3> thresholds{};
+  // Makes the defaults 1%, 2% and 3%, whatever the method.
+  bool is_strict = false;
+  // These come before `thresholds`; of several that match, the last.
+  std::vector<PatternLimit> pattern_limits{};
+  std::vector<Waiver> waivers{};
+  // The finest level that can fail.
+  Level fail_on = Level::layer;
+  // If set, this layer alone decides.
+  std::string only_layer{};
+  // How many cases share the chance of a false alarm.
+  size_t case_count = 1;
+
+  // Set-up and the first iteration, and the process's peak memory, can fail only with these.
+  std::optional<double> setup_threshold{};
+  std::optional<double> memory_threshold{};
+  // Where both sides should compute the same.
+  bool different_outputs_fail = true;
+
+  // The user's limit for a row, if there is one.
+  std::optional<double> limit_for(Level level, const std::string& name) const;
+
+  // The most generous waiver of a layer; null if it has none.
+  const Waiver* waiver_for(const std::string& layer) const;
+};
+
+}  // namespace bench

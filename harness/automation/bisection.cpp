@@ -1,0 +1,128 @@
+#include "harness/automation/bisection.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "baselines/store/store.hpp"
+#include "harness/system/interruption.hpp"
+#include "harness/system/worktree.hpp"
+
+namespace bench {
+namespace {
+
+std::string require_commit(const std::string& revision) {
+  const std::optional<std::string> commit = Git().commit_of(revision);
+  if (!commit) fail("'{}' is no commit here.", revision);
+  return *commit;
+}
+
+class Bisection {
+ public:
+  explicit Bisection(const BisectOptions& options)
+      : options_(options),
+        project_(options.project),
+        prefix_(Git().prefix()),
+        good_commit_(require_commit(options.good)),
+        bad_commit_(require_commit(options.bad)),
+        good_(Git(), good_commit_),
+        probe_(Git(), bad_commit_) {
+    if (!project_.suite.empty()) project_.suite = prefix_ / project_.suite;
+  }
+
+  std::string run() const {
+    if (!builds(good_.top())) fail("GOOD does not build.");
+    require_slower_end();
+    const Git git(probe_.top());
+    // Git only chooses the commits, since a whole checkout takes more than it does.
+    Git::Words step = {"bisect", "start", "--no-checkout", bad_commit_, good_commit_};
+    for (std::string tried = bad_commit_;;) {
+      const Git::Reply reply = git.attempt(step);
+      if (reply.code != 0)
+        fail("no single commit can be named. {}{}", reply.output, reply.complaint);
+      const std::string next = git.run({"rev-parse", "BISECT_HEAD"}, "go on bisecting");
+      if (next == tried) return git.run({"rev-parse", "refs/bisect/bad"}, "name the commit");
+      tried = next;
+      project_.note(reply.output);
+      check_out(Git(), tried, probe_.top());
+      const Verdict verdict = builds(probe_.top()) ? compare_with_good() : Verdict::error;
+      const char* unless_good = verdict == Verdict::regression ? "bad" : "skip";
+      step = {"bisect", verdict == Verdict::pass ? "good" : unless_good, tried};
+    }
+  }
+
+ private:
+  void require_slower_end() const {
+    if (!builds(probe_.top())) fail("BAD does not build.");
+    switch (compare_with_good()) {
+      case Verdict::regression: return;
+      case Verdict::pass: fail("BAD is not slower than GOOD, so there is nothing to look for.");
+      case Verdict::inconclusive:
+        fail("BAD against GOOD gets no verdict. Raise --budget, or use a quieter machine.");
+      default: fail("bench could not compare BAD with GOOD; its message is above.");
+    }
+  }
+
+  // Whether the build succeeds, and leaves what is to be compared.
+  bool builds(const Path& top) const {
+    const auto is_library = [](const Path& file) {
+      return file.filename().string().find(".so") != std::string::npos;
+    };
+    try {
+      project_.build_in(top);
+      if (!options_.library_folder.empty()) {
+        if (std::ranges::none_of(entries_of(top / options_.library_folder), is_library))
+          fail("the build leaves no shared library in {}.", options_.library_folder.string());
+      } else if (options_.command.empty()) {
+        if (!options_.runs_own_files && !exists(top / project_.exe))
+          fail("the build leaves no {}.", project_.exe.string());
+        project_.program_in(top, good_.top());
+      }
+      return true;
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const Error& error) {
+      project_.note(fmt::format("bench: {}", error.what()));
+      return false;
+    }
+  }
+
+  Verdict compare_with_good() const {
+    const Path& good = good_.top();
+    const Path& probe = probe_.top();
+    std::vector<std::string> command = {project_.fallback, "ab"};
+    if (!options_.command.empty()) {
+      return project_.run(
+          joined(joined(command, {"--base-cmd", options_.command, "--head-cmd", options_.command,
+                                  "--base-dir", good, "--head-dir", probe}),
+                 options_.flags));
+    }
+    if (!options_.library_folder.empty()) {
+      command = joined(
+          command, {"--base-env", "LD_LIBRARY_PATH=" + (good / options_.library_folder).string(),
+                    "--head-env", "LD_LIBRARY_PATH=" + (probe / options_.library_folder).string()});
+    } else if (exists(good / project_.exe)) {
+      command = {good / project_.exe, "ab", "--head-exe", probe / project_.exe};
+    }
+    return project_.run(
+        joined(joined(command, {"--base-dir", good / prefix_, "--head-dir", probe / prefix_}),
+               options_.flags));
+  }
+
+  const BisectOptions& options_;
+  // Seen from the top of a checkout.
+  Project project_;
+  Path prefix_;
+  std::string good_commit_;
+  std::string bad_commit_;
+  Worktree good_;
+  Worktree probe_;
+};
+
+}  // namespace
+
+std::string find_slower_commit(const BisectOptions& options) {
+  const InterruptionScope scope;
+  return Bisection(options).run();
+}
+
+}  // namespace bench

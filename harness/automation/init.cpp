@@ -1,0 +1,168 @@
+#include "harness/automation/init.hpp"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "base/error.hpp"
+#include "harness/automation/suite_writer.hpp"
+#include "harness/system/git.hpp"
+#include "harness/system/interruption.hpp"
+#include "harness/system/process.hpp"
+#include "harness/system/program.hpp"
+
+namespace bench {
+namespace {
+
+// Files of one stem, as in a/model.onnx and b/model.onnx, are told apart by their folders.
+std::string name_of_model(const Path& model, const std::vector<std::string>& all) {
+  const auto has_its_stem = [&](const Path& other) { return other.stem() == model.stem(); };
+  if (std::ranges::count_if(all, has_its_stem) < 2) return model.stem();
+  std::string name = model.lexically_normal().relative_path().replace_extension();
+  std::ranges::replace(name, '/', '-');
+  return name;
+}
+
+// The build command is left out, since it belongs to the whole suite.
+std::vector<TriedEntry> entries_asked_for(const InitOptions& options) {
+  Strings common = options.case_options;
+  common.erase("build");
+  std::vector<std::string> models = options.models;
+  if (common.contains("model")) models.push_back(common.extract("model").mapped());
+  if (models.empty()) return {{common}};
+  if (models.size() > 1 && common.contains("name"))
+    fail("--name can name only one model. Leave it out, and edit the names in the suite.");
+  std::vector<TriedEntry> entries;
+  for (const std::string& model : models) {
+    Strings& own = entries.emplace_back(TriedEntry{common}).case_options;
+    own["model"] = model;
+    own.emplace("name", name_of_model(model, models));
+  }
+  return entries;
+}
+
+// Returns all the trials. Names every case that does not run, not only the first.
+std::vector<Trial> try_entries(std::vector<TriedEntry>& entries, const InitOptions& options,
+                               const Registry& registry) {
+  std::vector<Trial> all;
+  std::set<std::string> ids;
+  std::string faults;
+  for (TriedEntry& entry : entries) {
+    for (const CaseSpec& spec : expand_sweeps(entry.case_options)) {
+      if (!ids.insert(spec.id()).second) fail("the case '{}' is given twice.", spec.id());
+      try {
+        all.push_back(entry.trials.emplace_back(try_case(spec, registry)));
+        options.tried(all.back());
+      } catch (const Interrupted&) {
+        throw;
+      } catch (const Error& error) {
+        faults += fmt::format(" {}{}", spec.id().empty() ? "" : spec.id() + ": ", error.what());
+      }
+    }
+  }
+  if (!faults.empty())
+    fail("nothing was written, since not every case runs. Mend these, or leave them out.{}",
+         faults);
+  return all;
+}
+
+void require_absent(const std::map<Path, std::string>& files, const InitOptions& options) {
+  std::vector<std::string> there;
+  for (const auto& [path, text] : files) {
+    if (exists(path)) there.push_back(path);
+  }
+  if (!there.empty() && !options.may_overwrite)
+    fail("nothing was written, since this would replace {}. Give --force to allow that.",
+         fmt::join(there, ", "));
+}
+
+void note_uncommitted_models(const std::vector<Trial>& trials, std::vector<std::string>& steps) {
+  std::set<std::string> lacking;
+  for (const Trial& trial : trials) {
+    for (const Path& file : trial.model_files) {
+      // It ends with 1 only for a path in the checkout that is not ignored.
+      if (Git().attempt({"check-ignore", "--quiet", "--", file}).code != 1)
+        lacking.insert(proximate(file));
+    }
+  }
+  if (!lacking.empty())
+    steps.push_back(
+        fmt::format("Git will not commit {}. Add it to the repository, or give the suite a "
+                    "\"build\" command that makes or fetches it.",
+                    fmt::join(lacking, ", ")));
+}
+
+void estimate_nights(const std::vector<Trial>& trials, size_t shards, InitResult& result) {
+  for (size_t shard = 0; shard < shards; ++shard) {
+    double first = 0;
+    double usual = 0;
+    for (size_t at = shard; at < trials.size(); at += shards) {
+      first += trials[at].recording_seconds;
+      usual += trials[at].gate_seconds;
+    }
+    result.first_night_seconds = std::max(result.first_night_seconds, first);
+    result.night_seconds = std::max(result.night_seconds, usual);
+  }
+}
+
+}  // namespace
+
+InitResult init_project(const InitOptions& options, const Registry& registry) {
+  const CiSystem system = options.workflows.system;
+
+  const std::optional<std::string> prefix =
+      output_of({"git", "rev-parse", "--show-prefix"}, process_variables());
+  if (system != CiSystem::none && !prefix.value_or("").empty())
+    fail(
+        "workflows belong at the top of the repository, so run this there. --suite may name a file "
+        "in a subfolder.");
+  const bool has_cases = !options.models.empty() || !options.case_options.empty();
+  if (!has_cases && (system == CiSystem::none || !exists(options.suite)))
+    fail("name what to gate: model files, --cmd CMD --name NAME, or --net NAME.");
+
+  std::vector<TriedEntry> entries;
+  std::string build;
+  if (has_cases) {
+    entries = entries_asked_for(options);
+    if (options.case_options.contains("build")) build = options.case_options.at("build");
+    require_absent({{options.suite, ""}}, options);
+  } else {
+    const Suite suite = read_suite(options.suite);
+    for (const SuiteEntry& entry : suite.entries) entries.push_back({entry.case_options});
+    build = suite.build;
+  }
+  require_absent(make_workflows(options.workflows, options.suite, build, {}).files, options);
+  const std::vector<Trial> trials = try_entries(entries, options, registry);
+
+  auto [files, steps] = make_workflows(options.workflows, options.suite, build, trials);
+  if (has_cases) files[options.suite] = suite_text(entries, build, options.suite);
+  require_absent(files, options);
+  if (!prefix) {
+    steps.emplace_back(
+        "This folder is in no git repository. Make one with `git init`, since pull requests and "
+        "lost builds need commits.");
+  } else if (build.empty()) {
+    note_uncommitted_models(trials, steps);
+  }
+  if (options.workflows.shards > std::ssize(trials))
+    steps.push_back(fmt::format("Only {} of the {} shards will have a case until you add more.",
+                                trials.size(), options.workflows.shards));
+
+  InitResult result{.steps = std::move(steps)};
+  for (const auto& [path, text] : files) {
+    make_folders(absolute(path).parent_path());
+    require_writable(path);
+  }
+  for (const auto& [path, text] : files) {
+    write_file(path, text);
+    using std::filesystem::perms;
+    if (text.starts_with("#!"))
+      permissions(path, perms::owner_exec | perms::group_exec | perms::others_exec,
+                  std::filesystem::perm_options::add);
+    result.written.push_back(path);
+  }
+  estimate_nights(trials, static_cast<size_t>(options.workflows.shards), result);
+  return result;
+}
+
+}  // namespace bench

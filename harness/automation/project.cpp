@@ -1,0 +1,98 @@
+#include "harness/automation/project.hpp"
+
+#include "base/error.hpp"
+#include "harness/automation/comment.hpp"
+#include "harness/cases/case_spec.hpp"
+#include "harness/system/program.hpp"
+
+namespace bench {
+namespace {
+
+struct BuildStep {
+  Path folder;
+  std::string command;
+
+  bool operator==(const BuildStep&) const = default;
+};
+
+// The suite's build command, and then those of its cases, each once.
+std::vector<BuildStep> build_steps(const Path& file) {
+  const Suite suite = read_suite(file);
+  std::vector<BuildStep> steps;
+  const auto add = [&](const Path& folder, const std::string& command) {
+    const BuildStep step{(folder / "").lexically_normal(), command};
+    if (!command.empty() && std::ranges::count(steps, step) == 0) steps.push_back(step);
+  };
+  add(file.parent_path(), suite.build);
+  for (const SuiteEntry& entry : suite.entries) {
+    Strings options = entry.case_options;
+    if (options["build"] != suite.build) add(options["dir"], options["build"]);
+  }
+  return steps;
+}
+
+}  // namespace
+
+void Project::build_in(const Path& folder) const {
+  const auto run_step = [&](const BuildStep& step) {
+    if (step.command.empty()) return;
+    const Exit exit = run_in_view({"bash", "-c", step.command}, variables(), step.folder);
+    if (!exit.succeeded())
+      fail("the build failed in '{}': `{}` {}.", step.folder.string(), step.command, exit.text());
+  };
+  const Path place = absolute(folder).lexically_normal();
+  run_step({place, setup});
+  run_step({place, build});
+  if (build.empty() && is_regular_file(place / suite))
+    std::ranges::for_each(build_steps(place / suite), run_step);
+}
+
+Path Project::program_in(const Path& folder, const Path& other) const {
+  if (is_regular_file(folder / exe)) return canonical(folder / exe);
+  if (exe == kBuiltProgram && !is_regular_file(other / exe)) return fallback;
+  fail("there is no program '{}'. Give a --build command that makes it, or its path with --exe.",
+       (folder / exe).lexically_normal().string());
+}
+
+std::vector<std::string> Project::case_flags(const Path& folder) const {
+  std::vector<std::string> flags = {"--suite", suite};
+  for (const SuiteEntry& entry : read_suite(folder / suite).entries) {
+    for (const CaseSpec& spec : expand_sweeps(entry.case_options)) {
+      if (!runtime.empty() && spec.runtime() == Runtime::onnxruntime)
+        return joined(flags, {"--runtime", runtime});
+    }
+  }
+  return flags;
+}
+
+Strings Project::variables() const {
+  Strings variables = process_variables();
+  variables.erase(kCommentToken);
+  // They also set up the baseline's commit of a Python program.
+  if (!setup.empty()) variables["BENCH_SETUP"] = setup;
+  if (!build.empty()) variables["BENCH_BUILD"] = build;
+  return variables;
+}
+
+Verdict Project::run(const std::vector<std::string>& command, const Path& folder,
+                     int output) const {
+  const Exit exit = run_to_end({.command = command,
+                                .variables = variables(),
+                                .descriptors = {{1, output}, {2, 2}},
+                                .folder = folder});
+  if (exit.signal != 0) note(fmt::format("'{}' {}.", command[0], exit.text()));
+  switch (exit.signal == 0 ? exit.code : 2) {
+    case 0: return Verdict::pass;
+    case 1: return Verdict::regression;
+    case 3: return Verdict::inconclusive;
+    default: return Verdict::error;
+  }
+}
+
+std::vector<std::string> joined(std::vector<std::string> first,
+                                const std::vector<std::string>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace bench

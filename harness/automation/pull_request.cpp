@@ -1,0 +1,159 @@
+#include "harness/automation/pull_request.hpp"
+
+#include <ranges>
+#include "base/error.hpp"
+#include "base/parsing.hpp"
+#include "harness/automation/comment.hpp"
+#include "harness/automation/report_folder.hpp"
+#include "harness/cases/case_spec.hpp"
+#include "harness/gate/jobs.hpp"
+#include "harness/system/program.hpp"
+#include "harness/system/worktree.hpp"
+
+namespace bench {
+namespace {
+
+// It stays until the next run, so that the report's commands work.
+Path check_out_merge_base(const PullRequestOptions& options) {
+  const Git git;
+  const std::string prefix = git.prefix();
+  const std::optional<std::string> target = git.commit_of(options.target);
+  if (!target)
+    fail(
+        "'{}' is no branch or commit here. Fetch the branch that this will be merged into, and "
+        "name it with --target.",
+        options.target);
+  const std::optional<std::string> commit = git.ask({"merge-base", "HEAD", *target});
+  if (!commit) fail("found no merge base with {}. Fetch the whole history.", options.target);
+  if (commit == git.commit_of("HEAD") && git.ask({"diff", "--quiet", "HEAD"}))
+    options.project.note(
+        fmt::format("warning: this checkout has no changes that '{}' lacks.", options.target));
+  const Path top =
+      Path(git.run({"rev-parse", "--absolute-git-dir"}, "find the repository")) / "bench-base";
+  remove_all(top);
+  check_out(git, *commit, top);
+  return top / prefix;
+}
+
+// Where the merge base has the suite. Git knows if it was moved.
+Path suite_in(const Path& base, const Path& suite) {
+  if (exists(base / suite)) return suite;
+  const Path prefix = Git().prefix();
+  // Each move is "R100", the old path and the new one, from the top.
+  const std::vector<std::string> words =
+      split(Git().run({"diff", "--no-relative", "--find-renames", "--diff-filter=R",
+                       "--name-status", "-z", Git(base).commit_of("HEAD").value_or("")},
+                      "look for the suite"),
+            '\0');
+  for (size_t at = 0; at + 2 < words.size(); at += 3) {
+    if (words[at + 2] == (prefix / suite).lexically_normal())
+      return ("/" / Path(words[at + 1])).lexically_relative("/" / prefix);
+  }
+  return suite;
+}
+
+Verdict try_new_suite(const PullRequestOptions& options, const Project& project,
+                      const ReportFolder& reports) {
+  const std::string lack = fmt::format(
+      "the merge base has no {}, so there is nothing to judge by yet.", project.suite.string());
+  if (options.new_suite_fails) fail("{}", lack);
+  if (!project.is_built) project.build_in(".");
+  if (project.run(
+          joined({project.program_in(".", "."), "run", "--iterations", "1", "--warmup", "0"},
+                 project.case_flags("."))) != Verdict::pass)
+    fail("some of the new suite's cases do not run. The log above says why.");
+  project.note("warning: " + lack);
+  reports.add_to_summary("Not checked: " + lack + " Its cases all run.", false);
+  return Verdict::pass;
+}
+
+Verdict compare_with_merge_base(const PullRequestOptions& options, const ReportFolder& reports) {
+  Project project = options.project;
+  const Path here = std::filesystem::current_path();
+  project.suite = (here / project.suite).lexically_normal().lexically_relative(here);
+  read_suite(project.suite);  // Refuses a bad one before anything is built.
+  const Path base = check_out_merge_base(options);
+  Project before = project;
+  before.suite = suite_in(base, project.suite);
+  if (!exists(base / before.suite)) return try_new_suite(options, project, reports);
+  before.build_in(base);
+  if (!project.is_built) project.build_in(here);
+  const Verdict verdict =
+      project.run(joined({project.program_in(base, here), "ab", "--waivers", here / project.suite,
+                          "--head-exe", project.program_in(here, base), "--head-dir", here,
+                          "--on-inconclusive", options.inconclusive_fails ? "fail" : "warn"},
+                         joined(before.case_flags(base), reports.flags())),
+                  base);
+  if (!exists(reports.summary()))
+    fail("the comparison ended without a result, so nothing was judged. The log above says why.");
+  reports.add_to_summary(
+      fmt::format("The base is {}, the merge base with {}.",
+                  Git(base).commit_of("HEAD").value_or("").substr(0, 10), options.target),
+      false);
+  return verdict;
+}
+
+}  // namespace
+
+Verdict check_pull_request(const PullRequestOptions& options) {
+  const ReportFolder reports(options.out);
+  const Verdict verdict = reports.catching_errors(options.project.note, [&](Verdict& found) {
+    found = compare_with_merge_base(options, reports);
+  });
+  try {
+    // After an error too, or else an earlier pass would stay on the page.
+    if (options.comments)
+      post_comment(options.project.suite, read_file(reports.summary()), process_variables());
+  } catch (const std::exception& error) {
+    options.project.note(fmt::format("warning: the pull request got no comment: {}", error.what()));
+  }
+  return verdict;
+}
+
+SuiteChange::SuiteChange(const Suite& base, const Suite& proposed) {
+  // By all that makes a case apart from its name: those that went, and those that came.
+  std::map<std::string, std::array<std::vector<std::string>, 2>> unmatched;
+  const auto kind_of = [](CaseSpec spec) {
+    const char* unless_program = spec.has("model") ? "model" : "other";
+    spec.set("name", spec.has("cmd") ? "program" : unless_program);
+    return spec.id();
+  };
+  const std::vector<std::string> known = case_ids(base, {});
+  for (const SuiteEntry& entry : proposed.entries) {
+    for (const CaseSpec& spec : expand_sweeps(entry.case_options)) {
+      Strings& places = places_[spec.id()];
+      for (const char* option : {"model", "cmd", "dir", "runtime", "runtime-option"}) {
+        if (entry.case_options.contains(option)) places[option] = entry.case_options.at(option);
+      }
+      if (std::ranges::count(known, spec.id()) == 0 && (spec.has("model") || spec.has("cmd")))
+        unmatched[kind_of(spec)][1].push_back(spec.id());
+    }
+  }
+  for (const SuiteEntry& entry : base.entries) {
+    for (const CaseSpec& spec : expand_sweeps(entry.case_options)) {
+      if (places_.contains(spec.id())) {
+        successors_[spec.id()] = spec.id();
+      } else {
+        successors_[spec.id()] = "";
+        unmatched[kind_of(spec)][0].push_back(spec.id());
+      }
+    }
+  }
+  for (const auto& [kind, ids] : unmatched) {
+    if (ids[0].size() == 1 && ids[1].size() == 1) successors_[ids[0][0]] = ids[1][0];
+  }
+}
+
+std::string SuiteChange::successor(const std::string& id) const {
+  return successors_.contains(id) ? successors_.at(id) : "";
+}
+
+bool SuiteChange::is_successor(const std::string& id) const {
+  return std::ranges::count(successors_ | std::views::values, id) > 0;
+}
+
+Strings SuiteChange::places(const std::string& id) const {
+  return successor(id).empty() ? Strings() : places_.at(successor(id));
+}
+
+}  // namespace bench

@@ -1,0 +1,199 @@
+#include "harness/automation/workflows.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/parsing.hpp"
+#include "baselines/formats/json.hpp"
+#include "baselines/store/digest.hpp"
+#include "harness/automation/project.hpp"
+#include "harness/automation/workflow_templates.hpp"
+#include "harness/system/process.hpp"
+#include "harness/system/program.hpp"
+#include "harness/system/source_origin.hpp"
+#include "reports/wording.hpp"
+
+namespace bench {
+namespace {
+
+// Prints NAME==VERSION for each distribution that provides one of the modules in its arguments.
+constexpr const char* kListPackages = R"(import sys, importlib.metadata as m
+for each in m.distributions():
+    tops = {file.parts[0].split(".")[0] for file in each.files or ()} | set((each.read_text("top_level.txt") or "").split())
+    if tops & set(sys.argv[1:]):
+        print(each.metadata["Name"] + "==" + each.version.split("+")[0]))";
+
+// Replaces each @name@ once, so that a value may hold such a mark.
+std::string fill_template(const std::string& name, const Strings& values) {
+  std::string text = workflow_templates().at(name);
+  for (size_t at = 0; (at = text.find('@', at)) != std::string::npos; ++at) {
+    const auto value = values.find(text.substr(at + 1, text.find('@', at + 1) - at - 1));
+    if (value == values.end()) continue;
+    text.replace(at, value->first.size() + 2, value->second);
+    at += value->second.size() - 1;
+  }
+  return text;
+}
+
+SourceOrigin pinned_source(const std::string& given, std::vector<std::string>& steps) {
+  SourceOrigin source = source_origin();
+  const size_t mark = given.find('#');
+  if (!given.empty()) source.url = given.substr(0, mark);
+  if (source.url.ends_with(".tar.gz"))
+    source.commit = exists(Path(source.url)) ? digest_of_file(source.url) : "";
+  if (mark != std::string::npos) source.commit = given.substr(mark + 1);
+  if (source.url.empty() || source.commit.size() < 40 ||
+      source.commit.find_first_not_of("0123456789abcdef") != std::string::npos)
+    fail(
+        "the workflows need to know which bench to install. Give --bench-source URL#COMMIT for a "
+        "git "
+        "repository, with the whole hash, or --bench-source URL#SHA256 for an archive of "
+        "ci/archive.");
+  if (source.url.starts_with('/') || source.url.starts_with("file:"))
+    steps.push_back(fmt::format(
+        "The workflows install bench from '{}', which only this machine has. Unless your runners "
+        "see that path, set bench_source in .bench/run to an address that they can reach.",
+        source.url));
+  return source;
+}
+
+// The interpreter that the case's command takes from the PATH; empty if it takes none.
+std::string python_of(const Trial& trial) {
+  const std::string command = trial.spec.text("cmd");
+  const std::string first = command.substr(0, command.find(' '));
+  return first == "python" || first == "python3" ? first : "";
+}
+
+// The packages that the programs loaded, at the versions that they have here.
+std::string requirements_text(const std::vector<Trial>& trials) {
+  constexpr std::string_view kPackageMark = " (package)";
+  std::set<std::string> lines;
+  for (const Trial& trial : trials) {
+    if (python_of(trial).empty()) continue;
+    std::vector<std::string> command = {python_of(trial), "-c", kListPackages};
+    for (const auto& [name, digest] : trial.info.environment.build_ids) {
+      if (name.ends_with(kPackageMark))
+        command.push_back(name.substr(0, name.size() - kPackageMark.size()));
+    }
+    for (const std::string& line :
+         split(output_of(command, process_variables()).value_or(""), '\n'))
+      lines.insert(line);
+  }
+  lines.erase("");
+  const bool has_torch =
+      std::ranges::any_of(lines, [](const auto& line) { return line.starts_with("torch=="); });
+  return fmt::format("# What bench's CI jobs install for the suite's Python programs.\n{}{}\n",
+                     has_torch ? "--extra-index-url https://download.pytorch.org/whl/cpu\n" : "",
+                     fmt::join(lines, "\n"));
+}
+
+// The script that installs what the suite needs on a runner, and runs bench there.
+void add_installer(const WorkflowOptions& options, const std::string& build,
+                   const std::vector<Trial>& trials, Strings values, Workflows& workflows) {
+  const SourceOrigin source = pinned_source(options.source, workflows.steps);
+  Strings libraries;
+  std::set<std::string> python_paths;
+  for (const Trial& trial : trials) {
+    if (trial.spec.runtime() == Runtime::onnxruntime) libraries = trial.info.environment.libraries;
+    if (!trial.spec.has("cmd") || !build.empty() || trial.spec.has("build")) continue;
+    if (python_of(trial).empty()) {
+      workflows.steps.push_back(
+          fmt::format("A runner starts with a fresh checkout. Unless `{}` works in one, give the "
+                      "suite a \"build\" command that prepares it.",
+                      trial.spec.text("cmd")));
+    } else {
+      // Relative, so that each side's command finds its own checkout's environment.
+      python_paths.insert(
+          absolute(Path(".bench/installed/python/bin"))
+              .lexically_relative(absolute(Path(".") / trial.spec.text("dir")).lexically_normal()));
+    }
+  }
+  values.merge(Strings{
+      {"source", shell_quoted(source.url)},
+      {"pin", source.commit},
+      {"onnxruntime", shell_quoted(libraries["ONNX Runtime"])},
+      {"python_path", shell_quoted(fmt::format("{}", fmt::join(python_paths, ":")))},
+      {"exe",
+       shell_quoted(options.exe.empty() ? ".bench/installed/bench" : options.exe.string())}});
+  workflows.files[".bench/run"] = fill_template("run", values);
+  workflows.files[".bench/.gitignore"] = "/cache/\n/installed/\n/store/\n";
+  if (python_paths.empty()) return;
+  workflows.files[".bench/requirements.txt"] = requirements_text(trials);
+  workflows.steps.emplace_back(
+      "Check .bench/requirements.txt. It pins the Python packages that your program loaded here, "
+      "and "
+      "CI measures with those. A package of this repository is not among them, so the command must "
+      "find it in the checkout, as by PYTHONPATH=src.");
+}
+
+// Pinned packages may not exist for another Python than the one that they were found with.
+Strings python_values(const std::vector<Trial>& trials) {
+  for (const Trial& trial : trials) {
+    const Strings& libraries = trial.info.environment.libraries;
+    if (!libraries.contains("Python")) continue;
+    const std::string& whole = libraries.at("Python");
+    const std::string version = whole.substr(0, whole.rfind('.'));
+    return {{"image", fmt::format("python:{}-bookworm", version)},
+            {"python_step", fmt::format("\n      - uses: actions/setup-python@v6\n        with:\n  "
+                                        "        python-version: \"{}\"",
+                                        version)}};
+  }
+  return {{"image", "debian:12"}, {"python_step", ""}};
+}
+
+void add_gitlab_files(const Strings& values, Workflows& workflows) {
+  workflows.files[".bench/gitlab-ci.yml"] = fill_template("gitlab-ci.yml", values);
+  if (!exists(Path(".gitlab-ci.yml"))) {
+    workflows.files[".gitlab-ci.yml"] = "include:\n  - local: .bench/gitlab-ci.yml\n";
+  } else if (read_file(".gitlab-ci.yml").find(".bench/gitlab-ci.yml") == std::string::npos) {
+    workflows.steps.emplace_back(
+        "Add `- local: .bench/gitlab-ci.yml` under `include:` in your .gitlab-ci.yml. Its jobs "
+        "need a stage named test.");
+  }
+  workflows.steps.emplace_back(
+      "In GitLab, add a nightly pipeline schedule, and a masked, protected variable "
+      "BENCH_PUSH_TOKEN "
+      "with a token that may write the repository.");
+}
+
+}  // namespace
+
+Workflows make_workflows(const WorkflowOptions& options, const Path& suite,
+                         const std::string& build, const std::vector<Trial>& trials) {
+  Workflows workflows;
+  std::vector<int64_t> shards(static_cast<size_t>(options.shards));
+  std::iota(shards.begin(), shards.end(), 1);
+  Strings values = {{"suite", shell_quoted(suite.string())},
+                    {"suite_in_yaml", json_line(suite.string())},
+                    {"shards", std::to_string(options.shards)},
+                    {"shard_list", fmt::format("{}", fmt::join(shards, ", "))}};
+  if (options.system == CiSystem::none) return workflows;
+  if (options.system == CiSystem::slurm) {
+    values["exe"] = shell_quoted(options.exe.empty() ? kBuiltProgram : options.exe.string());
+    workflows.files[".bench/slurm-night"] = fill_template("slurm-night", values);
+    return workflows;
+  }
+  values.merge(python_values(trials));
+  add_installer(options, build, trials, values, workflows);
+  if (options.exe.empty() &&
+      std::ranges::all_of(trials, [](const Trial& each) { return each.spec.has("net"); }))
+    workflows.steps.emplace_back(
+        "The suite has only built-in networks, and no program of your own (--exe), so a pull "
+        "request has "
+        "nothing to compare and will fail. Add a model, or remove the job for pull requests.");
+  if (options.system == CiSystem::gitlab) {
+    add_gitlab_files(values, workflows);
+  } else {
+    workflows.files[".github/workflows/bench-nightly.yml"] =
+        fill_template("github-nightly.yml", values);
+    workflows.files[".github/workflows/bench-pull-request.yml"] =
+        fill_template("github-pull-request.yml", values);
+  }
+  return workflows;
+}
+
+}  // namespace bench

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+
+#include "baselines/judge/policy.hpp"
+#include "harness/system/progress.hpp"
+
+namespace bench {
+
+// Whether something is a failure.
+inline constexpr std::array<Named<bool>, 2> kFailOrWarn = {{{"fail", true}, {"warn", false}}};
+
+// How one case is to be judged.
+struct JudgeOptions {
+  std::string id{};
+  Policy policy{};
+  // Seconds after which no further round begins.
+  double budget = 120;
+  // Rounds to take even if fewer would do for a verdict.
+  size_t fewest_rounds = 0;
+  Progress progress = no_progress;
+
+  // Seconds of silence after which a worker has hung.
+  double timeout() const { return std::max(budget, 30.0); }
+
+  // Changes what `settings` gives: the values of JUDGE flags, or of a suite's keys, by name.
+  void apply(const Strings& settings);
+
+  // The settings that judge this layer the same way, or with none the whole case.
+  Strings settings_for(const std::string& layer) const;
+};
+
+}  // namespace bench

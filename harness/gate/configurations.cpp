@@ -1,0 +1,180 @@
+#include "harness/gate/configurations.hpp"
+
+#include <tuple>
+
+#include "base/parsing.hpp"
+#include "harness/runtimes/programs/program_worker.hpp"
+#include "harness/runtimes/runtimes.hpp"
+#include "harness/sampling/functions.hpp"
+#include "harness/sampling/rounds.hpp"
+#include "harness/sampling/sampler.hpp"
+#include "harness/system/program.hpp"
+
+namespace bench {
+namespace {
+
+// The loader passes over what it cannot find, and the side would run with the other's libraries.
+void require_libraries(const Configuration& side) {
+  for (const char* variable : {"LD_LIBRARY_PATH", "LD_PRELOAD"}) {
+    if (!side.variables.contains(variable)) continue;
+    const std::string first = split(side.variables.at(variable), ':')[0];
+    const bool is_path =
+        std::string_view(variable) == "LD_LIBRARY_PATH"
+            ? !first.empty()
+            : first.find('/') != std::string::npos && first.find(' ') == std::string::npos;
+    if (is_path && first.find('$') == std::string::npos && !exists(Path(first)))
+      fail("--{}-env {} begins with '{}', which does not exist.", side.name, variable, first);
+  }
+}
+
+std::vector<Outcome> sample_and_explain(const WorkerSpec& base, const WorkerSpec& head,
+                                        const JudgeOptions& options) {
+  std::vector<Outcome> outcomes =
+      Sampler({workers_of(base, options.timeout()), workers_of(head, options.timeout())})
+          .sample_until_decided(options);
+  explain_by_functions(base, head, options, outcomes[0]);
+  return outcomes;
+}
+
+}  // namespace
+
+Configurations::Configurations(Configuration base, Configuration head, const Registry& registry)
+    : sides_{std::move(base), std::move(head)}, registry_(registry) {
+  for (const Configuration& side : sides_) {
+    if (!side.folder.empty() && !is_directory(side.folder))
+      fail("--{}-dir names '{}', which is no folder.", side.name, side.folder.string());
+    require_libraries(side);
+  }
+}
+
+Configurations Configurations::with_head_options(Strings options) const {
+  Configurations sides = *this;
+  sides.sides_[1].case_options.merge(options);
+  return sides;
+}
+
+bool Configurations::head_has_files(const CaseSpec& common) const {
+  std::vector<std::string> names = split(common.text("cmd"), ' ');
+  names.push_back(common.text("model"));
+  return std::ranges::none_of(names, [&](const std::string& name) {
+    const Path path = Path(common.text("dir")) / name;
+    std::error_code ignored;
+    return !name.empty() && exists(sides_[0].folder / path, ignored) &&
+           !exists(sides_[1].folder / path, ignored);
+  });
+}
+
+bool Configurations::run_the_same_network(const CaseSpec& common) const {
+  const auto identity = [](const Configuration& side) {
+    return std::tuple(
+        weakly_canonical(side.program.empty() ? program_path() : absolute(side.program)),
+        side.variables, side.case_options);
+  };
+  return !common.has("model") && !common.has("cmd") && identity(sides_[0]) == identity(sides_[1]);
+}
+
+CaseSpec Configurations::spec_of(size_t side, const CaseSpec& common) const {
+  const std::vector<CaseSpec> specs = expand_sweeps(sides_[side].case_options, common);
+  if (specs.size() != 1)
+    fail("--{} takes the CASE flags of one case, such as '--threads 2'.", sides_[side].name);
+  CaseSpec spec = specs[0];
+  const auto in_own_folder = [&](const std::string& path) -> std::string {
+    return exists(sides_[0].folder / path) || exists(sides_[1].folder / path)
+               ? sides_[side].folder / path
+               : Path(path);
+  };
+  for (const char* option : {"model", "runtime", "runtime-option"})
+    spec.change_paths(option, in_own_folder);
+  if (spec.has("cmd") && !sides_[side].folder.empty())
+    spec.set("dir", sides_[side].folder / spec.text("dir"));
+  return spec;
+}
+
+Strings Configurations::variables_of(size_t side) const {
+  Strings variables = sides_[side].variables;
+  variables.merge(process_variables());
+  return variables;
+}
+
+WorkerSpec Configurations::worker_of(size_t side, const CaseSpec& common) const {
+  const CaseSpec spec = spec_of(side, common);
+  // Another program may have networks and backends that this one lacks.
+  const Path& program = sides_[side].program;
+  if (program.empty() || spec.runtime() != Runtime::engine)
+    check_case(spec, registry_, {.copies = 2}, variables_of(side));
+  WorkerSpec worker = current_worker(spec, variables_of(side));
+  worker.title = "the " + sides_[side].name;
+  if (!program.empty() && !spec.has("cmd")) worker.program = program;
+  worker.other_folder = "." / sides_[1 - side].folder;
+  worker.own_folder = "." / sides_[side].folder;
+  return worker;
+}
+
+std::array<WorkerSpec, 2> Configurations::workers_for(const CaseSpec& common) const {
+  std::array workers = {worker_of(0, common), worker_of(1, common)};
+  const std::array specs = {spec_of(0, common), spec_of(1, common)};
+  if (!workers[0].request.contains("runtime") && !workers[1].request.contains("runtime") &&
+      (specs[0].has("runtime") || specs[1].has("runtime")))
+    fail("--runtime needs --backend onnxruntime.");
+  const bool runtimes_differ = specs[0].text("runtime") != specs[1].text("runtime");
+  if (sides_[0].folder.empty() && sides_[1].folder.empty() && !runtimes_differ) return workers;
+  const auto identity = [](WorkerSpec worker) {
+    for (const char* option : {"model", "dir"})
+      worker.request[option] =
+          (weakly_canonical(absolute(Path(".") / property_text(worker.request, option))) / "")
+              .string();
+    return std::tuple(weakly_canonical(absolute(Path(".") / worker.program)), worker.variables,
+                      worker.request);
+  };
+  if (runtimes_differ && identity(workers[0]) == identity(workers[1]))
+    fail("both sides' --runtime lead to the very same library, '{}', so a pass would mean nothing.",
+         property_text(workers[0].request, "runtime"));
+  if (identity(workers[0]) == identity(workers[1])) {
+    fail(
+        "both sides would run the very same {}, so a pass would mean nothing. --base-dir and "
+        "--head-dir need a --model with a relative path that each of the folders holds, or a "
+        "program of its own on each side.",
+        common.has("model") ? "file, '" + common.text("model") + "'" : "case");
+  }
+  return workers;
+}
+
+std::vector<Outcome> Configurations::compare(const Job& job) const {
+  const auto [base, head] = workers_for(job.spec);
+  std::vector<Outcome> outcomes = sample_and_explain(base, head, job.options);
+  Outcome& result = outcomes[0];
+  if (result.id.empty() || result.id[0] == ',') result.id = result.evidence.head.info.id;
+  if (base.request == head.request && base.variables == head.variables &&
+      result.diff.differences.empty())
+    result.warnings.emplace_back("both sides are the same build with the same model and settings.");
+  return outcomes;
+}
+
+std::vector<Outcome> Configurations::compare_commands(const std::array<std::string, 2>& commands,
+                                                      const CaseSpec& common,
+                                                      const TraceOptions& trace_options,
+                                                      const JudgeOptions& options) const {
+  std::vector<WorkerSpec> workers;
+  for (const size_t side : {0U, 1U}) {
+    WorkerSpec worker{.title = fmt::format("the {} command", sides_[side].name),
+                      .variables = variables_of(side),
+                      .request = common.request(),
+                      .trace_options = trace_options,
+                      .other_folder = "." / sides_[1 - side].folder,
+                      .own_folder = "." / sides_[side].folder};
+    worker.request["cmd"] = commands[side];
+    if (!sides_[side].folder.empty()) worker.request["dir"] = sides_[side].folder.string();
+    if (common.was_given("threads")) limit_threads(common.threads(), true, worker.variables);
+    workers.push_back(std::move(worker));
+  }
+  return sample_and_explain(workers[0], workers[1], options);
+}
+
+Outcome Configurations::try_on_head(const Job& job) const {
+  std::mt19937 random;
+  take_round({workers_of(worker_of(1, job.spec), job.options.timeout())}, {.iterations = 1},
+             random);
+  return {job.options.id, Verdict::skipped, {Reason::Kind::new_case}};
+}
+
+}  // namespace bench

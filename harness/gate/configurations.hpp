@@ -1,0 +1,62 @@
+#pragma once
+
+#include "baselines/judge/judge.hpp"
+#include "harness/gate/jobs.hpp"
+#include "harness/runtimes/worker_spec.hpp"
+
+namespace bench {
+
+// What makes one side of `bench ab` differ from the other. All of it may be empty.
+struct Configuration {
+  // "base" or "head".
+  std::string name{};
+  // CASE options, which come before the common ones.
+  Strings case_options{};
+  Path program{};
+  // Beside this process's own.
+  Strings variables{};
+  // Where a command runs, and where the relative path of a model or a runtime is taken from.
+  Path folder{};
+};
+
+class Configurations {
+ public:
+  // Throws if a side names a folder or a library that is not there.
+  Configurations(Configuration base, Configuration head, const Registry& registry);
+
+  // With further CASE options for the head, where it has none of their names.
+  Configurations with_head_options(Strings options) const;
+
+  // False if its model, or a file that its command names, is in the base's folder and not the
+  // head's.
+  bool head_has_files(const CaseSpec& common) const;
+
+  // Whether the case is a built-in network, and both sides have one program and no settings.
+  bool run_the_same_network(const CaseSpec& common) const;
+
+  // Of side 0, the base, or side 1. A model that neither side's folder holds is the current
+  // folder's, as one that git ignores is.
+  CaseSpec spec_of(size_t side, const CaseSpec& common) const;
+
+  // Throws if a side cannot run the case, or if the folders were all that was to differ and do not.
+  std::array<WorkerSpec, 2> workers_for(const CaseSpec& common) const;
+
+  std::vector<Outcome> compare(const Job& job) const;
+
+  // The same for a command on each side. A second outcome is the part of a device.
+  std::vector<Outcome> compare_commands(const std::array<std::string, 2>& commands,
+                                        const CaseSpec& common, const TraceOptions& trace_options,
+                                        const JudgeOptions& options) const;
+
+  // For a case that only the head has: it is skipped if it runs there, and throws if not.
+  Outcome try_on_head(const Job& job) const;
+
+ private:
+  Strings variables_of(size_t side) const;
+  WorkerSpec worker_of(size_t side, const CaseSpec& common) const;
+
+  std::array<Configuration, 2> sides_;
+  const Registry& registry_;
+};
+
+}  // namespace bench

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "harness/runtimes/engine/workload.hpp"
+#include "harness/runtimes/worker.hpp"
+
+namespace bench {
+
+// The built-in engine, in this process.
+class EngineWorker : public Worker {
+ public:
+  struct Options {
+    int64_t warmup = 1;
+    ResourceNeeds needs{};
+    // See WorkerSpec::delays.
+    std::map<std::string, double> delays{};
+  };
+
+  EngineWorker(const CaseSpec& spec, const Registry& registry, const Options& options);
+
+  Capabilities capabilities() const override { return capabilities_; }
+  void run_until(size_t layer) override;
+  std::vector<int64_t> take_turn(const Turn& turn) override;
+  Result finish() override;
+  ReferenceBuild build() const override;
+
+  // For version 1 of the protocol, which needs the rows first and the clock's readings at once.
+  CaseInfo describe() { return workload_.describe(); }
+  const std::vector<int64_t>& stamp_iteration();
+
+ private:
+  Workload workload_;
+  std::vector<double> delays_;
+  std::vector<int64_t> stamps_;
+  Round round_;
+  std::vector<double> cpu_times_;
+  Capabilities capabilities_;
+  // Of an iteration that has been begun.
+  size_t next_step_ = 0;
+  int64_t cpu_ns_so_far_ = 0;
+};
+
+}  // namespace bench

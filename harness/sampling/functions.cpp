@@ -1,0 +1,66 @@
+#include "harness/sampling/functions.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "baselines/judge/functions.hpp"
+#include "harness/runtimes/sampled_worker.hpp"
+#include "harness/sampling/rounds.hpp"
+
+namespace bench {
+namespace {
+
+std::vector<WorkerRound> take_sampled_round(const std::vector<StartWorker>& kinds,
+                                            double iterations) {
+  std::mt19937 random;
+  return take_round(kinds,
+                    {.first_cpu = ::sched_getcpu(),
+                     .iterations = static_cast<size_t>(std::clamp(iterations, 2.0, 1000.0))},
+                    random);
+}
+
+}  // namespace
+
+void explain_by_functions(const WorkerSpec& base, const WorkerSpec& head,
+                          const JudgeOptions& options, Outcome& outcome) {
+  // Of the time that the verdict took. Starting the workers comes on top.
+  constexpr double kShare = 0.12;
+  Diff& found = outcome.diff;
+  if (outcome.verdict != Verdict::regression || outcome.evidence.method != Method::paired ||
+      !found.total ||
+      (!found.total->fails() && failing(found.ops).empty() && failing(found.layers).empty()))
+    return;
+  options.progress(options.id + ": looking for the functions", 1);
+  try {
+    const double slower_ms = std::max(found.total->base_ms, found.total->head_ms);
+    const std::vector<WorkerRound> rounds = take_sampled_round(
+        {sampled_workers(base, options.timeout(), slower_ms),
+         sampled_workers(head, options.timeout(), slower_ms)},
+        kShare * 1e3 * outcome.evidence.seconds / (found.total->base_ms + found.total->head_ms));
+    std::array<Samples, 2> sides;
+    for (const size_t side : {0U, 1U}) sides.at(side).add(rounds[side].result.cases.at(0));
+    note_functions(sides[0], sides[1], found);
+  } catch (const std::exception& error) {
+    outcome.warnings.push_back(fmt::format("the slower functions are not named: {}", error.what()));
+  }
+}
+
+void sample_functions(const WorkerSpec& worker, Case& measured) {
+  constexpr double kSampledMs = 1000;
+  const double iteration_ms = to_ms(measured.iterations().at(0)->duration);
+  const std::vector<WorkerRound> rounds = take_sampled_round(
+      {sampled_workers(worker, INFINITY, iteration_ms)},
+      std::max(static_cast<double>(measured.iterations().size()), kSampledMs / iteration_ms));
+  std::map<std::string, const Row*> sampled;
+  for (const Row& row : rounds[0].result.cases.at(0).info.rows) {
+    if (row.role == RowRole::layer) sampled[row.name] = &row;
+  }
+  for (Row& row : measured.info.rows) {
+    if (row.role == RowRole::layer && sampled.contains(row.name))
+      row.functions = sampled[row.name]->functions;
+  }
+}
+
+}  // namespace bench

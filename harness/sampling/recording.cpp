@@ -1,0 +1,36 @@
+#include "harness/sampling/recording.hpp"
+
+#include "baselines/judge/judge.hpp"
+#include "harness/system/provenance.hpp"
+#include "reports/explanations.hpp"
+
+namespace bench {
+
+Recording record_rounds(Sampler sampler, const JudgeOptions& options) {
+  constexpr double kFewestRounds = 4;
+  const Samples& side = sampler.head();
+  // Several threads need all their cores quiet and well placed at once, which is rarer. A baseline
+  // that missed such a moment would hide a slowdown.
+  const auto usual_rounds = [&] { return is_threaded(side) ? 48.0 : 16.0; };
+  double done = 0;
+  Reason flaw;
+  do {
+    options.progress(fmt::format("{}: recording round {}", options.id, done + 1),
+                     done / std::max(usual_rounds(), done + 1));
+    sampler.add_round();
+    flaw = ++done < kFewestRounds
+               ? Reason{.kind = Reason::Kind::too_few_rounds, .amount = done, .of = kFewestRounds}
+               : unfit_as_baseline(side);
+  } while ((done < usual_rounds() || flaw) && sampler.seconds() < options.budget);
+  if (flaw) {
+    throw TooNoisy(
+        fmt::format("{}: too noisy to serve as a baseline after {} rounds. {} Nothing was stored. "
+                    "Stop other work on this machine, use fewer threads, or raise --budget.",
+                    options.id, done, reason_text(flaw)));
+  }
+  Recording recording{side, sampler.head_build()};
+  stamp(recording.side.info.environment);
+  return recording;
+}
+
+}  // namespace bench

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "baselines/store/reference_build.hpp"
+#include "harness/cases/judge_options.hpp"
+#include "harness/sampling/sampler.hpp"
+
+namespace bench {
+
+// The makings of a baseline.
+struct Recording {
+  Samples side{};
+  // None for a recording read from files.
+  std::optional<ReferenceBuild> build{};
+  std::optional<Checkout> checkout{};
+};
+
+// The machine was too noisy for the times to serve as a baseline.
+class TooNoisy : public Error {
+ public:
+  using Error::Error;
+};
+
+// Takes rounds of one worker until they are fit for a baseline. Throws TooNoisy when the budget
+// ends first.
+Recording record_rounds(Sampler sampler, const JudgeOptions& options);
+
+}  // namespace bench
