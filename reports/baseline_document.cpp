@@ -85,8 +85,8 @@ Document baseline_log(const std::vector<Baseline>& baselines, const Store& /*sto
                  {"Reason", ColumnKind::text},
                  {"Change", ColumnKind::detail}}};
     for (const LogEntry& entry : std::views::reverse(baseline.log)) {
-      table.rows.push_back({{entry.date, entry.action, entry.commit.substr(0, kShortHash),
-                             entry.reason, entry.summary}});
+      table.rows.push_back({{entry.date, name_of(kLogActions, entry.action),
+                             entry.commit.substr(0, kShortHash), entry.reason, entry.summary}});
     }
     document.insert(document.end(), {heading_of(baseline), table});
   }

@@ -79,6 +79,11 @@ void add_rows(const char* subject, const std::vector<Change>& changes, Listing l
       Tone::faint});
 }
 
+std::string metric_text(const Metric& metric, const Change& change) {
+  return fmt::format("{} {:.1f} -> {:.1f} {}", change.name, change.base_ms, change.head_ms,
+                     metric.shown_unit());
+}
+
 void add_why(const Outcome& each, Document& document) {
   std::vector<std::string> lines;
   const Changes slower = ranked(each.diff.layers, {RowVerdict::slower});
@@ -98,11 +103,9 @@ void add_why(const Outcome& each, Document& document) {
         fmt::format("{} added, {} removed", counted(added.size(), "layer"), removed.size()));
   }
   std::ranges::move(cause_texts(each.diff.differences), std::back_inserter(lines));
-  const MemoryChange& memory = each.diff.planned_memory;
-  if (memory.verdict != RowVerdict::same && memory.verdict != RowVerdict::unclear) {
-    lines.push_back(fmt::format("memory for weights and activations: {:.1f} -> {:.1f} MB",
-                                static_cast<double>(memory.base_bytes) / 1e6,
-                                static_cast<double>(memory.head_bytes) / 1e6));
+  for (const auto& [metric, change, decides] : each.diff.metrics) {
+    if (metric->planned != nullptr && change.verdict != RowVerdict::same)
+      lines.push_back(metric_text(*metric, change));
   }
   if (!lines.empty()) {
     document.emplace_back(
@@ -171,16 +174,11 @@ std::string limits_text(const Diff& found, const Change& total) {
          "\"unclear\" if it is not yet proven either way. ";
 }
 
-std::string overheads_text(const Diff& found) {
+std::string metrics_text(const Diff& found) {
   std::vector<std::string> parts;
-  for (const std::optional<Change>& row : {found.setup, found.first_iteration, found.cpu_time}) {
-    if (row)
-      parts.push_back(fmt::format("{} {:.1f} -> {:.1f} ms", row->name, row->base_ms, row->head_ms));
-  }
-  if (const MemoryChange& memory = found.process_memory; memory.ratio() > 0)
-    parts.push_back(fmt::format("peak memory {:.0f} -> {:.0f} MB",
-                                static_cast<double>(memory.base_bytes) / 1e6,
-                                static_cast<double>(memory.head_bytes) / 1e6));
+  parts.reserve(found.metrics.size());
+  for (const MetricChange& each : found.metrics)
+    parts.push_back(metric_text(*each.metric, each.change));
   if (found.outputs.verdict == OutputsVerdict::same) parts.emplace_back("the outputs agree");
   return parts.empty() ? "" : fmt::format(" Also compared: {}.", fmt::join(parts, "; "));
 }
@@ -219,29 +217,20 @@ Bullets grown_functions(const Change& row, size_t most) {
   return lines;
 }
 
-Table overhead_table(const Outcome& each) {
+Table metric_table(const Outcome& each) {
   const Diff& found = each.diff;
   Table table{{{"Also compared", ColumnKind::text},
                {"Base"},
                {"Head"},
                {"Change"},
                {"Verdict", ColumnKind::text}}};
-  const auto add = [&](const std::string& name, const char* unit, double base, double head,
-                       RowVerdict verdict) {
-    const bool grew = verdict == RowVerdict::slower;
-    if (base > 0)
-      table.rows.push_back(
-          {{name, fmt::format("{:.1f} {}", base, unit), fmt::format("{:.1f} {}", head, unit),
-            change_text(head / base), grew ? "grew" : ""},
-           grew ? Tone::unsure : Tone::plain});
-  };
-  for (const std::optional<Change>& row : {found.setup, found.first_iteration, found.cpu_time}) {
-    if (row) add(row->name, "ms", row->base_ms, row->head_ms, row->verdict);
+  for (const auto& [metric, change, decides] : found.metrics) {
+    table.rows.push_back(
+        {{change.name, fmt::format("{:.1f} {}", change.base_ms, metric->shown_unit()),
+          fmt::format("{:.1f} {}", change.head_ms, metric->shown_unit()), change_text(change.ratio),
+          change.fails() ? "grew" : ""},
+         change.fails() ? Tone::unsure : Tone::plain});
   }
-  for (const auto& [name, memory] : {std::pair("weights and activations", found.planned_memory),
-                                     std::pair("peak memory", found.process_memory)})
-    add(name, "MB", static_cast<double>(memory.base_bytes) / 1e6,
-        static_cast<double>(memory.head_bytes) / 1e6, memory.verdict);
   constexpr std::array<const char*, 4> kOutputs = {"not compared", "agree", "differ",
                                                    "NaN or infinity"};
   table.rows.push_back(
@@ -410,10 +399,10 @@ Document case_commands(const Outcome& each) {
 Document case_method(const Outcome& each) {
   if (!each.diff.total) return {};
   Document document = {
-      Paragraph{method_text(each) + overheads_text(each.diff), Tone::faint},
+      Paragraph{method_text(each) + metrics_text(each.diff), Tone::faint},
       Paragraph{limits_text(each.diff, *each.diff.total) + sensitivity_text(each, *each.diff.total),
                 Tone::faint}};
-  if (is_model_on_engine(each.evidence.head.info))
+  if (each.evidence.head.info.traits.is_imported_model)
     document.emplace_back(Paragraph{kModelNotice, Tone::faint});
   return document;
 }

@@ -43,8 +43,8 @@ Document case_commands(const Outcome& each);
 // How the verdict was reached.
 Document case_method(const Outcome& each);
 
-// Set-up, the first iteration, CPU time, memory and the outputs, as far as they were compared.
-Table overhead_table(const Outcome& each);
+// The metrics and the outputs, as far as they were compared.
+Table metric_table(const Outcome& each);
 
 // The functions whose time grew in that row, if it was sampled.
 Bullets grown_functions(const Change& row, size_t most);

@@ -80,10 +80,6 @@ inline void append(Document& document, const Document& more) {
   document.insert(document.end(), more.begin(), more.end());
 }
 
-inline bool is_model_on_engine(const CaseInfo& info) {
-  return info.config.contains("model") && property_text(info.config, "backend") != kOnnxRuntime;
-}
-
 inline constexpr const char* kModelNotice =
     "These are the model's times on bench's built-in engine, not on the runtime that it ships "
     "with.";

@@ -157,8 +157,9 @@ const char* pattern_of(const Reason& reason) {
     case older_rows:
       return "The base was saved before bench looked inside wrappers and told shapes apart, so "
              "only its coarser rows were compared. Record it again from traces.";
-    case overhead_unknown:
-      return "{name} was not measured on both sides. Record a new baseline, or drop its threshold.";
+    case metric_unknown:
+      return "The {name} was not measured on both sides. Record a new baseline, or drop its "
+             "threshold.";
     case newest_build_unusable:
       return "The newest baseline, of {other}, is from another kind of machine, and its reference "
              "build could not be used: {name} An older one served. Run `bench baseline restore`, "

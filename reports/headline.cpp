@@ -109,6 +109,20 @@ std::string time_headline(const Outcome& comparison, const Change& total) {
   return fmt::format("Slower: {}. The {}.", names_text(slower), total_clause(total));
 }
 
+// Empty unless the metric got worse.
+std::string metric_sentence(const MetricChange& each, const Change& total) {
+  const Change& change = each.change;
+  if (!change.fails() ||
+      (each.metric->follows_total && change.ratio <= (1 + change.limit) * total.ratio))
+    return {};
+  return fmt::format(" The {} {} ({:.3f} -> {:.3f} {}){}.", change.name,
+                     each.metric->unit == Unit::bytes || each.metric->follows_total
+                         ? fmt::format("grew by {:.1f}%", 100 * (change.ratio - 1))
+                         : "is " + movement(change.ratio),
+                     change.base_ms, change.head_ms, each.metric->shown_unit(),
+                     each.decides ? fmt::format("; {:g}% is allowed", 100 * change.limit) : "");
+}
+
 }  // namespace
 
 std::string headline(const Outcome& comparison) {
@@ -116,22 +130,7 @@ std::string headline(const Outcome& comparison) {
   if (!found.total) return reason_text(comparison.reason);
   std::string text = time_headline(comparison, *found.total);
   if (found.outputs.fails) text = outputs_text(found.outputs) + " " + text;
-  if (found.planned_memory.verdict == RowVerdict::slower)
-    text += fmt::format(" The memory for weights and activations grew by {:.1f}%; 5% is allowed.",
-                        100 * (found.planned_memory.ratio() - 1));
-  for (const std::optional<Change>& row : {found.setup, found.first_iteration}) {
-    if (row && row->fails())
-      text += fmt::format(" The {} is {} ({:.3f} -> {:.3f} ms).", row->name, movement(row->ratio),
-                          row->base_ms, row->head_ms);
-  }
-  // CPU time follows the total, unless threads spin.
-  if (const auto& cpu = found.cpu_time;
-      cpu && cpu->fails() && cpu->ratio > (1 + cpu->limit) * found.total->ratio)
-    text += fmt::format(" An iteration takes {:.0f}% more CPU time, as when threads spin.",
-                        100 * (cpu->ratio - 1));
-  if (found.process_memory.verdict == RowVerdict::slower)
-    text += fmt::format(" The process's peak memory grew by {:.1f}%.",
-                        100 * (found.process_memory.ratio() - 1));
+  for (const MetricChange& each : found.metrics) text += metric_sentence(each, *found.total);
   return text;
 }
 

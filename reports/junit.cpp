@@ -49,7 +49,7 @@ class Tests {
 
 std::string case_body(const Outcome& each) {
   Document body = case_answer(each);
-  if (each.diff.total) body.emplace_back(overhead_table(each));
+  if (each.diff.total) body.emplace_back(metric_table(each));
   append(body, case_method(each));
   append(body, case_commands(each));
   return write_text(body, false);

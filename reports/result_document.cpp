@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "baselines/model/metrics.hpp"
 #include "baselines/model/statistics.hpp"
 #include "reports/modules.hpp"
 #include "reports/result_formats.hpp"
@@ -172,14 +173,13 @@ std::string megabytes(int64_t bytes) {
 
 void add_resources(const CaseInfo& info, Document& document) {
   std::vector<std::string> parts;
-  for (const auto& [overhead, words] : {std::pair(Overhead::setup, "set-up"),
-                                        {Overhead::first_iteration, "first iteration"},
-                                        {Overhead::cpu_time, "CPU time of an iteration"}}) {
-    if (info.overheads.contains(overhead))
-      parts.push_back(fmt::format("{} {:.3f} ms", words, to_ms(info.overheads.at(overhead))));
+  for (const Metric& metric : metrics()) {
+    const auto found = info.metrics.find(metric.name);
+    // A planned case has a paragraph on its memory.
+    if (found == info.metrics.end() || (metric.unit == Unit::bytes && info.memory)) continue;
+    parts.push_back(fmt::format("{} {:.{}f} {}", metric.title, to_ms(found->second),
+                                metric.unit == Unit::bytes ? 1 : 3, metric.shown_unit()));
   }
-  if (info.overheads.contains(Overhead::peak_memory) && !info.memory)
-    parts.push_back("peak memory " + megabytes(info.overheads.at(Overhead::peak_memory)));
   if (!parts.empty())
     document.emplace_back(Paragraph{fmt::format("Process: {}", fmt::join(parts, ", "))});
   if (!info.memory) return;
@@ -278,7 +278,7 @@ Document case_opening(const Case& result) {
   Document document = {Heading{title(info, result.iterations().size())}};
   if (const std::string text = environment_text(info.environment); !text.empty())
     document.emplace_back(Paragraph{text, Tone::faint});
-  if (is_model_on_engine(info)) document.emplace_back(Paragraph{kModelNotice, Tone::faint});
+  if (info.traits.is_imported_model) document.emplace_back(Paragraph{kModelNotice, Tone::faint});
   return document;
 }
 

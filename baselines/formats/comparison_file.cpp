@@ -37,12 +37,6 @@ void fields(MaybeConst<OutputsCheck> auto& outputs, auto& visit) {
   visit.optional("fails", outputs.fails);
 }
 
-void fields(MaybeConst<MemoryChange> auto& memory, auto& visit) {
-  visit.required("base_bytes", memory.base_bytes);
-  visit.required("head_bytes", memory.head_bytes);
-  visit.named("verdict", memory.verdict, kRowVerdicts);
-}
-
 void fields(MaybeConst<Outcome> auto& each, auto& visit) {
   visit.required("id", each.id);
   visit.named("verdict", each.verdict, kVerdicts);
@@ -54,20 +48,13 @@ void fields(MaybeConst<Outcome> auto& each, auto& visit) {
   visit.optional("accept", each.accept);
   visit.optional("waiver", each.waiver);
   visit.optional("waivers", each.diff.waivers);
-  visit.required("memory", each.diff.planned_memory);
-  visit.always("process_memory", each.diff.process_memory);
+
   visit.always("outputs", each.diff.outputs);
 }
 
 namespace {
 
 constexpr const char* kReferenceBuildKey = "reference_build";
-
-constexpr std::array<Named<std::optional<Change> Diff::*>, 4> kSingleRows = {
-    {{"total", &Diff::total},
-     {"setup", &Diff::setup},
-     {"first_iteration", &Diff::first_iteration},
-     {"cpu_time", &Diff::cpu_time}}};
 
 Json causes_json(const std::vector<Cause>& causes, const Wording& wording) {
   Json json = Json::array();
@@ -93,6 +80,34 @@ Change change_from(const Json& json) {
   return change;
 }
 
+// Scripts may count on each key, even where nothing was measured.
+Json metric_json(const Metric& metric, const Diff& diff, const Wording& wording) {
+  const auto found = std::ranges::find(diff.metrics, &metric, &MetricChange::metric);
+  const MetricChange each = found == diff.metrics.end() ? MetricChange() : *found;
+  const Change& change = each.change;
+  Json json = metric.unit == Unit::nanoseconds
+                  ? change_json(change, wording)
+                  : Json{{"base_bytes", std::llround(1e6 * change.base_ms)},
+                         {"head_bytes", std::llround(1e6 * change.head_ms)},
+                         {"verdict", name_of(kRowVerdicts, change.verdict)},
+                         {"ratio", change.ratio},
+                         {"limit", change.limit}};
+  FieldWriter{json}.optional("decides", each.decides);
+  return json;
+}
+
+MetricChange metric_from(const Metric& metric, const Json& json) {
+  const bool decides = json.value("decides", metric.is_fixed);
+  if (metric.unit == Unit::nanoseconds) return {&metric, change_from(json), decides};
+  Change change{.name = std::string(metric.title),
+                .base_ms = to_ms(json.at("base_bytes").get<double>()),
+                .head_ms = to_ms(json.at("head_bytes").get<double>()),
+                .ratio = json.at("ratio"),
+                .limit = json.value("limit", metric.default_limit)};
+  FieldReader{json}.named("verdict", change.verdict, kRowVerdicts);
+  return {&metric, change, decides};
+}
+
 Json outcome_json(const Outcome& each, RawSamples raw, const Wording& wording) {
   const Evidence& evidence = each.evidence;
   const Diff& found = each.diff;
@@ -105,13 +120,11 @@ Json outcome_json(const Outcome& each, RawSamples raw, const Wording& wording) {
   if (each.reason.kind == Reason::Kind::no_baseline) json["baseline"] = "missing";
   if (each.reason.kind == Reason::Kind::first_baseline) json["baseline"] = "recorded";
   json["differences"] = causes_json(found.differences, wording);
-  json["memory"]["ratio"] = found.planned_memory.ratio();
-  json["process_memory"]["ratio"] = found.process_memory.ratio();
+
   json["not_checked"] = wording.not_checked(each);
   json["warnings"] = wording.warnings(each);
-  // Scripts may count on these keys even where nothing was measured.
-  for (const auto& [key, row] : kSingleRows)
-    json[key] = change_json((found.*row).value_or(Change()), wording);
+  json["total"] = change_json(found.total.value_or(Change()), wording);
+  for (const Metric& metric : metrics()) json[metric.key] = metric_json(metric, found, wording);
   for (const auto& [key, rows] :
        {std::pair("ops", &found.ops), std::pair("layers", &found.layers)}) {
     json[key] = Json::array();
@@ -138,8 +151,12 @@ Outcome outcome_from(const Json& json) {
   if (json.value("turns", "") == "processes") evidence.method = Method::commands;
   if (json.contains("reason")) each.reason = {Reason::Kind::recorded, json["reason"]};
   found.differences = causes_from(json.at("differences"));
-  for (const auto& [key, row] : kSingleRows) {
-    if (json.contains(key) && json.at(key).at("ratio") > 0) found.*row = change_from(json.at(key));
+  const auto was_compared = [&](std::string_view key) {
+    return json.contains(key) && json.at(key).at("ratio") > 0;
+  };
+  if (was_compared("total")) found.total = change_from(json.at("total"));
+  for (const Metric& metric : metrics()) {
+    if (was_compared(metric.key)) found.metrics.push_back(metric_from(metric, json.at(metric.key)));
   }
   for (const Json& words : json.value("not_checked", Json::array())) {
     if (words != each.reason.name) each.not_checked.push_back({Reason::Kind::recorded, words});

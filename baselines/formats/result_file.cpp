@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
+#include "baselines/model/metrics.hpp"
 
 namespace bench {
 namespace {
@@ -99,6 +100,16 @@ void fields(MaybeConst<Shard> auto& shard, auto& visit) {
   visit.optional("run", shard.run);
 }
 
+void fields(MaybeConst<Traits> auto& traits, auto& visit) {
+  visit.optional("vocabulary", traits.vocabulary);
+  visit.optional("kernels_are_providers", traits.kernels_are_providers);
+  visit.optional("outputs_follow_version", traits.outputs_follow_version);
+  visit.optional("is_opaque", traits.is_opaque);
+  visit.optional("is_imported_model", traits.is_imported_model);
+  visit.optional("has_independent_rows", traits.has_independent_rows);
+  visit.optional("is_device", traits.is_device);
+}
+
 void fields(MaybeConst<CaseInfo> auto& info, auto& visit) {
   visit.required("source", info.source);
   visit.required("warnings", info.warnings);
@@ -116,6 +127,19 @@ void fields(MaybeConst<CaseInfo> auto& info, auto& visit) {
 }
 
 namespace {
+
+// A file without "traits" has these. Earlier releases wrote none, so this must never change.
+Traits implied_traits(const CaseInfo& info) {
+  const bool is_onnxruntime = property_text(info.config, "backend") == "onnxruntime";
+  return {.vocabulary = is_onnxruntime ? "onnxruntime" : "",
+          .kernels_are_providers = is_onnxruntime || info.source == "onnxruntime",
+          .outputs_follow_version = is_onnxruntime,
+          .is_opaque = info.config.contains("cmd"),
+          .is_imported_model = info.config.contains("model") && !is_onnxruntime,
+          .has_independent_rows = info.source == "gbench" || info.source == "pytest-benchmark" ||
+                                  info.source == "llama-bench",
+          .is_device = info.id.ends_with(",device")};
+}
 
 Json environment_json(const Environment& environment) {
   Json json = properties_json(environment.facts);
@@ -254,19 +278,21 @@ Json heading_json(const CaseInfo& info) {
                {"config", properties_json(info.config)},
                {"environment", environment_json(info.environment)}};
   json.update(Json(info));
-  for (const auto& [overhead, value] : info.overheads) json[name_of(kOverheads, overhead)] = value;
+  if (info.traits != implied_traits(info)) json["traits"] = info.traits;
+  for (const auto& [name, value] : info.metrics) json[name] = value;
   return json;
 }
 
 CaseInfo heading_from(const Json& json) {
   auto info = json.get<CaseInfo>();
   if (info.ticks_per_ns < 1) fail("its unit of time is out of range");
-  for (const auto& [key, overhead] : kOverheads) {
-    if (json.contains(key)) info.overheads[overhead] = time_from(json.at(key));
+  for (const Metric& metric : metrics()) {
+    if (json.contains(metric.name)) info.metrics[metric.name] = time_from(json.at(metric.name));
   }
   info.id = json.at("id");
   info.config = properties_from(json.at("config"));
   info.environment = environment_from(json.at("environment"));
+  info.traits = json.value("traits", implied_traits(info));
   return info;
 }
 

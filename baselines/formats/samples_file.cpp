@@ -6,9 +6,12 @@
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
+#include "baselines/model/metrics.hpp"
 
 namespace bench {
 namespace {
+
+constexpr const char* kMetricsKey = "overheads";
 
 // Whole nanoseconds, unless the time is so short that they would blur it.
 Json time_json(double time) {
@@ -53,8 +56,7 @@ Json samples_json(const Samples& side, Detail detail) {
     return track_json(series, detail, side.info.row_scheme == RowScheme::detailed);
   };
   Json json = heading_json(side.info);
-  for (const auto& [overhead, values] : side.overheads)
-    json["overheads"][name_of(kOverheads, overhead)] = values;
+  for (const auto& [name, values] : side.metrics) json[kMetricsKey][name] = values;
   FieldWriter{json}.optional("total_is_unprofiled", side.total_is_unprofiled);
   json["total"] = series_json(side.total);
   json["between_layers"] = series_json(side.between);
@@ -81,9 +83,9 @@ Samples samples_from(const Json& json) {
   json.at("controls_ns").get_to(side.controls);
   side.iterations = json.value("iterations", int64_t{0});
   side.total_is_unprofiled = json.value("total_is_unprofiled", false);
-  const Json overheads = json.value("overheads", Json::object());
-  for (const auto& [key, overhead] : kOverheads) {
-    if (overheads.contains(key)) overheads.at(key).get_to(side.overheads[overhead]);
+  const Json measured = json.value(kMetricsKey, Json::object());
+  for (const Metric& metric : metrics()) {
+    if (measured.contains(metric.name)) measured.at(metric.name).get_to(side.metrics[metric.name]);
   }
   for (const Json& row : json.at("rows")) {
     side.missed.push_back(row.value("missed_iterations", int64_t{0}));

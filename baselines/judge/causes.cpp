@@ -120,17 +120,15 @@ bool has_edited_model(const CaseInfo& base, const CaseInfo& head) {
   const auto says = [](const CaseInfo& info) {
     return !std::ranges::all_of(info.rows, &std::vector<std::string>::empty, &Row::operations);
   };
-  const auto is_on_runtime = [](const CaseInfo& info) {
-    return property_text(info.config, "backend") == kOnnxRuntime;
-  };
+
   return property_text(base.config, "model_sha256") != property_text(head.config, "model_sha256") &&
-         says(base) && says(head) && is_on_runtime(base) == is_on_runtime(head);
+         says(base) && says(head) && base.traits.vocabulary == head.traits.vocabulary;
 }
 
-Causes row_differences(const Row& base, const Row& head) {
+Causes row_differences(const Row& base, const Row& head, const Traits& traits) {
   Causes causes;
   const bool fell = is_reference_kernel(head.kernel) && !is_reference_kernel(base.kernel);
-  const Kind usual = head.kernel.ends_with("ExecutionProvider") ? Kind::provider : Kind::kernel;
+  const Kind usual = traits.kernels_are_providers ? Kind::provider : Kind::kernel;
   note_change(causes, fell ? Kind::reference_kernel : usual, base.kernel, head.kernel);
   note_change(causes, Kind::denormal_weights, std::to_string(base.denormals.weights),
               std::to_string(head.denormals.weights));
@@ -200,14 +198,14 @@ std::vector<Cause> layer_causes(const CaseInfo& base, const CaseInfo& head, cons
     const Row& added = head.rows[match.head[0]];
     if (added.kind == RowKind::reorder)
       return {{.kind = Kind::new_reorder,
-               .name = added.kernel.ends_with("ExecutionProvider") ? added.op : "",
+               .name = head.traits.kernels_are_providers ? added.op : "",
                .base = added.inputs.empty() ? "" : layout_name(added.inputs[0], false),
                .head = added.outputs.empty() ? "" : layout_name(added.outputs[0], false)}};
     return {{is_fallback(added) ? Kind::new_fallback : Kind::new_layer}};
   }
   Causes causes;
   if (match.base.size() == 1 && match.head.size() == 1) {
-    causes = row_differences(base.rows[match.base[0]], head.rows[match.head[0]]);
+    causes = row_differences(base.rows[match.base[0]], head.rows[match.head[0]], head.traits);
   } else if (match.is_replacement) {
     causes.push_back(
         {Kind::replaced, "", std::to_string(match.base.size()), std::to_string(match.head.size())});

@@ -108,17 +108,15 @@ Coverage coverage_of(const Samples& base, const Samples& head,
   constexpr double kLeastMatched = 50.5;
   Coverage coverage;
   const bool has_more = layer_count(head.info) > layer_count(base.info);
-  if (head.info.has_independent_rows()) {
+  if (head.info.traits.has_independent_rows) {
     coverage = coverage_of_benchmarks(head, quantities);
   } else if (does_work(base) && !does_work(head)) {
     coverage.gaps.push_back({Why::empty_head});
   } else if (policy.only_layer.empty() && policy.fail_on != Level::total) {
     const double matched = percent_matched(quantities);
     const bool is_little = matched < kLeastMatched;
-    const auto is_onnxruntime = [](const Samples& side) {
-      return property_text(side.info.config, "backend") == kOnnxRuntime;
-    };
-    coverage.is_total_only = is_onnxruntime(base) != is_onnxruntime(head) ||
+
+    coverage.is_total_only = base.info.traits.vocabulary != head.info.traits.vocabulary ||
                              differ_in(base.info, head.info, "net") ||
                              (is_little && differ_in(base.info, head.info, "model"));
     if (coverage.is_total_only) {

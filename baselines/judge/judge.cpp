@@ -7,8 +7,8 @@
 #include "baselines/judge/causes.hpp"
 #include "baselines/judge/coverage.hpp"
 #include "baselines/judge/evidence.hpp"
+#include "baselines/judge/metric_changes.hpp"
 #include "baselines/judge/outputs.hpp"
-#include "baselines/judge/overheads.hpp"
 #include "baselines/judge/row_thresholds.hpp"
 #include "baselines/judge/shares.hpp"
 #include "baselines/judge/waivers.hpp"
@@ -66,9 +66,12 @@ class Judge {
     found.total = changes_[0];
     found.waivers = waivers_.reasons();
     found.outputs = compare_outputs(base_.info, head_.info, policy_.different_outputs_fail);
-    compare_overheads(base_, head_, method_, policy_, thresholds_.of(quantities_[0]), found);
-    waive_overheads(policy_.waivers, found);
-    if (policy_.only_layer.empty()) count_overheads(result);
+    for (const Metric& metric : metrics()) add_metric(metric, result);
+    waive_metrics(policy_.waivers, found);
+    for (MetricChange& each : found.metrics) {
+      each.decides = each.decides && policy_.only_layer.empty();
+      if (each.decides) count(each.change.verdict);
+    }
     return conclude(std::move(result));
   }
 
@@ -120,7 +123,8 @@ class Judge {
   // Returns the verdict that the added time deserves. A new operator that runs only inside layers
   // is judged in those.
   RowVerdict judge_added(const Quantity& quantity, Change& change) {
-    if (head_.info.has_independent_rows() || quantity.match.is_variant) return RowVerdict::added;
+    if (head_.info.traits.has_independent_rows || quantity.match.is_variant)
+      return RowVerdict::added;
     const double padding = thresholds_.typical_small_row_ns(quantity.level);
     const Series before(base_.round_count(), {padding, padding, {}, padding});
     const Series after(head_.round_count(), before[0]);
@@ -151,8 +155,8 @@ class Judge {
       return quantity.level == Level::layer && quantity.name == policy_.only_layer;
     if (coverage_.is_total_only || policy_.fail_on == Level::total)
       return quantity.level == Level::total;
-    return head_.info.has_independent_rows() ? quantity.level == policy_.fail_on
-                                             : quantity.level <= policy_.fail_on;
+    return head_.info.traits.has_independent_rows ? quantity.level == policy_.fail_on
+                                                  : quantity.level <= policy_.fail_on;
   }
 
   void count(RowVerdict verdict) {
@@ -177,26 +181,15 @@ class Judge {
           .kind = Reason::Kind::typical_slower, .name = change.name, .amount = change.ratio};
   }
 
-  void count_overheads(Outcome& result) {
-    const Diff& found = result.diff;
-    if (found.planned_memory.verdict == RowVerdict::slower) ++slower_;
-    if (policy_.setup_threshold) {
-      if (found.setup) count(found.setup->verdict);
-      if (found.first_iteration) count(found.first_iteration->verdict);
-      // Many traces hold no set-up but that of their first iteration.
-      const bool is_one_sided =
-          base_.overheads.contains(Overhead::setup) || head_.overheads.contains(Overhead::setup);
-      if (!found.setup)
-        (is_one_sided ? coverage_.gaps : result.not_checked)
-            .push_back({Reason::Kind::overhead_unknown, "Set-up"});
-      if (!found.first_iteration)
-        coverage_.gaps.push_back({Reason::Kind::overhead_unknown, "The first iteration"});
-    }
-    if (!policy_.memory_threshold) return;
-    if (found.process_memory.ratio() > 0) {
-      count(found.process_memory.verdict);
-    } else {
-      coverage_.gaps.push_back({Reason::Kind::overhead_unknown, "The process's memory"});
+  void add_metric(const Metric& metric, Outcome& result) {
+    if (auto change = compare_metric(metric, base_, head_, method_, policy_,
+                                     thresholds_.of(quantities_[0]))) {
+      result.diff.metrics.push_back(std::move(*change));
+    } else if (chosen_limit(metric, policy_) && policy_.only_layer.empty()) {
+      const bool is_absent =
+          !base_.metrics.contains(metric.name) && !head_.metrics.contains(metric.name);
+      (metric.is_optional && is_absent ? result.not_checked : coverage_.gaps)
+          .push_back({Reason::Kind::metric_unknown, std::string(metric.title)});
     }
   }
 

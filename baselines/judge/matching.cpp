@@ -332,7 +332,7 @@ std::vector<Match> match_layers(const std::vector<Row>& base, const std::vector<
 }
 
 std::vector<Match> match_layers(const CaseInfo& base, const CaseInfo& head) {
-  if (head.has_independent_rows()) return Matcher(base.rows, head.rows).by_name();
+  if (head.traits.has_independent_rows) return Matcher(base.rows, head.rows).by_name();
   const std::string digest = property_text(base.config, "model_sha256");
   return match_layers(base.rows, head.rows,
                       !digest.empty() && digest == property_text(head.config, "model_sha256"));

@@ -11,7 +11,7 @@ namespace {
 
 double output_tolerance(const CaseInfo& base, const CaseInfo& head) {
   // Releases approximate functions differently, which shows in the tail of a sigmoid.
-  const bool is_upgrade = property_text(base.config, "backend") == kOnnxRuntime &&
+  const bool is_upgrade = base.traits.outputs_follow_version &&
                           base.environment.libraries != head.environment.libraries;
   double widest = kOutputTolerances[0].value * (is_upgrade ? 10 : 1);
   for (const auto& [type, tolerance] : kOutputTolerances) {
@@ -73,8 +73,7 @@ OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, bool st
       base.outputs_vary || head.outputs_vary)
     return {};
   // Of a program, other shapes are the one sign that it was meant to compute something else.
-  const bool comparable =
-      should_agree(base, head) && !(shapes_differ && head.config.contains("cmd"));
+  const bool comparable = should_agree(base, head) && !(shapes_differ && head.traits.is_opaque);
   if (check.difference > check.tolerance || (shapes_differ && comparable)) {
     check.verdict = OutputsVerdict::different;
     check.fails = strict && comparable;

@@ -24,9 +24,8 @@ struct Waiver {
   std::vector<std::string> layers{};
   double max_ratio = 1;
   std::string reason{};
-  // How far memory may grow with it, and how much slower set-up and the first iteration may get.
-  double max_memory_ratio = 1;
-  double max_setup_ratio = 1;
+  // The ratios that metrics may reach with it, by MetricLimit::waiver_key.
+  std::map<std::string_view, double> max_metric_ratios{};
 
   bool operator==(const Waiver&) const = default;
 };
@@ -46,9 +45,8 @@ struct Policy {
   // How many cases share the chance of a false alarm.
   size_t case_count = 1;
 
-  // Set-up and the first iteration, and the process's peak memory, can fail only with these.
-  std::optional<double> setup_threshold{};
-  std::optional<double> memory_threshold{};
+  // The user's limits as fractions, by MetricLimit::flag.
+  std::map<std::string_view, double> metric_thresholds{};
   // Where both sides should compute the same.
   bool different_outputs_fail = true;
 

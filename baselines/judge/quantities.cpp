@@ -81,7 +81,7 @@ void keep_common_rows(const Samples& base, const Samples& head, const std::vecto
   std::set<const Series*> lone;
   for (const Match& match : matches) {
     if ((!match.base.empty() && !match.head.empty()) ||
-        !(match.is_variant || head.info.has_independent_rows()))
+        !(match.is_variant || head.info.traits.has_independent_rows))
       continue;
     const Samples& side = match.base.empty() ? head : base;
     const size_t row = (match.base.empty() ? match.head : match.base)[0];

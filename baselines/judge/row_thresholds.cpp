@@ -41,13 +41,13 @@ RowThresholds::RowThresholds(const Samples& base, const Samples& head, Method me
               .machine_speedup = method == Method::stored ? machine_speedup_of(base, head) : 1,
               .fresh_from = fresh_from} {
   for (const Quantity& quantity : quantities) ++counts_[index_of(quantity.level)];
-  if (!base.info.has_independent_rows())
+  if (!base.info.traits.has_independent_rows)
     common_.jitter = std::max(jitter_of(total_parts(base)), jitter_of(total_parts(head)));
 }
 
 RowThreshold RowThresholds::of(const Quantity& quantity, double at_least) const {
   // A benchmark is a whole of its own, however small.
-  const bool is_whole = base_.info.has_independent_rows();
+  const bool is_whole = base_.info.traits.has_independent_rows;
   const size_t level = index_of(is_whole ? Level::total : quantity.level);
   std::optional<double> chosen = policy_.limit_for(quantity.level, quantity.name);
   if (is_whole && !chosen) chosen = policy_.thresholds[level];

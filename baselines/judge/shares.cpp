@@ -53,7 +53,7 @@ double share_of_iterations(const Samples& side, size_t row) {
 }
 
 bool has_uneven_rows(const Samples& side) {
-  return !side.info.has_independent_rows() &&
+  return !side.info.traits.has_independent_rows &&
          std::ranges::any_of(side.missed, [](int64_t count) { return count > 0; });
 }
 

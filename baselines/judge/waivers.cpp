@@ -65,26 +65,21 @@ void WaiverCheck::spend(const Series* part) {
     reasons_.push_back(waivers_[part]->reason);
 }
 
-void waive_overheads(const std::vector<Waiver>& waivers, Diff& found) {
-  const auto waive = [&](RowVerdict& verdict, double ratio, double Waiver::* allowed) {
-    const auto waiver = std::ranges::find_if(
-        waivers, [&](const Waiver& each) { return each.*allowed > 1 && ratio <= each.*allowed; });
-    if (waiver == waivers.end()) return;
-    verdict = RowVerdict::waived;
+void waive_metrics(const std::vector<Waiver>& waivers, Diff& found) {
+  for (MetricChange& each : found.metrics) {
+    Change& change = each.change;
+    const bool is_open = change.verdict == RowVerdict::unclear && change.high > 0;
+    if (each.metric->limit == nullptr || (change.verdict != RowVerdict::slower && !is_open))
+      continue;
+    const auto waiver = std::ranges::find_if(waivers, [&](const Waiver& candidate) {
+      const auto allowed = candidate.max_metric_ratios.find(each.metric->limit->waiver_key);
+      return allowed != candidate.max_metric_ratios.end() &&
+             (is_open ? change.high : change.ratio) <= allowed->second;
+    });
+    if (waiver == waivers.end()) continue;
+    change.verdict = RowVerdict::waived;
     if (std::ranges::count(found.waivers, waiver->reason) == 0)
       found.waivers.push_back(waiver->reason);
-  };
-  for (MemoryChange* memory : {&found.planned_memory, &found.process_memory}) {
-    if (memory->verdict == RowVerdict::slower)
-      waive(memory->verdict, memory->ratio(), &Waiver::max_memory_ratio);
-  }
-  for (std::optional<Change>* row : {&found.setup, &found.first_iteration}) {
-    if (!*row) continue;
-    Change& change = **row;
-    if (change.verdict == RowVerdict::slower)
-      waive(change.verdict, change.ratio, &Waiver::max_setup_ratio);
-    if (change.verdict == RowVerdict::unclear)
-      waive(change.verdict, change.high, &Waiver::max_setup_ratio);
   }
 }
 

@@ -36,7 +36,7 @@ class WaiverCheck {
   std::vector<std::string> reasons_;
 };
 
-// Lets memory, set-up and the first iteration grow as far as some waiver allows.
-void waive_overheads(const std::vector<Waiver>& waivers, Diff& found);
+// Lets each metric grow as far as some waiver allows.
+void waive_metrics(const std::vector<Waiver>& waivers, Diff& found);
 
 }  // namespace bench

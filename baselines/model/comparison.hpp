@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/spelling.hpp"
+#include "baselines/model/metrics.hpp"
 #include "baselines/model/reasons.hpp"
 #include "baselines/model/samples.hpp"
 
@@ -90,15 +91,12 @@ struct Change {
   bool fails() const { return verdict == RowVerdict::slower || exceeds_limit; }
 };
 
-// Both are 0 where unknown.
-struct MemoryChange {
-  int64_t base_bytes = 0;
-  int64_t head_bytes = 0;
-  RowVerdict verdict = RowVerdict::unclear;
-
-  double ratio() const {
-    return base_bytes > 0 ? static_cast<double>(head_bytes) / static_cast<double>(base_bytes) : 0;
-  }
+// A metric on both sides. Bytes are in the place of milliseconds, as megabytes.
+struct MetricChange {
+  const Metric* metric = nullptr;
+  Change change{};
+  // Whether it can fail the case.
+  bool decides = false;
 };
 
 enum class OutputsVerdict : uint8_t { unchecked, same, different, not_finite };
@@ -125,13 +123,8 @@ struct Diff {
   std::optional<Change> total{};
   std::vector<Change> ops{};
   std::vector<Change> layers{};
-  // Weights and activations at their peak.
-  MemoryChange planned_memory{};
-  MemoryChange process_memory{};
-  // Each is absent unless both sides measured it.
-  std::optional<Change> setup{};
-  std::optional<Change> first_iteration{};
-  std::optional<Change> cpu_time{};
+  // Those that both sides measured, in the order of their table.
+  std::vector<MetricChange> metrics{};
   OutputsCheck outputs{};
   // How the two sides' machines, libraries and settings differ.
   std::vector<Cause> differences{};

@@ -98,7 +98,7 @@ struct Reason {
     unclear_rows,
     part_missing,
     older_rows,
-    overhead_unknown,
+    metric_unknown,
     newest_build_unusable,
     no_longer_runs,
     new_case,

@@ -54,7 +54,6 @@ enum class Phase : uint8_t { forward, backward, update };
 inline constexpr const char* kOperatorCategory = "operator";
 // Of a row whose time is in large part the profiler's own.
 inline constexpr const char* kProfilerOverheadCategory = "runtime";
-inline constexpr const char* kOnnxRuntime = "onnxruntime";
 
 struct RowTensor {
   std::string shape{};
@@ -228,15 +227,6 @@ struct OutputSample {
   int64_t not_finite = 0;
 };
 
-// What a process costs apart from its steady time. CPU time is that of one iteration.
-enum class Overhead : uint8_t { setup, first_iteration, cpu_time, peak_memory };
-
-inline constexpr std::array<Named<Overhead>, 4> kOverheads = {
-    {{"setup_ns", Overhead::setup},
-     {"first_iteration_ns", Overhead::first_iteration},
-     {"cpu_time_ns", Overhead::cpu_time},
-     {"peak_memory_bytes", Overhead::peak_memory}}};
-
 // How a trace's calls became rows. A baseline is compared with traces that are read its way.
 enum class RowScheme : uint8_t {
   // Each outermost call is a layer, whatever its shapes.
@@ -249,8 +239,30 @@ enum class RowScheme : uint8_t {
 
 inline constexpr const char* kMeasuredSource = "measured";
 
-// Ends the id of a trace's second case.
-inline constexpr std::string_view kDeviceSuffix = ",device";
+// What the judge and the reports must know about where a case's rows came from. Its runtime, or the
+// reader of its trace, says so.
+struct Traits {
+  // Layers and operations can be set against each other only if these are equal. The engine's is
+  // empty.
+  std::string vocabulary{};
+  // Whether a row's kernel names the provider that ran it.
+  bool kernels_are_providers = false;
+  // Whether other versions of its libraries may approximate functions differently.
+  bool outputs_follow_version = false;
+  // Whether no file or option tells that it was meant to compute something else.
+  bool is_opaque = false;
+  // Whether it is a model on other kernels than those that it ships with.
+  bool is_imported_model = false;
+  // Whether its rows are benchmarks that ran one by one, not the layers of one network.
+  bool has_independent_rows = false;
+  // Whether it is the part of a run that a device did.
+  bool is_device = false;
+
+  bool operator==(const Traits&) const = default;
+};
+
+// The id of the device's part of a run.
+inline std::string device_id(const std::string& host_id) { return host_id + ",device"; }
 
 // What is known of a case apart from its times.
 struct CaseInfo {
@@ -267,8 +279,8 @@ struct CaseInfo {
   // Whether the file ends before its recording did.
   bool is_cut_short = false;
   RowScheme row_scheme = RowScheme::outermost;
-  // Those that are known.
-  std::map<Overhead, int64_t> overheads{};
+  // Those that are known, by Metric::name.
+  std::map<std::string_view, int64_t> metrics{};
   // Layers stand in the order in which they run.
   std::vector<Row> rows{};
   std::optional<int64_t> parameters{};
@@ -284,10 +296,7 @@ struct CaseInfo {
   // Above 1 only for microbenchmarks, whose times are finer than nanoseconds and count in ticks.
   int64_t ticks_per_ns = 1;
 
-  // Whether its rows are benchmarks that ran one by one, not the layers of one network.
-  bool has_independent_rows() const {
-    return source == "gbench" || source == "pytest-benchmark" || source == "llama-bench";
-  }
+  Traits traits{};
 
   double ns(int64_t ticks) const {
     return static_cast<double>(ticks) / static_cast<double>(ticks_per_ns);

@@ -121,12 +121,12 @@ void Samples::add(const Case& result) {
     info = result.info;
     info.rows.clear();
     info.buffers.clear();
-    info.overheads.clear();
+    info.metrics.clear();
   }
   adopt_warnings(info, result.info);
   adopt_outputs(info, result.info);
-  for (const auto& [overhead, value] : result.info.overheads)
-    overheads[overhead].push_back(static_cast<double>(value));
+  for (const auto& [name, value] : result.info.metrics)
+    metrics[name].push_back(static_cast<double>(value));
   const std::vector<size_t> places = adopt_rows(*this, result.info.rows);
   for (const Round& round : result.rounds) {
     if (!round.iterations.empty()) add_round(*this, round, places);
@@ -146,7 +146,7 @@ void Samples::append(const Samples& other) {
   }
   iterations += other.iterations;
   for (const auto& [name, times] : other.controls) extend(controls[name], times);
-  for (const auto& [overhead, values] : other.overheads) extend(overheads[overhead], values);
+  for (const auto& [name, values] : other.metrics) extend(metrics[name], values);
 }
 
 double best_time(const Parts& parts, size_t rank) {

@@ -39,8 +39,8 @@ struct Samples {
   // The times of fixed loops run beside each round, by name. They show how fast the machine was.
   std::map<std::string, std::vector<double>> controls{};
 
-  // A value for each round that had one.
-  std::map<Overhead, std::vector<double>> overheads{};
+  // By Metric::name: a value for each round that had one.
+  std::map<std::string_view, std::vector<double>> metrics{};
   // Whether `total` is of other iterations than the rows, which ran with the profiler off.
   bool total_is_unprofiled = false;
 

@@ -12,7 +12,7 @@
 namespace bench {
 
 void fields(MaybeConst<LogEntry> auto& entry, auto& visit) {
-  visit.required("action", entry.action);
+  visit.named("action", entry.action, kLogActions);
   visit.required("date", entry.date);
   visit.optional("commit", entry.commit);
   visit.optional("reason", entry.reason);
@@ -41,9 +41,11 @@ std::string waiver_key(const Waiver& waiver) {
   std::string text = std::string(kWaiverOpening) + waiver.reason;
   if (!waiver.layers.empty())
     text += fmt::format("; {} up to x{}", fmt::join(waiver.layers, ", "), waiver.max_ratio);
-  if (waiver.max_memory_ratio > 1)
-    text += fmt::format("; memory up to x{}", waiver.max_memory_ratio);
-  if (waiver.max_setup_ratio > 1) text += fmt::format("; set-up up to x{}", waiver.max_setup_ratio);
+  for (const MetricLimit& limit : metric_limits()) {
+    if (waiver.max_metric_ratios.contains(limit.waiver_key))
+      text +=
+          fmt::format("; {} up to x{}", limit.word, waiver.max_metric_ratios.at(limit.waiver_key));
+  }
   return text + "]";
 }
 

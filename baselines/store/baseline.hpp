@@ -11,9 +11,15 @@ namespace bench {
 
 inline constexpr Format kBaselineFormat{"bench-baseline", 1};
 
+enum class LogAction : uint8_t { update, rollback, pin, refine };
+
+inline constexpr std::array<Named<LogAction>, 4> kLogActions = {{{"update", LogAction::update},
+                                                                 {"rollback", LogAction::rollback},
+                                                                 {"pin", LogAction::pin},
+                                                                 {"refine", LogAction::refine}}};
+
 struct LogEntry {
-  // "update", "rollback", "pin" or "refine".
-  std::string action{};
+  LogAction action = LogAction::update;
   std::string date{};
   std::string commit{};
   std::string reason{};

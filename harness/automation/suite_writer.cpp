@@ -85,10 +85,10 @@ std::string entry_text(TriedEntry entry, const Path& folder) {
 std::string suite_text(const std::vector<TriedEntry>& entries, const std::string& build,
                        const Path& file) {
   std::string cases;
-  bool has_overheads = true;
+  bool has_metrics = true;
   for (const TriedEntry& entry : entries) {
     cases += entry_text(entry, file.parent_path());
-    has_overheads = has_overheads && std::ranges::all_of(entry.trials, &Trial::measures_overheads);
+    has_metrics = has_metrics && std::ranges::all_of(entry.trials, &Trial::measures_metrics);
   }
   return fmt::format(
       kSuiteLayout, fmt::arg("cases", cases),
@@ -96,10 +96,10 @@ std::string suite_text(const std::vector<TriedEntry>& entries, const std::string
                                       : fmt::format(R"("build": {},)", json_line(build))),
       fmt::arg(
           "lack",
-          has_overheads
+          has_metrics
               ? ""
               : "\n    // They are off, since a program that only writes a trace reports neither."),
-      fmt::arg("off", has_overheads ? "" : "// "));
+      fmt::arg("off", has_metrics ? "" : "// "));
 }
 
 }  // namespace bench

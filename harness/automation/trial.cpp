@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "baselines/model/metrics.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/cases/judge_options.hpp"
 #include "harness/runtimes/runtimes.hpp"
@@ -10,8 +11,8 @@
 
 namespace bench {
 
-bool Trial::measures_overheads() const {
-  return info.overheads.contains(Overhead::setup) && info.overheads.contains(Overhead::peak_memory);
+bool Trial::measures_metrics() const {
+  return info.metrics.contains(kSetupMetric) && info.metrics.contains(kPeakMemoryMetric);
 }
 
 int64_t Trial::budget() const {
@@ -35,12 +36,12 @@ Trial try_case(const CaseSpec& spec, const Registry& registry) {
   // A forked program pays for its imports once, and for the rest in each round.
   double each = whole;
   if (round.capabilities.is_forked) {
-    std::map<Overhead, int64_t> overheads = measured.info.overheads;
+    std::map<std::string_view, int64_t> metrics = measured.info.metrics;
     const double steps =
         static_cast<double>(times.size() + measured.rounds[0].unprofiled.size() + 3);
-    each = std::min(whole, (to_ms(static_cast<double>(overheads[Overhead::setup])) +
-                            (steps * trial.iteration_ms)) /
-                               1000);
+    each = std::min(
+        whole,
+        (to_ms(static_cast<double>(metrics[kSetupMetric])) + (steps * trial.iteration_ms)) / 1000);
   }
   const double recorded_rounds = spec.threads() > 1 ? 48 : 16;
   trial.gate_seconds = 2 * (whole + ((kUsualPairedRounds - 1) * each));

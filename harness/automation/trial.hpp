@@ -16,7 +16,7 @@ struct Trial {
   double gate_seconds = 0;
   double recording_seconds = 0;
 
-  bool measures_overheads() const;
+  bool measures_metrics() const;
 
   // Seconds that leave room for a noisy night; never under the default budget.
   int64_t budget() const;

@@ -26,8 +26,8 @@ Strings JudgeOptions::settings_for(const std::string& layer) const {
   if (!policy.different_outputs_fail) settings["on-different-outputs"] = "warn";
   if (!layer.empty()) return settings;
   percent(kThresholds[1], policy.thresholds[1]);
-  percent("setup-threshold", policy.setup_threshold);
-  percent("memory-threshold", policy.memory_threshold);
+  for (const auto& [flag, limit] : policy.metric_thresholds)
+    percent(std::string(flag).c_str(), limit);
   if (policy.fail_on != Level::layer) settings["fail-on"] = name_of(kLevels, policy.fail_on);
   return settings;
 }
@@ -41,8 +41,9 @@ void JudgeOptions::apply(const Strings& settings) {
     if (name == "strict") policy.is_strict = find_named(kTrueOrFalse, text, "strict").value;
     if (name == "layer") policy.only_layer = text;
     if (name == "budget") budget = parse_seconds(name, text);
-    if (name == "setup-threshold") policy.setup_threshold = parse_percent(name, text);
-    if (name == "memory-threshold") policy.memory_threshold = parse_percent(name, text);
+    for (const MetricLimit& limit : metric_limits()) {
+      if (name == limit.flag) policy.metric_thresholds[limit.flag] = parse_percent(name, text);
+    }
     if (name == "on-different-outputs")
       policy.different_outputs_fail = find_named(kFailOrWarn, text, "--on-different-outputs").value;
   }

@@ -156,28 +156,29 @@ class SuiteReader {
   }
 
   SuiteWaiver waiver_of(const Json& json, const std::string& place) const {
-    const Json object = checked(
-        json,
-        {"case", "layers", "max-ratio", "max-memory-ratio", "max-setup-ratio", "reason", "expires"},
-        place);
+    Names known = {"case", "layers", "max-ratio", "reason", "expires"};
+    for (const MetricLimit& limit : metric_limits()) known.emplace_back(limit.waiver_key);
+    const Json object = checked(json, known, place);
     return at_place(place, [&] {
       Names needed = {"case", "reason"};
-      if (!(object.contains("max-memory-ratio") || object.contains("max-setup-ratio")) ||
-          object.contains("layers"))
+      const auto is_given = [&](const MetricLimit& limit) {
+        return object.contains(limit.waiver_key);
+      };
+      if (std::ranges::none_of(metric_limits(), is_given) || object.contains("layers"))
         needed.insert(needed.end(), {"layers", "max-ratio"});
       for (const std::string& key : needed) {
         if (flag_text(object.value(key, Json(""))).empty()) fail(R"(a waiver needs "{}".)", key);
       }
-      const auto ratio = [&](const char* key) {
+      const auto ratio = [&](std::string_view key) {
         return parse_number(key, flag_text(object.value(key, Json(1))), 1, 1000);
       };
       SuiteWaiver result{flag_text(object["case"]),
-                         {{},
-                          ratio("max-ratio"),
-                          flag_text(object["reason"]),
-                          ratio("max-memory-ratio"),
-                          ratio("max-setup-ratio")},
+                         {{}, ratio("max-ratio"), flag_text(object["reason"])},
                          flag_text(object.value("expires", Json("")))};
+      for (const MetricLimit& limit : metric_limits()) {
+        if (ratio(limit.waiver_key) > 1)
+          result.waiver.max_metric_ratios[limit.waiver_key] = ratio(limit.waiver_key);
+      }
       for (const Json& pattern : object.value("layers", Json::array()))
         result.waiver.layers.push_back(flag_text(pattern));
       if (!result.expires.empty() && !is_date(result.expires))

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "baselines/model/metrics.hpp"
 #include "baselines/model/outputs.hpp"
 #include "harness/system/clock.hpp"
 
@@ -46,7 +47,7 @@ std::vector<int64_t> inspect_numbers(Executor& executor, CaseInfo& info) {
     }
     const int64_t start = now_ns();
     executor.run_step(at);
-    info.overheads[Overhead::first_iteration] += times.emplace_back(now_ns() - start);
+    info.metrics[kFirstIterationMetric] += times.emplace_back(now_ns() - start);
     if (is_exact && std::ranges::any_of(plan.steps[at].outputs, [&](size_t slot) {
           return has_inexact_integers(executor, slot);
         })) {

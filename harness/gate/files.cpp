@@ -17,11 +17,9 @@
 namespace bench {
 namespace {
 
-bool is_device(const CaseInfo& info) { return info.id.ends_with(kDeviceSuffix); }
-
 std::string part_of(const CaseInfo& info) {
   if (info.source == kMeasuredSource) return info.id;
-  return is_device(info) ? "(device)" : "(host)";
+  return info.traits.is_device ? "(device)" : "(host)";
 }
 
 auto find_part(std::vector<Samples>& sides, const CaseInfo& info) {
@@ -76,7 +74,7 @@ Outcome gate_side(const Store& store, const Samples& head, const Policy& policy)
   if (baselines.empty()) return without_baseline(store, head.info.id);
   const Samples& base = numbers_among(baselines, head.info.environment).side;
   Outcome outcome = judge_files(base, head, policy);
-  if (base.info.source != kMeasuredSource && !base.info.has_independent_rows() &&
+  if (base.info.source != kMeasuredSource && !base.info.traits.has_independent_rows &&
       base.info.row_scheme != RowScheme::detailed &&
       outcome.reason.kind != Reason::Kind::older_rows)
     outcome.not_checked.push_back({Reason::Kind::older_rows});
@@ -85,7 +83,7 @@ Outcome gate_side(const Store& store, const Samples& head, const Policy& policy)
 
 // The host's runs count all files, so a device's that are fewer lack it in some.
 bool is_in_some_runs(const Samples& side, const std::vector<Samples>& all) {
-  return is_device(side.info) && std::ranges::any_of(all, [&](const Samples& other) {
+  return side.info.traits.is_device && std::ranges::any_of(all, [&](const Samples& other) {
            return other.round_count() > side.round_count();
          });
 }
@@ -138,8 +136,8 @@ std::vector<Samples> load_sides(const std::vector<Path>& paths, const TraceOptio
   if (std::error_code ignored; paths.size() == 1 && is_directory(paths[0], ignored)) {
     for (Samples& side : sides) {
       if (side.info.source == kMeasuredSource) continue;
-      side.info.id = canonical(paths[0]).filename().string() +
-                     std::string(is_device(side.info) ? kDeviceSuffix : "");
+      const std::string name = canonical(paths[0]).filename();
+      side.info.id = side.info.traits.is_device ? device_id(name) : name;
     }
   }
   return sides;
@@ -149,10 +147,10 @@ void name_sides(std::vector<Samples>& sides, const std::string& name) {
   std::set<std::string> ids;
   for (Samples& side : sides) {
     std::string& id = side.info.id;
-    if (!name.empty()) {
-      const bool measured = side.info.source == kMeasuredSource;
-      const size_t options = measured ? id.find(',') : id.rfind(kDeviceSuffix);
-      id.replace(0, options, name);
+    if (!name.empty() && side.info.source == kMeasuredSource) {
+      id.replace(0, id.find(','), name);
+    } else if (!name.empty()) {
+      id = side.info.traits.is_device ? device_id(name) : name;
     } else if (side.info.source != kMeasuredSource) {
       fail("a trace does not say which case it is of. Name it with --name.");
     }
@@ -165,8 +163,8 @@ void name_sides(std::vector<Samples>& sides, const std::string& name) {
 Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head, Policy policy) {
   Comparison comparison;
   policy.case_count = head.size();
-  const bool single =
-      base.size() == 1 && head.size() == 1 && is_device(base[0].info) == is_device(head[0].info);
+  const bool single = base.size() == 1 && head.size() == 1 &&
+                      base[0].info.traits.is_device == head[0].info.traits.is_device;
   for (const Samples& side : head) {
     const auto twin = single ? base.begin() : find_part(base, side.info);
     if (twin == base.end()) {
@@ -183,7 +181,7 @@ Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head, P
 }
 
 RowScheme stored_scheme(const Store& store, const std::string& name) {
-  for (const std::string& id : {name, name + std::string(kDeviceSuffix)}) {
+  for (const std::string& id : {name, device_id(name)}) {
     const std::vector<Baseline> baselines =
         name.empty() ? std::vector<Baseline>() : baselines_for(store, id, {});
     if (!baselines.empty()) return numbers_among(baselines, {}).side.info.row_scheme;
@@ -201,9 +199,9 @@ Comparison gate_sides(const Store& store, const std::vector<Samples>& sides, Pol
   }
   if (sides.size() != 1 || sides[0].info.source == kMeasuredSource) return comparison;
   const std::string& id = sides[0].info.id;
-  const std::string other = is_device(sides[0].info)
-                                ? id.substr(0, id.size() - kDeviceSuffix.size())
-                                : id + std::string(kDeviceSuffix);
+  const std::string other = sides[0].info.traits.is_device
+                                ? id.substr(0, id.size() - device_id("").size())
+                                : device_id(id);
   if (const std::vector<Path> files = store.files_of(other); !files.empty())
     comparison.add({.id = other,
                     .reason = {Reason::Kind::part_missing, files[0].parent_path()},

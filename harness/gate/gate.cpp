@@ -18,9 +18,10 @@ namespace {
 
 // When its numbers and its build came into force.
 const std::string& date_of(const Baseline& baseline) {
-  const auto entry = std::find_if(
-      baseline.log.rbegin(), baseline.log.rend() - 1,
-      [](const LogEntry& each) { return each.action != "pin" && each.action != "refine"; });
+  const auto entry =
+      std::find_if(baseline.log.rbegin(), baseline.log.rend() - 1, [](const LogEntry& each) {
+        return each.action != LogAction::pin && each.action != LogAction::refine;
+      });
   return entry->date;
 }
 
@@ -28,8 +29,8 @@ const std::string& date_of(const Baseline& baseline) {
 std::vector<const LogEntry*> standing_updates(const Baseline& baseline) {
   std::vector<const LogEntry*> updates;
   for (const LogEntry& entry : baseline.log) {
-    if (entry.action == "update") updates.push_back(&entry);
-    if (entry.action == "rollback" && !updates.empty()) updates.pop_back();
+    if (entry.action == LogAction::update) updates.push_back(&entry);
+    if (entry.action == LogAction::rollback && !updates.empty()) updates.pop_back();
   }
   return updates;
 }

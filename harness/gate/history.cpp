@@ -65,7 +65,7 @@ Trend trend_in(const Store& store, const std::vector<Record>& records) {
   const std::optional<Baseline> pinned = Store::load(store.pin_of(records.at(0).id));
   Trend trend = analyse_history(records, store.pinned_build(records[0].id));
   for (const LogEntry& entry : pinned ? pinned->log : std::vector<LogEntry>()) {
-    if (entry.action == "pin") trend.pin_date = entry.date;
+    if (entry.action == LogAction::pin) trend.pin_date = entry.date;
   }
   return trend;
 }

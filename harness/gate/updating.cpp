@@ -42,7 +42,7 @@ std::string review(const Updater& updater, const Outcome& change) {
 // Returns the digest of the reference build, if there is one.
 std::string store_recording(const Updater& updater, const Recording& recording,
                             const std::string& summary, const std::vector<Waiver>& waivers = {}) {
-  LogEntry entry{"update", utc_now(), current_commit(), updater.reason, summary};
+  LogEntry entry{LogAction::update, utc_now(), current_commit(), updater.reason, summary};
   for (const Waiver& waiver : waivers) {
     entry.waivers.push_back(waiver_key(waiver));
     entry.reason += (entry.reason.empty() ? "" : " ") + waiver_key(waiver);
@@ -153,7 +153,7 @@ void refine_baseline(const Store& store, Outcome& gate) {
       if (gain < kLeastGain) return false;
       baseline.side.append(fresh);
       baseline.log.push_back(
-          {"refine", utc_now(), current_commit(), "",
+          {LogAction::refine, utc_now(), current_commit(), "",
            fmt::format(
                "The same build ran {:.0f}% faster than recorded, so those rounds were added.",
                100 * (1 - (1 / gain)))});

@@ -25,23 +25,18 @@ bool may_fail(const Change& row) {
   return row.fails() || (row.verdict == RowVerdict::unclear && row.ratio > 1 + row.limit);
 }
 
-void add_overheads(const Diff& found, const Policy& policy, Json& waiver) {
-  double memory =
-      found.planned_memory.verdict == RowVerdict::slower ? found.planned_memory.ratio() : 0;
-  if (policy.memory_threshold && found.process_memory.verdict == RowVerdict::slower)
-    memory = std::max(memory, found.process_memory.ratio());
-  if (memory > 0) waiver["max-memory-ratio"] = with_room(memory);
-  double setup = 0;
-  for (const std::optional<Change>& row : {found.setup, found.first_iteration}) {
-    if (policy.setup_threshold && row && may_fail(*row))
-      setup = std::max(setup, std::min(row->high, 1.5 * row->ratio));
+void add_metrics(const Diff& found, Json& waiver) {
+  for (const auto& [metric, change, decides] : found.metrics) {
+    if (!decides || !may_fail(change)) continue;
+    const std::string_view key = metric->limit->waiver_key;
+    waiver[key] = std::max(waiver.value(key, 0.0),
+                           with_room(std::clamp(change.high, change.ratio, 1.5 * change.ratio)));
   }
-  if (setup > 0) waiver["max-setup-ratio"] = with_room(setup);
 }
 
 }  // namespace
 
-std::string suggested_waiver(const Outcome& outcome, const Policy& policy) {
+std::string suggested_waiver(const Outcome& outcome) {
   constexpr size_t kMostLayers = 8;
   const Diff& found = outcome.diff;
   if (outcome.verdict != Verdict::regression || !found.total || found.outputs.fails) return {};
@@ -60,7 +55,7 @@ std::string suggested_waiver(const Outcome& outcome, const Policy& policy) {
     waiver["layers"].push_back("*");
   }
   if (waiver.contains("layers")) waiver["max-ratio"] = with_room(std::max(ratio, 1.0));
-  add_overheads(found, policy, waiver);
+  add_metrics(found, waiver);
   if (waiver.size() == 1) return {};
   waiver["reason"] = "why it is worth it";
   return waiver.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -6,6 +6,6 @@ namespace bench {
 
 // The JSON of a suite's waiver that would let the regression pass, with some room for noise. Empty
 // if none could, as for wrong outputs.
-std::string suggested_waiver(const Outcome& outcome, const Policy& policy);
+std::string suggested_waiver(const Outcome& outcome);
 
 }  // namespace bench

@@ -53,7 +53,7 @@ void Sampler::add_round(bool is_long) {
     const std::vector<Case>& parts = rounds[at].result.cases;
     sides_[at][0].add(parts.at(0));
     is_forked_ = is_forked_ || rounds[at].capabilities.is_forked;
-    if (parts.size() > 1 && parts[1].info.id.ends_with(kDeviceSuffix)) sides_[at][1].add(parts[1]);
+    if (parts.size() > 1 && parts[1].info.traits.is_device) sides_[at][1].add(parts[1]);
     if (method_ == Method::paired && !rounds[at].capabilities.takes_turns)
       method_ = Method::commands;
     if (method_ != Method::paired) host_.time_controls(sides_[at][0]);
@@ -113,7 +113,7 @@ std::vector<Outcome> Sampler::sample_until_decided(const JudgeOptions& options,
     return outcomes;
   }
   JudgeOptions own = options;
-  own.id += kDeviceSuffix;
+  own.id = device_id(own.id);
   outcomes.push_back(base.round_count() == device.round_count()
                          ? sample_part(base, device, own)
                          : Outcome{.id = own.id, .reason = {Reason::Kind::device_in_some_runs}});

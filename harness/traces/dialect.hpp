@@ -46,6 +46,8 @@ struct Dialect {
   bool marks_by_thread = false;
   // Whether its profiler always ends the file, so that one without an end is cut short.
   bool ends_its_files = false;
+  // See Traits::kernels_are_providers.
+  bool names_providers = false;
 };
 
 Classifier recognise_mxnet(Timeline& timeline);
@@ -62,7 +64,7 @@ inline constexpr std::array<Dialect, 8> kDialects = {
     {{"onednn", recognise_onednn},
      {"bench::profiler", recognise_profiler, false, false, false, true},
      {"pytorch", recognise_pytorch, true, false, false, true},
-     {"onnxruntime", recognise_onnxruntime, false, false, true, true},
+     {"onnxruntime", recognise_onnxruntime, false, false, true, true, true},
      {"mxnet", recognise_mxnet, false, true},
      {"tensorflow", recognise_tensorflow, false, false, false, true},
      {"horovod", recognise_horovod},

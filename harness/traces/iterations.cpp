@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/error.hpp"
+#include "baselines/model/metrics.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {
@@ -210,7 +211,7 @@ std::vector<Iteration> assign_iterations(Activity& activity, const std::vector<M
     if (creation->iteration != kNoIteration) creation->role = RowRole::layer;
   }
   if (recurs) iterations = extents_of(activity, iterations.size());
-  if (setup > 0) info.overheads[Overhead::setup] = setup;
+  if (setup > 0) info.metrics[kSetupMetric] = setup;
   return iterations;
 }
 

@@ -10,6 +10,7 @@
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
 #include "baselines/model/aggregate.hpp"
+#include "baselines/model/metrics.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/traces/collector.hpp"
 #include "harness/traces/dialects/onednn.hpp"
@@ -99,18 +100,20 @@ Result result_of(Timeline timeline, bool is_open, const std::string& origin,
     Activity activity = std::move(all.places[on_device ? 1 : 0]);
     const auto is_call = [](const TraceCall& call) { return call.role != RowRole::annotation; };
     if (std::ranges::none_of(activity.calls, is_call)) continue;
-    Case each{.info = {.id = id_from(origin) + std::string(on_device ? kDeviceSuffix : ""),
+    Case each{.info = {.id = on_device ? device_id(id_from(origin)) : id_from(origin),
                        .source = std::string(dialect.name),
                        .environment = timeline.environment,
                        .warnings = std::exchange(timeline.warnings, {}),
                        .is_cut_short = timeline.is_cut_short || (is_open && dialect.ends_its_files),
-                       .row_scheme = options.row_scheme}};
+                       .row_scheme = options.row_scheme,
+                       .traits = {.kernels_are_providers = dialect.names_providers,
+                                  .is_device = on_device}}};
     std::vector<Iteration> iterations(1);
     if (!options.totals_only) {
       iterations = assign_iterations(activity, all.marks, on_device, options.iterations, each.info);
     }
     if (iterations.size() > 1 && iterations[0].duration > 0)
-      each.info.overheads[Overhead::first_iteration] = iterations[0].duration;
+      each.info.metrics[kFirstIterationMetric] = iterations[0].duration;
     number_layers(activity, std::move(iterations),
                   on_device && !dialect.device_runs_operators ? "kernel" : kOperatorCategory, each);
     result.cases.push_back(std::move(each));
@@ -240,7 +243,7 @@ void point_out_cold_start(Case& result) {
   constexpr double kCold = 1.15;
   const std::vector<double> times = iteration_times(result);
   if (result.info.source == kMeasuredSource || times.size() < 2 ||
-      result.info.has_independent_rows())
+      result.info.traits.has_independent_rows)
     return;
   const double typical = median({times.begin() + 1, times.end()});
   if (typical <= 0 || times[0] < kCold * typical || times[0] < std::ranges::max(times)) return;

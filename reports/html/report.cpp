@@ -45,9 +45,10 @@ struct Report {
   bool several = false;
 
   // With several cases each has a fold of its own, and the first and a device's are open.
-  void add(std::string& section, const std::string& id, const std::string& body_html) const {
-    const bool is_open = section.empty() || id.ends_with(kDeviceSuffix);
-    section += several ? folded(id, body_html, is_open) : body_html;
+  void add(std::string& section, const std::string& title, const CaseInfo& info,
+           const std::string& body_html) const {
+    const bool is_open = section.empty() || info.traits.is_device;
+    section += several ? folded(title, body_html, is_open) : body_html;
   }
 
   void add_comparison(const Comparison& comparison) {
@@ -67,10 +68,11 @@ struct Report {
       if (!each.diff.total) continue;
       const std::string body =
           (in_full ? change_charts(each) + modules_figure(module_tree(each, false)) : "") +
-          change_tables(each, in_full) + table(overhead_table(each));
-      add(changes, case_title(each).text, has_answer ? body : anchored(links[rank].link, body));
-      add(times, each.id, time_charts(each));
-      add(environments, each.id,
+          change_tables(each, in_full) + table(metric_table(each));
+      add(changes, case_title(each).text, each.evidence.head.info,
+          has_answer ? body : anchored(links[rank].link, body));
+      add(times, each.id, each.evidence.head.info, time_charts(each));
+      add(environments, each.id, each.evidence.head.info,
           blocks(case_method(each)) + environment_table({{"Base", &each.evidence.base.info},
                                                          {"Head", &each.evidence.head.info}}));
     }
@@ -103,7 +105,7 @@ struct Report {
                          : blocks(summary);
       const std::string cut =
           selection.layers.size() == view.top ? fmt::format(" (the first {})", view.top) : "";
-      add(times, each.info.id,
+      add(times, each.info.id, each.info,
           anchored(fmt::format("times{}", rank + 1), time_charts(each)) +
               (rank < kFullCases ? modules_figure(module_tree(aggregate_layers(each), 1e-4)) : "") +
               table(result_table(selection, Grouping::op)) +
@@ -111,19 +113,18 @@ struct Report {
                      table(result_table(selection, Grouping::function))) +
               folded("Every layer" + cut, table(result_table(selection, Grouping::layer)),
                      !several));
-      add(timelines, each.info.id,
+      add(timelines, each.info.id, each.info,
           timeline(each, view.iteration, kTimelineMarks / result.cases.size()));
-      add(environments, each.info.id, environment_table({{"Value", &each.info}}));
+      add(environments, each.info.id, each.info, environment_table({{"Value", &each.info}}));
     }
   }
 };
 
 Heading result_sentence(const Result& result) {
   // The two cases of a trace are its host and its device, where the network ran.
-  const bool is_one_run =
-      result.cases.size() == 1 ||
-      (result.cases.size() == 2 &&
-       result.cases[1].info.id == result.cases[0].info.id + std::string(kDeviceSuffix));
+  const bool is_one_run = result.cases.size() == 1 ||
+                          (result.cases.size() == 2 && result.cases[1].info.traits.is_device &&
+                           result.cases[1].info.id == device_id(result.cases[0].info.id));
   if (!is_one_run) return {"Times of " + counted(result.cases.size(), "case")};
   const Case& only = result.cases.back();
   std::string text = fmt::format("{} takes {:.4g} ms an iteration", only.info.id,

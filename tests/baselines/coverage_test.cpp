@@ -5,6 +5,7 @@
 #include "baselines/judge/coverage.hpp"
 #include "baselines/judge/judge.hpp"
 #include "baselines/judge/outputs.hpp"
+#include "baselines/model/metrics.hpp"
 #include "baselines/model/outputs.hpp"
 #include "harness/gate/updating.hpp"
 #include "harness/system/program.hpp"
@@ -186,24 +187,29 @@ TEST(Outputs, FailWhereTheyShouldAgreeAndAlwaysWhenNotFinite) {
   EXPECT_EQ(check("b", 99'999, INFINITY, false), std::pair(not_finite, true));
 }
 
-TEST(Overheads, FailOnlyWithAThresholdAndAreNoPassWhereUnknown) {
+TEST(Metrics, FailOnlyWithAThresholdAndAreNoPassWhereUnknown) {
   const Samples plain = steady_side(forty_layers(), 8);
   const auto with = [&](double setup, double memory) {
     Samples side = plain;
-    side.overheads = {{Overhead::setup, std::vector(8, setup)},
-                      {Overhead::first_iteration, std::vector(8, 5e7)},
-                      {Overhead::peak_memory, std::vector(8, memory)}};
+    side.metrics = {{kSetupMetric, std::vector(8, setup)},
+                    {kFirstIterationMetric, std::vector(8, 5e7)},
+                    {kPeakMemoryMetric, std::vector(8, memory)}};
     return side;
   };
   const auto verdict = [&](const Samples& head, const Policy& policy) {
     return judge(with(1e8, 1e8), head, Method::paired, policy).outcome.verdict;
   };
   EXPECT_EQ(verdict(with(2e8, 2e8), {}), Verdict::pass);
-  EXPECT_EQ(verdict(with(2e8, 1e8), {.setup_threshold = 0.25}), Verdict::regression);
-  EXPECT_EQ(verdict(with(1e8, 2e8), {.setup_threshold = 0.25}), Verdict::pass);
-  EXPECT_EQ(verdict(with(1e8, 2e8), {.memory_threshold = 0.1}), Verdict::regression);
-  EXPECT_EQ(verdict(plain, {.setup_threshold = 0.25}), Verdict::inconclusive);
-  EXPECT_EQ(verdict(plain, {.memory_threshold = 0.1}), Verdict::inconclusive);
+  EXPECT_EQ(verdict(with(2e8, 1e8), {.metric_thresholds = {{"setup-threshold", 0.25}}}),
+            Verdict::regression);
+  EXPECT_EQ(verdict(with(1e8, 2e8), {.metric_thresholds = {{"setup-threshold", 0.25}}}),
+            Verdict::pass);
+  EXPECT_EQ(verdict(with(1e8, 2e8), {.metric_thresholds = {{"memory-threshold", 0.1}}}),
+            Verdict::regression);
+  EXPECT_EQ(verdict(plain, {.metric_thresholds = {{"setup-threshold", 0.25}}}),
+            Verdict::inconclusive);
+  EXPECT_EQ(verdict(plain, {.metric_thresholds = {{"memory-threshold", 0.1}}}),
+            Verdict::inconclusive);
 }
 
 TEST(Refining, FasterRoundsOfTheSameBuildImproveTheRecordAndOthersDoNot) {
@@ -215,7 +221,7 @@ TEST(Refining, FasterRoundsOfTheSameBuildImproveTheRecordAndOthersDoNot) {
     result.info.environment.build_ids["program"] = build;
     return result;
   };
-  const Path file = store.save(store.lock(), {side(1.1, "a")}, {"update"});
+  const Path file = store.save(store.lock(), {side(1.1, "a")}, {LogAction::update});
   for (const auto& [ms, build, best] :
        {std::tuple(0.5, "b", 1.1), std::tuple(1.2, "a", 1.1), std::tuple(1.0, "a", 1.0)}) {
     Outcome gate{.id = "net", .evidence = {.method = Method::stored, .head = side(ms, build)}};

@@ -134,7 +134,8 @@ TEST(Judge, MoreMemoryFailsBesideTheSameTimesUnlessAWaiverCoversIt) {
   head.info.memory = {100, 100, 200};
   for (const auto& [allowed, verdict] :
        {std::pair(1.4, Verdict::regression), std::pair(1.5, Verdict::pass)}) {
-    const Policy policy{.waivers = {{.reason = "wider", .max_memory_ratio = allowed}}};
+    const Policy policy{
+        .waivers = {{.reason = "wider", .max_metric_ratios = {{"max-memory-ratio", allowed}}}}};
     EXPECT_EQ(judge_files(base, head, policy).verdict, verdict);
   }
 }

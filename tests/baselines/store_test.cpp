@@ -21,7 +21,7 @@ class Storing : public testing::Test {
     const Store::Lock lock = store.lock();
     std::string digest = keep_build(store, lock, {folder.path() / "program"});
     store.save(lock, {steady_side({{"conv", "Convolution", ms}}, 2, 0), digest},
-               {"update", content});
+               {LogAction::update, content});
     return digest;
   }
   Baseline stored() const { return Store::load(file).value_or(Baseline()); }
@@ -34,7 +34,7 @@ class Storing : public testing::Test {
 TEST_F(Storing, RollbackRestoresTheOneBeforeAndKeepsTheLog) {
   const std::string first = update("a", 1);
   update("b", 2);
-  store.rollback(store.lock(), file, {"rollback", "c"});
+  store.rollback(store.lock(), file, {LogAction::rollback, "c"});
   EXPECT_EQ(stored().build, first);
   EXPECT_EQ(stored().side.total[0].min, 1e6);
   EXPECT_EQ(stored().log.size(), 3);
@@ -42,7 +42,7 @@ TEST_F(Storing, RollbackRestoresTheOneBeforeAndKeepsTheLog) {
 
 TEST_F(Storing, PruneKeepsThePinTheBaselineAndTheOneBefore) {
   const std::string pinned = update("a", 1);
-  store.pin(store.lock(), file, {"pin"});
+  store.pin(store.lock(), file, {LogAction::pin});
   const std::vector<std::string> later = {update("b", 1), update("c", 1), update("d", 1)};
   EXPECT_EQ(store.prune(store.lock()).builds, 1);
   EXPECT_FALSE(is_usable(store, later[0]));
@@ -99,7 +99,8 @@ TEST_F(Storing, FiftyCasesShareTheirFilesUntilTheLastIsPruned) {
   keep(1);
   EXPECT_TRUE(is_usable(store, digest));
 
-  store.save(store.lock(), {steady_side({{"conv", "Convolution", 1}}, 2, 0), digest}, {"update"});
+  store.save(store.lock(), {steady_side({{"conv", "Convolution", 1}}, 2, 0), digest},
+             {LogAction::update});
   EXPECT_EQ(store.prune(store.lock()).builds, 49);
   const Store moved(folder.path() / "moved");
   rename(store.root(), moved.root());
@@ -116,7 +117,7 @@ TEST_F(Storing, ACopysChangesReachTheStoreUnlessTheSameBaselineChangedThere) {
     write_file(folder.path() / "program", content);
     const Store::Lock lock = copy.store().lock();
     std::string digest = keep_build(copy.store(), lock, {folder.path() / "program"});
-    copy.store().save(lock, {stored().side, digest}, {"update"});
+    copy.store().save(lock, {stored().side, digest}, {LogAction::update});
     return digest;
   };
   const StoreCopy early(store);
@@ -130,7 +131,7 @@ TEST_F(Storing, ACopysChangesReachTheStoreUnlessTheSameBaselineChangedThere) {
                Error);
   EXPECT_EQ(stored().build, second);
   EXPECT_EQ(read_file(open_build(store, second).program), "second");
-  EXPECT_EQ(store.rollback(store.lock(), file, {"rollback"}).build, first);
+  EXPECT_EQ(store.rollback(store.lock(), file, {LogAction::rollback}).build, first);
   EXPECT_TRUE(is_usable(store, first));
 }
 
@@ -158,7 +159,8 @@ TEST(Formats, Version1FilesOpenWhole) {
 }
 
 TEST(Formats, WaiversThatALogHoldsOnlyInItsReasonAreStillSpent) {
-  const std::vector<Waiver> waivers = {{{"conv[12]"}, 1.5, "exact; rounding"}, {{}, 1, "wider", 2}};
+  const std::vector<Waiver> waivers = {{{"conv[12]"}, 1.5, "exact; rounding"},
+                                       {{}, 1, "wider", {{"max-memory-ratio", 2}}}};
   Json document = version_1("baseline.json");
   document["log"][0]["reason"] =
       "mine [waiver: exact; rounding; conv[12] up to x1.5] [waiver: wider; memory up to x2]";

@@ -4,6 +4,7 @@
 
 #include "baselines/judge/judge.hpp"
 #include "baselines/model/aggregate.hpp"
+#include "baselines/model/metrics.hpp"
 #include "harness/gate/files.hpp"
 #include "harness/traces/scanner.hpp"
 #include "tests/support/samples.hpp"
@@ -83,7 +84,7 @@ TEST(Wrappers, ABaselineWithTheOldRowsIsStillJudged) {
       sides[at].add(
           case_read(wrapped("forward", at == 2 ? 4000 : 1000 + int(at)), RowScheme::outermost));
   }
-  store.save(store.lock(), {sides[0]}, {"update"});
+  store.save(store.lock(), {sides[0]}, {LogAction::update});
   EXPECT_EQ(stored_scheme(store, "t"), RowScheme::outermost);
   const Outcome same = gate_sides(store, {sides[1]}, {}).cases.at(0);
   EXPECT_EQ(same.verdict, Verdict::pass);
@@ -156,7 +157,7 @@ std::string verbose_log(bool creates_again) {
 TEST(VerboseLogs, CreationIsSetUpOnceAndALayerWhenItRecurs) {
   const Case once = case_read(verbose_log(false));
   EXPECT_EQ(layers_of(once).size(), 4);
-  EXPECT_EQ(once.info.overheads.at(Overhead::setup), 6'000'000);
+  EXPECT_EQ(once.info.metrics.at(kSetupMetric), 6'000'000);
   EXPECT_EQ(failing(six_against_six(verbose_log(false), verbose_log(true)).diff.ops).at(0)->name,
             "create_eltwise");
 }

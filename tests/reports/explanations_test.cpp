@@ -5,6 +5,7 @@
 
 #include "baselines/judge/judge.hpp"
 #include "baselines/model/layout_names.hpp"
+#include "baselines/model/metrics.hpp"
 #include "harness/gate/waiver_advice.hpp"
 #include "reports/comparison_document.hpp"
 #include "reports/headline.hpp"
@@ -75,18 +76,18 @@ TEST(Headline, TooFewRoundsAreBlamedOnTheBudgetAndNotOnNoise) {
 TEST(Advice, AWaiverCoversSetUpAndMemoryWhereTheyCanFailAndNoFurther) {
   const auto side = [](double factor) {
     Samples each = steady_side({{"a", "Conv", 10}}, 8, 0);
-    for (const Overhead overhead :
-         {Overhead::setup, Overhead::first_iteration, Overhead::peak_memory})
-      each.overheads[overhead].assign(8, factor * 1e8);
+    for (const char* name : {kSetupMetric, kFirstIterationMetric, kPeakMemoryMetric})
+      each.metrics[name].assign(8, factor * 1e8);
     return each;
   };
-  Policy policy{.setup_threshold = 0.5, .memory_threshold = 0.1};
+  Policy policy{.metric_thresholds = {{"setup-threshold", 0.5}, {"memory-threshold", 0.1}}};
   const auto judged = [&](double factor) {
     return judge(side(1), side(factor), Method::paired, policy).outcome;
   };
-  EXPECT_THAT(suggested_waiver(judged(2), policy),
-              testing::HasSubstr(R"("max-memory-ratio":2.2,"max-setup-ratio":2.25)"));
-  policy.waivers = {{.reason = "larger", .max_memory_ratio = 9, .max_setup_ratio = 2.25}};
+  EXPECT_THAT(suggested_waiver(judged(2)),
+              testing::HasSubstr(R"("max-setup-ratio":2.25,"max-memory-ratio":2.2)"));
+  policy.waivers = {{.reason = "larger",
+                     .max_metric_ratios = {{"max-memory-ratio", 9}, {"max-setup-ratio", 2.25}}}};
   EXPECT_EQ(judged(2).verdict, Verdict::pass);
   EXPECT_EQ(judged(3).verdict, Verdict::regression);
 }

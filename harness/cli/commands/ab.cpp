@@ -117,7 +117,7 @@ Comparison compare_workers(const Invocation& call, const Configurations& sides) 
     for (Outcome& each : outcomes) {
       if (successor != job.options.id) each.warnings.push_back(replacement_warning(successor));
       note_reproduction(each, words_for(job.spec, own, args), job.options);
-      if (args.has("waivers")) each.waiver = suggested_waiver(each, job.options.policy);
+      if (args.has("waivers")) each.waiver = suggested_waiver(each);
     }
     return outcomes;
   });

@@ -69,7 +69,8 @@ Verdict rollback(const Invocation& call) {
   const Store store = store_from(call.args);
   for (const Path& file : chosen_files(call, store, true)) {
     const Baseline restored = store.rollback(
-        store.lock(), file, {"rollback", utc_now(), current_commit(), call.args.text("reason")});
+        store.lock(), file,
+        {LogAction::rollback, utc_now(), current_commit(), call.args.text("reason")});
     call.console.print(printable(restored.side.info.id + ": " + restored.log.back().summary) +
                        "\n");
   }
@@ -81,9 +82,9 @@ Verdict pin(const Invocation& call) {
   chosen_files(call, store, false);  // Names a case without a baseline before any is pinned.
   for (const std::string& id : required_ids(call)) {
     const Baseline newest = baselines_for(store, id, machine_environment()).at(0);
-    const Baseline pinned = store.pin(
-        store.lock(), store.path_of(id, newest.side.info.environment),
-        {"pin", utc_now(), current_commit(), call.args.text("reason"), "Drift counts from here."});
+    const Baseline pinned = store.pin(store.lock(), store.path_of(id, newest.side.info.environment),
+                                      {LogAction::pin, utc_now(), current_commit(),
+                                       call.args.text("reason"), "Drift counts from here."});
     call.console.print(
         printable(pinned.side.info.id) +
         ": pinned. `bench gate --record` now measures drift against this build too.\n");

@@ -60,8 +60,7 @@ Comparison gate_live(const Invocation& call, const Store& store) {
     refine_baseline(store, result);
     note_acceptance(result, job.spec.flags() + args.repeat({"store"}));
     // A night's store is the CI's to write.
-    if (args.has("suite") && args.has("record"))
-      result.waiver = suggested_waiver(result, job.options.policy);
+    if (args.has("suite") && args.has("record")) result.waiver = suggested_waiver(result);
     record_if_asked(call, [&] {
       record_run(store, result);
       record_drift(store, result, head, job.options);

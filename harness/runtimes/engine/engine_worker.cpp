@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "baselines/model/metrics.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/engine/profiler.hpp"
 #include "harness/system/clock.hpp"
@@ -87,7 +88,7 @@ std::vector<int64_t> EngineWorker::take_turn(const Turn& turn) {
 
 Result EngineWorker::finish() {
   Result result{{{.info = workload_.describe()}}};
-  result.cases[0].info.overheads[Overhead::cpu_time] = std::llround(median(cpu_times_));
+  result.cases[0].info.metrics[kCpuTimeMetric] = std::llround(median(cpu_times_));
   result.cases[0].rounds.push_back(std::move(round_));
   if (workload_.executor().swapper() != nullptr)
     add_loader_rows(workload_.executor().plan(), result.cases[0]);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "baselines/model/metrics.hpp"
 #include "baselines/store/digest.hpp"
 #include "harness/engine/inspection.hpp"
 #include "harness/system/clock.hpp"
@@ -21,9 +22,10 @@ Workload::Workload(const CaseSpec& spec, int64_t start_ns, Prepared prepared)
     : backend_(std::move(prepared.backend)),
       executor_(make_plan(std::move(prepared.graph), *backend_, prepared.lookahead)),
       info_(describe_plan(executor_.plan())) {
-  info_.overheads[Overhead::setup] = now_ns() - start_ns;
+  info_.metrics[kSetupMetric] = now_ns() - start_ns;
   info_.id = spec.id();
   info_.config = spec.config();
+  info_.traits.is_imported_model = spec.has("model");
   // A model may have a batch of its own.
   if (const std::optional<int64_t> batch = executor_.plan().graph.batch)
     info_.config["batch"] = *batch;
@@ -73,7 +75,7 @@ CaseInfo Workload::describe() {
     info_.environment.facts["weights_in_page_cache_percent"] =
         static_cast<int64_t>(100 * swapper->cached_fraction());
   }
-  info_.overheads[Overhead::peak_memory] = resident_bytes("VmHWM");
+  info_.metrics[kPeakMemoryMetric] = resident_bytes("VmHWM");
   if (info_.memory) {
     info_.memory->process_peak_bytes = resident_bytes("VmHWM");
     info_.memory->process_resident_bytes = resident_bytes("VmRSS");

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "baselines/model/metrics.hpp"
 #include "baselines/model/outputs.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/runtimes/onnxruntime/analysis.hpp"
@@ -82,7 +83,7 @@ class OrtWorker : public Worker {
     settings.profile_prefix = folder_.path() / "profile";
     const int64_t start = now_ns();
     session_ = std::make_unique<Session>(library_, settings);
-    overheads_[Overhead::setup] = now_ns() - start;
+    metrics_[kSetupMetric] = now_ns() - start;
     inputs_digest_ = fill_inputs(*session_, analysis_.inputs);
     for (int64_t done = 0; done < warmup_; ++done) warmup_ns_ += timed_run();
   }
@@ -109,8 +110,8 @@ class OrtWorker : public Worker {
   }
 
   Result finish() override {
-    overheads_[Overhead::peak_memory] = resident_bytes("VmHWM");
-    if (!cpu_times_.empty()) overheads_[Overhead::cpu_time] = std::llround(median(cpu_times_));
+    metrics_[kPeakMemoryMetric] = resident_bytes("VmHWM");
+    if (!cpu_times_.empty()) metrics_[kCpuTimeMetric] = std::llround(median(cpu_times_));
     if (profile_.empty()) profile_ = session_->end_profiling();
     Case result =
         as_model_rows(read_profile(profile_, static_cast<size_t>(warmup_)), analysis_.origins);
@@ -138,12 +139,15 @@ class OrtWorker : public Worker {
     const int64_t start = now_ns();
     session_->run();
     const int64_t duration = now_ns() - start;
-    overheads_.emplace(Overhead::first_iteration, duration);
+    metrics_.emplace(kFirstIterationMetric, duration);
     return duration;
   }
 
   void describe(CaseInfo& info) const {
     info.id = spec_.id();
+    info.traits = {.vocabulary = spec_.text("backend"),
+                   .kernels_are_providers = true,
+                   .outputs_follow_version = true};
     info.config = spec_.config();
     info.config["dtype"] = analysis_.dtype;
     info.config["model_sha256"] = analysis_.digest;
@@ -152,7 +156,7 @@ class OrtWorker : public Worker {
     info.environment.facts["threads"] = int64_t{spec_.threads()};
     info.environment.libraries["ONNX Runtime"] = library_.version();
     info.warnings = analysis_.warnings;
-    info.overheads = overheads_;
+    info.metrics = metrics_;
     info.outputs = sample_outputs(*session_);
     if (std::ranges::any_of(info.outputs, &OutputSample::not_finite))
       info.warnings.emplace_back(
@@ -176,7 +180,7 @@ class OrtWorker : public Worker {
   std::vector<int64_t> profiled_ends_;
 
   std::vector<double> cpu_times_;
-  std::map<Overhead, int64_t> overheads_;
+  std::map<std::string_view, int64_t> metrics_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "baselines/formats/json.hpp"
 #include "baselines/judge/causes.hpp"
+#include "baselines/model/metrics.hpp"
 #include "baselines/store/digest.hpp"
 #include "harness/cases/case_spec.hpp"
 #include "harness/runtimes/programs/command_run.hpp"
@@ -27,7 +28,8 @@ constexpr size_t kMostForks = 12;
 
 void describe_case(const WorkerSpec& spec, const Strings& variables, CaseInfo& info) {
   const CaseSpec named = CaseSpec::from_request(spec.request);
-  info.id = named.id();
+  info.id = info.traits.is_device ? device_id(named.id()) : named.id();
+  info.traits.is_opaque = true;
   info.config["cmd"] = named.text("cmd");
   info.environment.facts.merge(machine_environment().facts);
   info.environment.settings.merge(program_settings(variables));
@@ -39,11 +41,7 @@ void describe_case(const WorkerSpec& spec, const Strings& variables, CaseInfo& i
 class TracedWorker : public Worker {
  public:
   TracedWorker(const WorkerSpec& spec, const CommandRun& run) : result_(run.read_trace()) {
-    for (Case& part : result_.cases) {
-      const bool is_device = part.info.id.ends_with(kDeviceSuffix);
-      describe_case(spec, spec.variables, part.info);
-      if (is_device) part.info.id += kDeviceSuffix;
-    }
+    for (Case& part : result_.cases) describe_case(spec, spec.variables, part.info);
   }
 
   Capabilities capabilities() const override { return {.takes_turns = false}; }
@@ -82,7 +80,7 @@ class ServingWorker : public RemoteWorker {
     for (const std::string& file : data) require_own_data(file);
     CaseInfo& info = result.info;
     describe_case(spec(), image.variables, info);
-    info.overheads[Overhead::peak_memory] = image.peak_bytes;
+    info.metrics[kPeakMemoryMetric] = image.peak_bytes;
     info.environment.facts["threads"] = int64_t{greeting().threads};
     const bool is_native = !info.environment.libraries.contains("Python");
     if (is_native) describe_native(image, info);

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
+#include "baselines/model/metrics.hpp"
 #include "baselines/model/outputs.hpp"
 #include "harness/traces/reader.hpp"
 
@@ -124,8 +125,9 @@ Case read_program_report(const Json& report) {
   Case result = report.contains("trace") ? case_of_trace(report) : case_of_spans(report);
   CaseInfo& info = result.info;
   for (const Json& output : report.at("outputs")) info.outputs.push_back(output_from(output));
-  for (const auto& [key, overhead] : kOverheads) {
-    if (report.value(key, int64_t{0}) > 0) info.overheads[overhead] = report.at(key);
+  for (const Metric& metric : metrics()) {
+    if (report.value(metric.name, int64_t{0}) > 0)
+      info.metrics[metric.name] = report.at(metric.name);
   }
   info.config = properties_from(report.value("config", Json::object()));
   FieldReader reader{report};

@@ -26,7 +26,7 @@ double nanoseconds_of(const Json& row) {
 }  // namespace
 
 Case read_gbench(const Json& document) {
-  SampleTable table("gbench");
+  SampleTable table("gbench", {.has_independent_rows = true});
   const Json context = document.value("context", Json::object());
   if (context.contains("library_version"))
     table.info().environment.libraries["Google Benchmark"] = context["library_version"];

@@ -31,7 +31,7 @@ bool is_parameter(const std::string& key) {
 // The parameters that vary in the file are part of a test's name. The others describe the whole,
 // and are named as causes when they differ.
 Case read_llama_bench(const Json& records) {
-  SampleTable table("llama-bench");
+  SampleTable table("llama-bench", {.has_independent_rows = true});
   const Json& first = records.at(0);
   table.info().environment.libraries["llama.cpp"] = first.value("build_commit", "");
   std::vector<std::string> varied;

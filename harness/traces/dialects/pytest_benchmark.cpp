@@ -7,7 +7,7 @@ namespace bench {
 // Times are in seconds, for one call. A file that was saved without its data has only their
 // statistics.
 Case read_pytest_benchmark(const Json& document) {
-  SampleTable table("pytest-benchmark");
+  SampleTable table("pytest-benchmark", {.has_independent_rows = true});
   const Json& machine = document.at("machine_info");
   if (machine.contains("python_version"))
     table.info().environment.libraries["Python"] = machine["python_version"];

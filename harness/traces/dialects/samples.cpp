@@ -12,8 +12,8 @@ constexpr int64_t kTicksPerNanosecond = 1000;
 
 }  // namespace
 
-SampleTable::SampleTable(const std::string& source)
-    : result_{.info = {.source = source, .ticks_per_ns = kTicksPerNanosecond}} {}
+SampleTable::SampleTable(const std::string& source, const Traits& traits)
+    : result_{.info = {.source = source, .ticks_per_ns = kTicksPerNanosecond, .traits = traits}} {}
 
 bool SampleTable::add(const Row& row, double nanoseconds) {
   constexpr double kLongestNs = 1e13;

@@ -8,7 +8,7 @@ namespace bench {
 // iteration.
 class SampleTable {
  public:
-  explicit SampleTable(const std::string& source);
+  explicit SampleTable(const std::string& source, const Traits& traits = {});
 
   // Returns false, and adds nothing, if it is no possible time.
   bool add(const Row& row, double nanoseconds);

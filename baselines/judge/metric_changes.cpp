@@ -1,0 +1,66 @@
+#include "baselines/judge/metric_changes.hpp"
+
+#include "baselines/model/statistics.hpp"
+
+namespace bench {
+namespace {
+
+std::vector<double> values_of(const Metric& metric, const Samples& side) {
+  if (metric.planned != nullptr) {
+    const int64_t value = metric.planned(side.info);
+    return value > 0 ? std::vector{static_cast<double>(value)} : std::vector<double>();
+  }
+  const auto found = side.metrics.find(metric.name);
+  return found != side.metrics.end() && found->second.size() == side.round_count()
+             ? found->second
+             : std::vector<double>();
+}
+
+// Sizes hardly vary, apart from an allocator's luck in some processes.
+Change compare_sizes(const std::vector<double>& base, const std::vector<double>& head, double limit,
+                     bool is_exact) {
+  Change change{.base_ms = to_ms(median(base)), .head_ms = to_ms(median(head))};
+  change.ratio = median(head) / std::max(median(base), 1.0);
+  if (change.ratio <= 1 + limit) {
+    change.verdict = change.ratio * (1 + limit) < 1 ? RowVerdict::faster : RowVerdict::same;
+  } else if (is_exact || (head.size() > 1 && quantile(head, 0.25) > quantile(base, 0.75))) {
+    change.verdict = RowVerdict::slower;
+  }
+  return change;
+}
+
+Series series_of(const std::vector<double>& values) {
+  Series series;
+  for (const double value : values) series.push_back({value, value, {}, value});
+  return series;
+}
+
+}  // namespace
+
+std::optional<double> chosen_limit(const Metric& metric, const Policy& policy) {
+  if (metric.is_fixed || metric.limit == nullptr ||
+      !policy.metric_thresholds.contains(metric.limit->flag))
+    return std::nullopt;
+  return policy.metric_thresholds.at(metric.limit->flag);
+}
+
+std::optional<MetricChange> compare_metric(const Metric& metric, const Samples& base,
+                                           const Samples& head, Method method, const Policy& policy,
+                                           RowThreshold threshold) {
+  const std::vector<double> before = values_of(metric, base);
+  const std::vector<double> after = values_of(metric, head);
+  if (before.empty() || after.empty()) return std::nullopt;
+  const std::optional<double> chosen = chosen_limit(metric, policy);
+  threshold.limit = threshold.best_time_limit = chosen.value_or(metric.default_limit);
+  const std::array series = {series_of(before), series_of(after)};
+  Change change =
+      metric.unit == Unit::bytes
+          ? compare_sizes(before, after, threshold.limit, metric.planned != nullptr)
+          : compare_quantity({.base = {series.data()}, .head = {&series[1]}}, method, threshold);
+  if (change.ratio == 0) return std::nullopt;
+  change.name = metric.title;
+  change.limit = threshold.limit;
+  return MetricChange{&metric, change, metric.is_fixed || chosen.has_value()};
+}
+
+}  // namespace bench
