@@ -132,6 +132,7 @@ bench_library(harness EXCEPT "traces/|cli/main|api/(profiler|event_log|serving)"
 bench_embed(bench_harness harness/runtimes/programs/python_package.hpp bench::python_package
   harness/api/python/bench_worker/*.py)
 bench_embed(bench_harness harness/automation/workflow_templates.hpp bench::workflow_templates ci/workflows/*)
+bench_embed(bench_harness harness/cli/man_page_frame.hpp bench::man_page_frame ci/packaging/bench.1.in)
 add_custom_target(bench_source_origin BYPRODUCTS source_origin.cpp VERBATIM
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${PROJECT_BINARY_DIR}/source_origin.cpp
     -DURL=${BENCH_SOURCE_URL} -DCOMMIT=${BENCH_SOURCE_COMMIT} -P ${PROJECT_SOURCE_DIR}/ci/packaging/source_origin.cmake)

@@ -23,8 +23,9 @@ struct ReferenceBuild {
   // Of the user's own program, which runs in this folder below the case's.
   std::vector<std::string> arguments{};
   Path subfolder{};
-  // Whether it is an interpreter's, whose environment is too large to keep. A checkout stands in.
-  bool needs_checkout = false;
+  // The version of a program's Python, whose environment is too large to keep. A checkout stands
+  // in.
+  std::string python{};
 };
 
 // Copies into the store those of the files that it lacks, and returns the build's digest.

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "harness/automation/comment.hpp"
 #include "harness/cases/case_spec.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "harness/system/program.hpp"
 
 namespace bench {
@@ -58,7 +59,7 @@ std::vector<std::string> Project::case_flags(const Path& folder) const {
   std::vector<std::string> flags = {"--suite", suite};
   for (const SuiteEntry& entry : read_suite(folder / suite).entries) {
     for (const CaseSpec& spec : expand_sweeps(entry.case_options)) {
-      if (!runtime.empty() && spec.runtime() == Runtime::onnxruntime)
+      if (!runtime.empty() && runtime_of(spec).takes("runtime"))
         return joined(flags, {"--runtime", runtime});
     }
   }

@@ -23,7 +23,7 @@ struct Project {
   Path exe = kBuiltProgram;
   // The bench that serves if a build leaves none at the default place.
   Path fallback{};
-  // The ONNX Runtime, in place of the suite's; may be empty.
+  // The --runtime, in place of the suite's; may be empty.
   std::string runtime{};
   // Whether the current checkout needs no build.
   bool is_built = false;

@@ -122,10 +122,13 @@ SuiteChange::SuiteChange(const Suite& base, const Suite& proposed) {
   for (const SuiteEntry& entry : proposed.entries) {
     for (const CaseSpec& spec : expand_sweeps(entry.case_options)) {
       Strings& places = places_[spec.id()];
-      for (const char* option : {"model", "cmd", "dir", "runtime", "runtime-option"}) {
-        if (entry.case_options.contains(option)) places[option] = entry.case_options.at(option);
+      for (const auto& [name, text] : entry.case_options) {
+        const CaseOption& option = case_option(name);
+        if (option.role == OptionRole::implementation &&
+            (option.is_subject || option.with_paths != nullptr))
+          places[name] = text;
       }
-      if (std::ranges::count(known, spec.id()) == 0 && (spec.has("model") || spec.has("cmd")))
+      if (std::ranges::count(known, spec.id()) == 0 && spec.has_files())
         unmatched[kind_of(spec)][1].push_back(spec.id());
     }
   }

@@ -43,18 +43,12 @@ constexpr const char* kSuiteLayout =
 void rebase_paths(Strings& options, const Path& folder) {
   const Path here = std::filesystem::current_path();
   if (options.contains("cmd") && !folder.empty()) options.emplace("dir", ".");
-  for (const char* option : {"model", "runtime", "runtime-option", "input", "dir"}) {
-    if (!options.contains(option)) continue;
-    CaseSpec spec;
-    spec.set(option, options[option]);
-    spec.change_paths(option, [&](const std::string& path) -> std::string {
-      const Path whole = (here / path).lexically_normal();
-      const bool is_outside =
-          Path(path).is_absolute() && *whole.lexically_relative(here).begin() == "..";
-      return is_outside || !exists(whole) ? Path(path) : whole.lexically_relative(here / folder);
-    });
-    options[option] = spec.text(option);
-  }
+  change_paths(options, [&](const CaseOption& /*option*/, const std::string& path) -> std::string {
+    const Path whole = (here / path).lexically_normal();
+    const bool is_outside =
+        Path(path).is_absolute() && *whole.lexically_relative(here).begin() == "..";
+    return is_outside || !exists(whole) ? Path(path) : whole.lexically_relative(here / folder);
+  });
 }
 
 std::string value_text(const CaseOption& option, const std::string& text) {

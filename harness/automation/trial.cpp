@@ -31,7 +31,8 @@ Trial try_case(const CaseSpec& spec, const Registry& registry) {
   std::vector<double> times;
   for (const Iteration& iteration : measured.rounds.at(0).iterations)
     times.push_back(static_cast<double>(iteration.duration));
-  Trial trial{spec, measured.info, to_ms(median(times)), round.build.model_files};
+  Trial trial{spec, measured.info, to_ms(median(times)), round.build.model_files,
+              round.build.python};
 
   // A forked program pays for its imports once, and for the rest in each round.
   double each = whole;

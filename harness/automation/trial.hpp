@@ -12,6 +12,8 @@ struct Trial {
   double iteration_ms = 0;
   // The model and its weights.
   std::vector<Path> model_files{};
+  // See ReferenceBuild::python.
+  std::string python{};
   // Estimates, for a quiet machine like this one.
   double gate_seconds = 0;
   double recording_seconds = 0;

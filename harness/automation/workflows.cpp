@@ -12,6 +12,7 @@
 #include "baselines/store/digest.hpp"
 #include "harness/automation/project.hpp"
 #include "harness/automation/workflow_templates.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/source_origin.hpp"
@@ -95,11 +96,16 @@ std::string requirements_text(const std::vector<Trial>& trials) {
 void add_installer(const WorkflowOptions& options, const std::string& build,
                    const std::vector<Trial>& trials, Strings values, Workflows& workflows) {
   const SourceOrigin source = pinned_source(options.source, workflows.steps);
-  Strings libraries;
+  for (const Runtime& runtime : runtimes()) {
+    if (runtime.locate != nullptr) values[std::string(runtime.backend)] = shell_quoted("");
+  }
   std::set<std::string> python_paths;
   for (const Trial& trial : trials) {
-    if (trial.spec.runtime() == Runtime::onnxruntime) libraries = trial.info.environment.libraries;
-    if (!trial.spec.has("cmd") || !build.empty() || trial.spec.has("build")) continue;
+    const Runtime& runtime = runtime_of(trial.spec);
+    if (runtime.locate != nullptr)
+      values[std::string(runtime.backend)] =
+          shell_quoted(trial.info.environment.libraries.at(std::string(runtime.title)));
+    if (!runtime.runs_in_folder || !build.empty() || trial.spec.has("build")) continue;
     if (python_of(trial).empty()) {
       workflows.steps.push_back(
           fmt::format("A runner starts with a fresh checkout. Unless `{}` works in one, give the "
@@ -115,7 +121,7 @@ void add_installer(const WorkflowOptions& options, const std::string& build,
   values.merge(Strings{
       {"source", shell_quoted(source.url)},
       {"pin", source.commit},
-      {"onnxruntime", shell_quoted(libraries["ONNX Runtime"])},
+
       {"python_path", shell_quoted(fmt::format("{}", fmt::join(python_paths, ":")))},
       {"exe",
        shell_quoted(options.exe.empty() ? ".bench/installed/bench" : options.exe.string())}});
@@ -133,10 +139,8 @@ void add_installer(const WorkflowOptions& options, const std::string& build,
 // Pinned packages may not exist for another Python than the one that they were found with.
 Strings python_values(const std::vector<Trial>& trials) {
   for (const Trial& trial : trials) {
-    const Strings& libraries = trial.info.environment.libraries;
-    if (!libraries.contains("Python")) continue;
-    const std::string& whole = libraries.at("Python");
-    const std::string version = whole.substr(0, whole.rfind('.'));
+    if (trial.python.empty()) continue;
+    const std::string version = trial.python.substr(0, trial.python.rfind('.'));
     return {{"image", fmt::format("python:{}-bookworm", version)},
             {"python_step", fmt::format("\n      - uses: actions/setup-python@v6\n        with:\n  "
                                         "        python-version: \"{}\"",

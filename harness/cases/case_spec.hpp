@@ -5,34 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "baselines/model/result.hpp"
+#include "harness/cases/options.hpp"
 
 namespace bench {
-
-// One of the options that make a case. The table drives flags, help, ids and the workers' requests.
-struct CaseOption {
-  std::string_view name;
-  // For the help; empty for a switch.
-  std::string_view placeholder;
-  // The default, or a few words.
-  std::string_view help;
-  Property fallback;
-  // Checks a value as the user typed it.
-  Property (*parse)(std::string_view option, const std::string& text);
-  // Whether a comma list makes one case of each value.
-  bool sweeps = false;
-  // Else it says what to run, which the name stands for, or what is under test.
-  bool is_in_id = true;
-  // Whether it is NAME=VALUE, and may be given for several names.
-  bool is_pairs = false;
-};
-
-// The key of --runtime-option whose value is the paths of libraries, with colons between them.
-inline constexpr const char* kCustomOpsOption = "custom_ops";
-
-enum class Runtime : uint8_t { engine, onnxruntime, program };
-
-const std::vector<CaseOption>& case_options();
 
 // What to measure.
 class CaseSpec {
@@ -55,11 +30,13 @@ class CaseSpec {
   bool flag(std::string_view option) const { return std::get<bool>(value(option)); }
 
   Strings pairs(std::string_view option) const;
-  Runtime runtime() const;
 
-  // Replaces each path that the option holds, if it is set.
-  void change_paths(const std::string& option,
-                    const std::function<std::string(const std::string& path)>& change);
+  // Whether what it runs is in the user's files, as a model or a program is.
+  bool has_files() const { return has("model") || has("cmd"); }
+
+  // Replaces each path that its options hold.
+  void change_paths(
+      const std::function<std::string(const CaseOption&, const std::string& path)>& change);
 
   // With "all" resolved for this machine.
   int threads() const;

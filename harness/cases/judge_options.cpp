@@ -12,7 +12,58 @@ constexpr std::array<Named<bool>, 2> kTrueOrFalse = {{{"true", true}, {"false", 
 // By Level.
 constexpr std::array<const char*, 3> kThresholds = {"threshold", "op-threshold", "layer-threshold"};
 
+using Text = const std::string&;
+
+auto threshold_of(Level level) {
+  return [level](JudgeOptions& options, std::string_view name, Text text) {
+    options.policy.thresholds[static_cast<size_t>(level)] = parse_percent(name, text);
+  };
+}
+
+std::vector<JudgeOption> make_judge_options() {
+  std::vector<JudgeOption> rows = {
+      {kThresholds[0], "PERCENT", "Fail if the total is this much slower (3).",
+       threshold_of(Level::total)},
+      {kThresholds[1], "PERCENT", "Fail if one kind of operator is this much slower (5).",
+       threshold_of(Level::op)},
+      {kThresholds[2], "PERCENT", "Fail if one layer is this much slower (10).",
+       threshold_of(Level::layer)},
+      {"strict", "", "Fail at 1% for the total, 2% for an operator and 3% for a layer.",
+       [](JudgeOptions& options, std::string_view name, Text text) {
+         options.policy.is_strict = find_named(kTrueOrFalse, text, name).value;
+       }},
+      {"budget", "SECONDS", "Measure each case for about this long at most (120).",
+       [](JudgeOptions& options, std::string_view name, Text text) {
+         options.budget = parse_seconds(name, text);
+       }},
+      {"fail-on", "total|op|layer", "Let no finer rows than these fail the case (layer).",
+       [](JudgeOptions& options, std::string_view /*name*/, Text text) {
+         options.policy.fail_on = find_named(kLevels, text, "--fail-on").value;
+       }},
+      {"layer", "NAME", "Let this layer alone decide.",
+       [](JudgeOptions& options, std::string_view /*name*/, Text text) {
+         options.policy.only_layer = text;
+       },
+       false},
+      {"on-different-outputs", "fail|warn", "Say whether outputs that differ fail the case.",
+       [](JudgeOptions& options, std::string_view /*name*/, Text text) {
+         options.policy.different_outputs_fail =
+             find_named(kFailOrWarn, text, "--on-different-outputs").value;
+       }}};
+  for (const MetricLimit& limit : metric_limits())
+    rows.push_back({limit.flag, "PERCENT", limit.help,
+                    [](JudgeOptions& options, std::string_view name, Text text) {
+                      options.policy.metric_thresholds[name] = parse_percent(name, text);
+                    }});
+  return rows;
+}
+
 }  // namespace
+
+const std::vector<JudgeOption>& judge_options() {
+  static const std::vector<JudgeOption> kOptions = make_judge_options();
+  return kOptions;
+}
 
 Strings JudgeOptions::settings_for(const std::string& layer) const {
   Strings settings;
@@ -33,19 +84,9 @@ Strings JudgeOptions::settings_for(const std::string& layer) const {
 }
 
 void JudgeOptions::apply(const Strings& settings) {
-  for (const auto& [name, text] : settings) {
-    for (size_t level = 0; level < kThresholds.size(); ++level) {
-      if (name == kThresholds[level]) policy.thresholds[level] = parse_percent(name, text);
-    }
-    if (name == "fail-on") policy.fail_on = find_named(kLevels, text, "--fail-on").value;
-    if (name == "strict") policy.is_strict = find_named(kTrueOrFalse, text, "strict").value;
-    if (name == "layer") policy.only_layer = text;
-    if (name == "budget") budget = parse_seconds(name, text);
-    for (const MetricLimit& limit : metric_limits()) {
-      if (name == limit.flag) policy.metric_thresholds[limit.flag] = parse_percent(name, text);
-    }
-    if (name == "on-different-outputs")
-      policy.different_outputs_fail = find_named(kFailOrWarn, text, "--on-different-outputs").value;
+  for (const JudgeOption& option : judge_options()) {
+    if (const auto given = settings.find(std::string(option.name)); given != settings.end())
+      option.apply(*this, option.name, given->second);
   }
 }
 

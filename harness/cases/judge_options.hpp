@@ -30,4 +30,18 @@ struct JudgeOptions {
   Strings settings_for(const std::string& layer) const;
 };
 
+// A flag that says how to judge.
+struct JudgeOption {
+  std::string_view name;
+  // For the help; empty for a switch.
+  std::string_view placeholder;
+  // One sentence.
+  std::string_view help;
+  std::function<void(JudgeOptions& options, std::string_view name, const std::string& text)> apply;
+  bool is_suite_key = true;
+};
+
+// With one for each limit of the table of metrics.
+const std::vector<JudgeOption>& judge_options();
+
 }  // namespace bench

@@ -10,6 +10,7 @@
 #include "baselines/store/baseline.hpp"
 #include "baselines/store/digest.hpp"
 #include "harness/cases/case_spec.hpp"
+#include "harness/cases/judge_options.hpp"
 #include "harness/cases/lenient_json.hpp"
 
 namespace bench {
@@ -91,18 +92,11 @@ class SuiteReader {
   void place_paths(Strings& options) const {
     const Path folder = path_.parent_path();
     if (options.contains("cmd") && !folder.empty()) options.emplace("dir", ".");
-    for (const char* option : {"model", "runtime", "runtime-option", "input", "dir"}) {
-      if (!options.contains(option)) continue;
-      CaseSpec spec;
-      spec.set(option, options[option]);
-      spec.change_paths(option, [&](const std::string& path) {
-        return path.starts_with("python") && std::string_view(option) == "runtime" &&
-                       !exists(folder / path)
-                   ? path
-                   : (folder / path).string();
-      });
-      options[option] = spec.text(option);
-    }
+    change_paths(options, [&](const CaseOption& option, const std::string& path) {
+      return option.takes_python && path.starts_with("python") && !exists(folder / path)
+                 ? path
+                 : (folder / path).string();
+    });
   }
 
   // A key may be written with underscores for its hyphens.
@@ -123,9 +117,10 @@ class SuiteReader {
   }
 
   SuiteEntry entry_of(const Json& json, SuiteEntry entry, const std::string& place) const {
-    const Names judging = {"threshold",       "op-threshold",     "layer-threshold",
-                           "fail-on",         "strict",           "budget",
-                           "setup-threshold", "memory-threshold", "on-different-outputs"};
+    Names judging;
+    for (const JudgeOption& option : judge_options()) {
+      if (option.is_suite_key) judging.emplace_back(option.name);
+    }
     Names known = names_of(case_options());
     known.insert(known.end(), judging.begin(), judging.end());
     known.emplace_back("limits");
@@ -206,10 +201,9 @@ std::string digest_of(const Suite& suite) {
   Json json = Json::array();
   for (SuiteEntry entry : suite.entries) {
     // Shards may run in different folders.
-    for (const char* key : {"model", "runtime", "dir", "input", "runtime-option"}) {
-      if (entry.case_options.contains(key))
-        entry.case_options[key] = Path(entry.case_options[key]).filename();
-    }
+    change_paths(entry.case_options, [](const CaseOption& /*option*/, const Path& path) {
+      return path.filename().string();
+    });
     json.push_back({entry.case_options, entry.judge_options});
     for (const PatternLimit& limit : entry.pattern_limits)
       json.push_back({limit.level, limit.pattern, limit.limit});

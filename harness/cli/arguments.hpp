@@ -24,8 +24,11 @@ struct Option {
   std::string name;
   // Empty for a switch.
   std::string placeholder{};
+  // One sentence.
   std::string help{};
   Count count = Count::once;
+  // The heading that the help lists it under, if not that of its group.
+  std::string section{};
 };
 
 // A parsed command line. Every getter checks its value and names the flag if it is wrong.

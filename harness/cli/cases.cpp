@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "harness/cli/judging.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/provenance.hpp"
 #include "ops/benchdnn/batch_file.hpp"
@@ -60,7 +61,8 @@ Suite suite_from(const Arguments& args) {
   for (SuiteEntry& entry : suite.entries) {
     for (const auto& [option, text] : case_texts(args)) {
       // A runtime is meant for those of the suite's cases that have one.
-      if (option != "runtime" || !entry.case_options.contains("cmd"))
+      if (option != "runtime" ||
+          runtime_of(expand_sweeps(entry.case_options).at(0)).takes("backend"))
         entry.case_options[option] = text;
     }
   }
@@ -68,24 +70,63 @@ Suite suite_from(const Arguments& args) {
   return suite;
 }
 
+// Names the runtimes that take the option; empty if all do.
+std::string section_of(std::string_view option) {
+  std::vector<std::string_view> titles;
+  for (const Runtime& runtime : runtimes()) {
+    if (runtime.takes(option)) titles.insert(titles.begin(), runtime.title);
+  }
+  return titles.size() == runtimes().size()
+             ? ""
+             : fmt::format("CASE, for {}", fmt::join(titles, " and "));
+}
+
+std::string backend_choices() {
+  std::vector<std::string> names = names_of(built_in_registry().backends);
+  for (const Runtime& runtime : runtimes()) {
+    if (!runtime.backend.empty()) names.emplace_back(runtime.backend);
+  }
+  return fmt::format("{}", fmt::join(names, "|"));
+}
+
 }  // namespace
 
 OptionGroup case_group() {
-  OptionGroup group{"CASE", {}};
+  OptionGroup group{"CASE, on every runtime", {}};
   for (const CaseOption& option : case_options()) {
+    const bool repeats = option.placeholder.ends_with(",...") || option.is_pairs;
     group.options.push_back(
-        {std::string(option.name), std::string(option.placeholder), std::string(option.help),
-         option.placeholder.ends_with(",...") || option.is_pairs ? Option::Count::repeated
-                                                                 : Option::Count::once});
+        {std::string(option.name),
+         option.name == "backend" ? backend_choices() : std::string(option.placeholder),
+         std::string(option.help), repeats ? Option::Count::repeated : Option::Count::once,
+         section_of(option.name)});
   }
-  group.options.insert(
-      group.options.end(),
-      {{"suite", "FILE", "many cases"}, {"batch-file", "FILE", "benchdnn's"}, {"shard", "I/N"}});
+  group.options.insert(group.options.end(),
+                       {{"suite", "FILE", "Take the cases, and their limits, from this suite."},
+                        {"shard", "I/N", "Take only the Ith of N shares of the cases."},
+                        {"batch-file", "FILE", "Take each problem in this benchdnn file as a case.",
+                         Option::Count::once, section_of("problem")}});
+  std::ranges::stable_partition(group.options,
+                                [](const Option& option) { return option.section.empty(); });
   return group;
 }
 
+std::vector<std::string> location_flags() {
+  std::vector<std::string> names;
+  for (const CaseOption& option : case_options()) {
+    if (option.is_location) names.emplace_back(option.name);
+  }
+  return names;
+}
+
+std::vector<std::string> flags_beyond_the_engine() {
+  std::vector<std::string> names = names_of(case_options());
+  std::erase_if(names, [](const std::string& name) { return runtime_of(CaseSpec()).takes(name); });
+  return names;
+}
+
 Option store_option() {
-  return {"store", "DIR", "where baselines are ($BENCH_STORE, else baselines/store)"};
+  return {"store", "DIR", "Keep the baselines here ($BENCH_STORE, or else baselines/store)."};
 }
 
 Store store_from(const Arguments& args) {
@@ -139,8 +180,7 @@ std::vector<Job> jobs_from(const Invocation& call, const ResourceNeeds& needs, C
   for (const Job& job : jobs) {
     if (job.refusal.kind == Reason::Kind::unsupported)
       call.console.note(fmt::format("skipped {}: {}", job.options.id, reason_text(job.refusal)));
-    if (logs_storage && check != Check::none && !job.refusal &&
-        job.spec.runtime() == Runtime::engine)
+    if (logs_storage && check != Check::none && !job.refusal && runtime_of(job.spec).builds_graph)
       call.console.log(storage_log(job.spec, call.registry));
   }
   return jobs;

@@ -12,6 +12,11 @@ namespace bench {
 OptionGroup case_group();
 Option store_option();
 
+// For Command::unlisted: the CASE flags that are no part of an id, and those that the engine does
+// not take.
+std::vector<std::string> location_flags();
+std::vector<std::string> flags_beyond_the_engine();
+
 // --store, else $BENCH_STORE, else baselines/store.
 Store store_from(const Arguments& args);
 

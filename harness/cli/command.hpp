@@ -20,7 +20,7 @@ struct Invocation {
   Console& console;
 };
 
-// Options that several commands share. Their help is a synopsis, so that it fits a screen.
+// Options that several commands share.
 struct OptionGroup {
   // Empty for options that the help leaves to another command's.
   std::string title;
@@ -37,6 +37,11 @@ struct Command {
   Verdict (*run)(const Invocation& call);
   std::vector<Option> options{};
   std::vector<OptionGroup> groups{};
+  // The flags that most users need, which the help shows first.
+  std::vector<std::string> most_used{};
+  // Those that it accepts and the help leaves out, since they mean nothing here or only bench gives
+  // them.
+  std::vector<std::string> unlisted{};
   size_t fewest_operands = 0;
   size_t most_operands = 0;
   // Whether flags may follow a "--", which then means nothing.

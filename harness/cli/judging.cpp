@@ -11,38 +11,40 @@
 namespace bench {
 
 OptionGroup judge_group() {
-  return {"JUDGE",
-          {{"threshold", "PERCENT", "3"},
-           {"op-threshold", "PERCENT", "5"},
-           {"layer-threshold", "PERCENT", "10"},
-           {"strict", "", "1, 2 and 3"},
-           {"setup-threshold", "PERCENT"},
-           {"memory-threshold", "PERCENT"},
-           {"budget", "SECONDS", "120"},
-           {"fail-on", "total|op|layer", "layer"},
-           {"layer", "NAME", "it alone decides"},
-           {"on-inconclusive", "fail|warn"},
-           {"on-different-outputs", "fail|warn"},
-           {"format", "table|json|markdown"},
-           {"out", "FILE"},
-           {"html", "FILE"},
-           {"markdown", "FILE"},
-           {"junit", "FILE"}}};
+  OptionGroup group{"JUDGE, what fails", {}};
+  for (const JudgeOption& option : judge_options())
+    group.options.push_back(
+        {std::string(option.name), std::string(option.placeholder), std::string(option.help)});
+  group.options.push_back(
+      {"on-inconclusive", "fail|warn", "Say whether a case without a verdict fails (fail)."});
+  for (Option option : report_options()) {
+    option.section = "JUDGE, the reports";
+    group.options.push_back(std::move(option));
+  }
+  return group;
+}
+
+std::vector<Option> report_options() {
+  return {{"format", "table|json|markdown", "Print the report in this form (table)."},
+          {"out", "FILE", "Save the comparison as JSON, with its samples."},
+          {"html", "FILE", "Write a page that works offline."},
+          {"markdown", "FILE", "Write a summary for a pull request or a CI job."},
+          {"junit", "FILE", "Write the verdicts as JUnit tests."}};
 }
 
 OptionGroup side_group() {
-  const auto repeated = Option::Count::repeated;
-  return {"SIDES",
-          {{"base", "'FLAGS'"},
-           {"base-exe", "PATH"},
-           {"base-env", "K=V", "", repeated},
-           {"base-cmd", "CMD"},
-           {"base-dir", "DIR", "its models and commands"},
-           {"head", "'FLAGS'"},
-           {"head-exe", "PATH"},
-           {"head-env", "K=V", "", repeated},
-           {"head-cmd", "CMD"},
-           {"head-dir", "DIR"}}};
+  OptionGroup group{"What differs between the sides", {}};
+  for (const std::string side : {"base", "head"}) {
+    const auto help = [&](const char* what) { return fmt::format("Give the {} {}.", side, what); };
+    group.options.insert(
+        group.options.end(),
+        {{side, "'FLAGS'", help("these CASE flags")},
+         {side + "-cmd", "CMD", help("this command to run")},
+         {side + "-env", "K=V", help("this variable. It may be repeated"), Option::Count::repeated},
+         {side + "-dir", "DIR", help("this folder of its own models and programs")},
+         {side + "-exe", "PATH", help("this build of bench")}});
+  }
+  return group;
 }
 
 Strings judge_settings(const Arguments& args) {

@@ -9,6 +9,9 @@ inline constexpr size_t kRowsOnTerminal = 10;
 
 OptionGroup judge_group();
 
+// Those of that group that only say where the reports go.
+std::vector<Option> report_options();
+
 // What may differ between the two sides of `bench ab`.
 OptionGroup side_group();
 

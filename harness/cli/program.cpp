@@ -103,6 +103,10 @@ Verdict dispatch(std::vector<std::string> words, const Registry& registry, Conso
 int run_program(const std::vector<std::string>& words, const Registry& registry, Console& console) {
   try {
     if (words == std::vector<std::string>{"worker"}) return serve_as_worker(registry);
+    if (words == std::vector<std::string>{"man-page"}) {
+      console.print(man_page(all_commands()));
+      return 0;
+    }
     const Verdict verdict = dispatch(words, registry, console);
     return exit_code_of(std::max(verdict, console.has_failed() ? Verdict::error : Verdict::pass));
   } catch (const std::bad_alloc&) {

@@ -20,24 +20,24 @@ std::string alternatives(const Table& table) {
 }  // namespace
 
 OptionGroup view_group() {
-  return {"VIEW",
-          {{"by", alternatives(kGroupings)},
-           {"sort-by", alternatives(kSortKeys)},
-           {"ascending"},
-           {"op", "NAME"},
-           {"top", "N"},
-           {"format", alternatives(result_formats())},
-           {"out", "FILE", "with raw samples"},
-           {"trace", "FILE", "for Perfetto"},
-           {"html", "FILE"},
-           {"markdown", "FILE"}}};
+  return {"VIEW, how to show the times",
+          {{"by", alternatives(kGroupings), "Give each of these a row (op)."},
+           {"sort-by", alternatives(kSortKeys), "Sort the rows by this (total)."},
+           {"ascending", "", "Put the smallest first."},
+           {"op", "NAME", "Show only this operator."},
+           {"top", "N", "Show only the first N rows."},
+           {"format", alternatives(result_formats()), "Print the result in this form (table)."},
+           {"out", "FILE", "Save the result as JSON, with its samples."},
+           {"trace", "FILE", "Write a Chrome trace, for Perfetto."},
+           {"html", "FILE", "Write a page that works offline."},
+           {"markdown", "FILE", "Write a summary in Markdown."}}};
 }
 
 OptionGroup trace_group() {
-  return {"TRACE",
-          {{"iterations", "N", "how many it holds"},
-           {"skip", "N", "drop the first"},
-           {"symbol", "FILE", "MXNet's layer names"}}};
+  return {"TRACE, how to read another profiler's file",
+          {{"iterations", "N", "Say how many iterations it holds, if bench cannot tell."},
+           {"skip", "N", "Leave out its first N iterations."},
+           {"symbol", "FILE", "Take the layers' names from this MXNet symbol file."}}};
 }
 
 TraceOptions trace_options_from(const Arguments& args) {

@@ -67,7 +67,8 @@ std::optional<Checkout> checkout_for(const CaseSpec& spec,
 
 WorkerSpec checkout_worker(const Store& store, const Baseline& baseline, const Checkout& checkout,
                            const WorkerSpec& head) {
-  WorkerSpec worker{.title = "the baseline's commit",
+  WorkerSpec worker{.runtime = head.runtime,
+                    .title = "the baseline's commit",
                     .variables = head.variables,
                     .request = head.request,
                     .is_reference = true};

@@ -70,7 +70,7 @@ bool Configurations::run_the_same_network(const CaseSpec& common) const {
         weakly_canonical(side.program.empty() ? program_path() : absolute(side.program)),
         side.variables, side.case_options);
   };
-  return !common.has("model") && !common.has("cmd") && identity(sides_[0]) == identity(sides_[1]);
+  return !common.has_files() && identity(sides_[0]) == identity(sides_[1]);
 }
 
 CaseSpec Configurations::spec_of(size_t side, const CaseSpec& common) const {
@@ -78,15 +78,13 @@ CaseSpec Configurations::spec_of(size_t side, const CaseSpec& common) const {
   if (specs.size() != 1)
     fail("--{} takes the CASE flags of one case, such as '--threads 2'.", sides_[side].name);
   CaseSpec spec = specs[0];
-  const auto in_own_folder = [&](const std::string& path) -> std::string {
-    return exists(sides_[0].folder / path) || exists(sides_[1].folder / path)
-               ? sides_[side].folder / path
-               : Path(path);
-  };
-  for (const char* option : {"model", "runtime", "runtime-option"})
-    spec.change_paths(option, in_own_folder);
-  if (spec.has("cmd") && !sides_[side].folder.empty())
-    spec.set("dir", sides_[side].folder / spec.text("dir"));
+  const Path folder = sides_[side].folder / spec.text("dir");
+  spec.change_paths([&](const CaseOption& option, const std::string& path) -> std::string {
+    const bool is_own = option.role == OptionRole::implementation &&
+                        (exists(sides_[0].folder / path) || exists(sides_[1].folder / path));
+    return is_own ? sides_[side].folder / path : Path(path);
+  });
+  if (runtime_of(spec).runs_in_folder && !sides_[side].folder.empty()) spec.set("dir", folder);
   return spec;
 }
 
@@ -100,11 +98,11 @@ WorkerSpec Configurations::worker_of(size_t side, const CaseSpec& common) const 
   const CaseSpec spec = spec_of(side, common);
   // Another program may have networks and backends that this one lacks.
   const Path& program = sides_[side].program;
-  if (program.empty() || spec.runtime() != Runtime::engine)
+  if (program.empty() || !runtime_of(spec).builds_graph)
     check_case(spec, registry_, {.copies = 2}, variables_of(side));
   WorkerSpec worker = current_worker(spec, variables_of(side));
   worker.title = "the " + sides_[side].name;
-  if (!program.empty() && !spec.has("cmd")) worker.program = program;
+  if (!program.empty() && worker.runtime->serve != nullptr) worker.program = program;
   worker.other_folder = "." / sides_[1 - side].folder;
   worker.own_folder = "." / sides_[side].folder;
   return worker;
@@ -113,9 +111,9 @@ WorkerSpec Configurations::worker_of(size_t side, const CaseSpec& common) const 
 std::array<WorkerSpec, 2> Configurations::workers_for(const CaseSpec& common) const {
   std::array workers = {worker_of(0, common), worker_of(1, common)};
   const std::array specs = {spec_of(0, common), spec_of(1, common)};
-  if (!workers[0].request.contains("runtime") && !workers[1].request.contains("runtime") &&
+  if (!workers[0].runtime->takes("runtime") && !workers[1].runtime->takes("runtime") &&
       (specs[0].has("runtime") || specs[1].has("runtime")))
-    fail("--runtime needs --backend onnxruntime.");
+    fail("--runtime needs {}.", flags_needed_for("runtime"));
   const bool runtimes_differ = specs[0].text("runtime") != specs[1].text("runtime");
   if (sides_[0].folder.empty() && sides_[1].folder.empty() && !runtimes_differ) return workers;
   const auto identity = [](WorkerSpec worker) {
@@ -156,13 +154,16 @@ std::vector<Outcome> Configurations::compare_commands(const std::array<std::stri
                                                       const JudgeOptions& options) const {
   std::vector<WorkerSpec> workers;
   for (const size_t side : {0U, 1U}) {
-    WorkerSpec worker{.title = fmt::format("the {} command", sides_[side].name),
+    CaseSpec spec = common;
+    spec.set("cmd", commands[side]);
+    WorkerSpec worker{.runtime = &runtime_of(spec),
+                      .title = fmt::format("the {} command", sides_[side].name),
                       .variables = variables_of(side),
-                      .request = common.request(),
+                      .request = spec.request(),
                       .trace_options = trace_options,
                       .other_folder = "." / sides_[1 - side].folder,
                       .own_folder = "." / sides_[side].folder};
-    worker.request["cmd"] = commands[side];
+
     if (!sides_[side].folder.empty()) worker.request["dir"] = sides_[side].folder.string();
     if (common.was_given("threads")) limit_threads(common.threads(), true, worker.variables);
     workers.push_back(std::move(worker));

@@ -140,7 +140,7 @@ std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
       substitute = substitute_for(store, digest);
       base = reference_worker(open_build(store, substitute ? substitute->digest : digest), head);
     }
-    if (base.request.contains("cmd")) {
+    if (base.runtime->runs_in_folder) {
       CaseInfo recorded = baseline.side.info;
       // A program that was built again has its own warning, and only its data must be as it was.
       if (substitute)

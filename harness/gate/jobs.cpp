@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "harness/runtimes/engine/preparation.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/provenance.hpp"
@@ -104,7 +105,7 @@ std::vector<Outcome> outcomes_of(const Job& job,
 void blame_refused_model(std::span<Job> jobs, const std::vector<CaseSpec>& specs,
                          const Registry& registry) {
   const auto is_refused = [&](const CaseSpec& spec) {
-    return spec.runtime() == Runtime::engine &&
+    return runtime_of(spec).builds_graph &&
            refusal_of([&] { build_graph(spec, registry); }, true, true);
   };
   if (jobs.empty() || !std::ranges::all_of(jobs, is_skipped) ||
@@ -145,7 +146,7 @@ std::vector<Job> plan_jobs(const JobRequest& request, const Registry& registry,
              spec.id());
       Job job = job_of(request, entry, spec);
       names_runtime = names_runtime || spec.has("runtime");
-      uses_runtime = uses_runtime || spec.runtime() == Runtime::onnxruntime;
+      uses_runtime = uses_runtime || runtime_of(spec).takes("runtime");
       if (!is_ours) continue;
       if (check == Check::every_case || (check == Check::several_cases && !is_alone))
         job.refusal = refusal_of([&] { check_case(spec, registry, needs); }, specs.size() > 1,
@@ -156,13 +157,13 @@ std::vector<Job> plan_jobs(const JobRequest& request, const Registry& registry,
       blame_refused_model(std::span(jobs).subspan(first), specs, registry);
   }
   if (names_runtime && !uses_runtime && check != Check::none)
-    fail("--runtime needs --backend onnxruntime.");
+    fail("--runtime needs {}.", flags_needed_for("runtime"));
   if (shard.count == 1 && std::ranges::all_of(jobs, is_skipped))
     fail("none of the cases can run here. The first cannot because {}",
          reason_text(jobs.at(0).refusal));
   for (Job& job : jobs) {
     job.options.policy.case_count = ids.size();
-    if (uses_runtime && job.spec.runtime() != Runtime::onnxruntime) job.spec.unset("runtime");
+    if (uses_runtime && !runtime_of(job.spec).takes("runtime")) job.spec.unset("runtime");
   }
   warn_of_idle_waivers(request, ids);
   return jobs;

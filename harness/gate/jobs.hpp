@@ -2,7 +2,7 @@
 
 #include "harness/cases/judge_options.hpp"
 #include "harness/cases/suite.hpp"
-#include "harness/runtimes/engine/preparation.hpp"
+#include "harness/runtimes/runtime.hpp"
 
 namespace bench {
 

@@ -107,7 +107,7 @@ void Updater::by_measuring(const Job& job) const {
   });
   Recording recording =
       record_rounds(Sampler({workers_of(worker, job.options.timeout())}), job.options);
-  if (recording.build && recording.build->needs_checkout)
+  if (recording.build && !recording.build->python.empty())
     recording.checkout = checkout_for(job.spec, warn);
   const std::string build = store_recording(*this, recording, summary, used);
   if (has_history) record_link(store, change, build);

@@ -25,7 +25,7 @@ void require_plausible(const Case& result, size_t iterations) {
 
 }  // namespace
 
-Conversation::Conversation(Exchange exchange, const WorkerSpec& spec, const std::string& survey)
+Conversation::Conversation(Exchange exchange, const WorkerSpec& spec)
     : exchange_(std::move(exchange)), greeting_{.build = {.config = spec.request}} {
   // A worker of version 1 refuses any other "version", and ignores the keys that it does not know.
   Json request = {{"format", kWorkerProtocol.name},
@@ -35,7 +35,7 @@ Conversation::Conversation(Exchange exchange, const WorkerSpec& spec, const std:
   FieldWriter writer{request};
   writer.optional("delays", spec.delays);
   writer.optional("warmup", spec.warmup);
-  writer.optional("survey", survey);
+  for (const auto& [key, text] : spec.extras) request[key] = text;
   const Json greeting = ask(request);
   kWorkerProtocol.check_header(greeting, "its greeting");
   version_ = greeting.at("version");
@@ -66,7 +66,9 @@ void Conversation::read_greeting(const Json& reply) {
     greeting_.capabilities.layers.push_back({layer.at(0), layer.at(1)});
   greeting_.process = reply.value("pid", 0);
   greeting_.threads = reply.value("threads", 0);
-  greeting_.survey = reply.value("survey", "");
+  for (const auto& [key, value] : reply.items()) {
+    if (value.is_string()) greeting_.extras[key] = value;
+  }
 }
 
 std::vector<int64_t> Conversation::read_stamps(const Json& reply) {

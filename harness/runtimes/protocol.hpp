@@ -32,12 +32,12 @@ class Conversation {
     // Its own, and how many threads it works with; 0 if it does not say.
     int process = 0;
     int threads = 0;
-    // What it found out that the side's later workers should be handed.
-    std::string survey{};
+    // All its members that are text, among them those that only its runtime understands.
+    Strings extras{};
   };
 
   // Returns when the case is ready.
-  Conversation(Exchange exchange, const WorkerSpec& spec, const std::string& survey = "");
+  Conversation(Exchange exchange, const WorkerSpec& spec);
 
   const Greeting& greeting() const { return greeting_; }
 

@@ -20,7 +20,9 @@ struct BenchProcess {
   std::unique_ptr<Process> process;
 };
 
-Connection start_bench(const WorkerSpec& spec) {
+}  // namespace
+
+Connection start_bench(const WorkerSpec& spec, Scratch scratch) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     fail("cannot open a socket: {}.", system_message(errno));
@@ -32,8 +34,7 @@ Connection start_bench(const WorkerSpec& spec) {
                 {{1, own->printed.descriptor()},
                  {2, own->printed.descriptor()},
                  {kWorkerDescriptor, far_end.get()}}};
-  // ONNX Runtime's profiler needs files, which a killed worker could not remove.
-  if (spec.request.contains("runtime")) {
+  if (scratch == Scratch::removed) {
     launch.is_supervised = true;
     launch.variables["TMPDIR"] = launch.scratch = own->scratch.emplace().path();
   }
@@ -50,14 +51,11 @@ Connection start_bench(const WorkerSpec& spec) {
   return {std::move(channel), own->process->id(), ending, own};
 }
 
-}  // namespace
-
-RemoteWorker::RemoteWorker(WorkerSpec spec, double timeout, Connection connection,
-                           const std::string& survey)
+RemoteWorker::RemoteWorker(WorkerSpec spec, double timeout, Connection connection)
     : spec_(std::move(spec)), timeout_(timeout), connection_(std::move(connection)) {
   guarded("did not start", [&] {
     conversation_ = std::make_unique<Conversation>(
-        [this](const std::string& message) { return exchange(message); }, spec_, survey);
+        [this](const std::string& message) { return exchange(message); }, spec_);
   });
   require_own_libraries(spec_, greeting().build.libraries);
 }
@@ -84,8 +82,7 @@ void RemoteWorker::bind_threads(int first_cpu) const {
   for (const char* setting : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
     if (spec_.variables.contains(setting)) return;
   }
-  if (property_text(spec_.request, "runtime-option").find("thread_affinities") != std::string::npos)
-    return;
+  if (spec_.binds_own_threads) return;
   const std::vector<size_t> cpus = usable_cpus(static_cast<size_t>(first_cpu));
   std::vector<pid_t> threads;
   std::error_code gone;
@@ -128,14 +125,6 @@ std::string RemoteWorker::exchange(const std::string& message) {
   ::kill(-connection_.group, SIGSTOP);
   timeout_ = std::max(timeout_, 20 * watch.seconds());
   return std::move(*reply);
-}
-
-StartWorker bench_workers(const WorkerSpec& spec, double timeout) {
-  return [spec, timeout, survey = std::make_shared<std::string>()](bool /*afresh*/) {
-    auto worker = std::make_unique<RemoteWorker>(spec, timeout, start_bench(spec), *survey);
-    *survey = worker->greeting().survey;
-    return worker;
-  };
 }
 
 }  // namespace bench

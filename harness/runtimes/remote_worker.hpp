@@ -22,8 +22,7 @@ struct Connection {
 class RemoteWorker : public Worker {
  public:
   // Returns when the case is ready.
-  RemoteWorker(WorkerSpec spec, double timeout, Connection connection,
-               const std::string& survey = "");
+  RemoteWorker(WorkerSpec spec, double timeout, Connection connection);
 
   Capabilities capabilities() const override { return greeting().capabilities; }
   ReferenceBuild build() const override { return greeting().build; }
@@ -52,7 +51,11 @@ class RemoteWorker : public Worker {
   std::unique_ptr<Conversation> conversation_;
 };
 
-// Starts `PROGRAM worker` for each round.
-StartWorker bench_workers(const WorkerSpec& spec, double timeout);
+// With `removed`, a worker gets a $TMPDIR of its own, which goes even if the worker or bench is
+// killed.
+enum class Scratch : uint8_t { none, removed };
+
+// Starts `PROGRAM worker`.
+Connection start_bench(const WorkerSpec& spec, Scratch scratch = Scratch::none);
 
 }  // namespace bench

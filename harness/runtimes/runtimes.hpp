@@ -1,14 +1,21 @@
 #pragma once
 
-#include "harness/runtimes/engine/preparation.hpp"
-#include "harness/runtimes/worker.hpp"
-#include "harness/runtimes/worker_spec.hpp"
+#include "harness/runtimes/runtime.hpp"
 #include "harness/system/program.hpp"
 
 namespace bench {
 
-// What differs between the built-in engine, ONNX Runtime and the user's own program, outside their
-// workers.
+const std::vector<Runtime>& runtimes();
+const Runtime& runtime_of(const CaseSpec& spec);
+
+// "--backend onnxruntime": the flags of the runtimes that take the option.
+std::string flags_needed_for(std::string_view option);
+
+// Throws if it asks for more threads than this process may use.
+void require_cores(const CaseSpec& spec);
+
+// Throws Unsupported if the case has an option that its runtime does not take.
+void require_own_options(const CaseSpec& spec);
 
 // Throws if the case names something unknown or cannot fit this machine, and Unsupported if its
 // runtime cannot serve it.

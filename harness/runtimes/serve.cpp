@@ -8,9 +8,8 @@
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
 #include "harness/runtimes/engine/engine_worker.hpp"
-#include "harness/runtimes/onnxruntime/analysis.hpp"
-#include "harness/runtimes/onnxruntime/ort_worker.hpp"
 #include "harness/runtimes/protocol.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "harness/system/channel.hpp"
 
 namespace bench {
@@ -44,13 +43,13 @@ void serve_version_1(Channel& channel, EngineWorker& worker) {
   }
 }
 
-void serve_version_2(Channel& channel, Worker& worker, const std::string& survey = "") {
+void serve_version_2(Channel& channel, Worker& worker, const Json& extras) {
   Json greeting = greeting_of(worker, 2);
   greeting["pid"] = ::getpid();
   greeting["capabilities"] = {{"profiling_costs_time", worker.capabilities().profiling_costs_time}};
   for (const auto& [name, ns] : worker.capabilities().layers)
     greeting["capabilities"]["layers"].push_back(Json::array({name, ns}));
-  FieldWriter{greeting}.optional("survey", survey);
+  greeting.update(extras);
   channel.send(json_line(greeting));
   while (const std::optional<Json> order = next_message(channel)) {
     if (order->contains("until")) {
@@ -74,19 +73,17 @@ void serve_version_2(Channel& channel, Worker& worker, const std::string& survey
 void serve(Channel& channel, const Json& request, const Registry& registry) {
   kWorkerProtocol.check_header(request, "the request");
   const CaseSpec spec = CaseSpec::from_request(properties_from(request.at("case")));
-  const bool is_version_1 = request.value("newest_version", request.at("version")) == 1;
-  if (spec.runtime() == Runtime::onnxruntime) {
-    if (is_version_1) fail("this case needs a newer bench to judge it.");
-    const std::string survey = request.contains("survey") ? request["survey"].get<std::string>()
-                                                          : ort::analyse_model(spec);
-    // Its second run is the first to use the memory that the first one planned.
-    serve_version_2(channel, *ort::make_worker(spec, survey, request.value("warmup", 2)), survey);
+  const Runtime& runtime = runtime_of(spec);
+  if (runtime.serve == nullptr) fail("{} is no case for `bench worker`.", runtime.flag);
+  if (request.value("newest_version", request.at("version")) == 1) {
+    if (!runtime.builds_graph) fail("this case needs a newer bench to judge it.");
+    EngineWorker worker(spec, registry, EngineWorker::Options::from(request));
+    serve_version_1(channel, worker);
     return;
   }
-  EngineWorker::Options options;
-  FieldReader{request}.optional("delays", options.delays);
-  EngineWorker worker(spec, registry, options);
-  is_version_1 ? serve_version_1(channel, worker) : serve_version_2(channel, worker);
+  Json extras = Json::object();
+  const std::unique_ptr<Worker> worker = runtime.serve(spec, registry, request, extras);
+  serve_version_2(channel, *worker, extras);
 }
 
 }  // namespace

@@ -8,8 +8,11 @@
 
 namespace bench {
 
+struct Runtime;
+
 // One side of a live measurement: all that it takes to start its workers.
 struct WorkerSpec {
+  const Runtime* runtime = nullptr;
   // How messages speak of it: "the reference build".
   std::string title{};
   // What speaks the protocol: a bench, or a kept copy of the user's program. A command has none.
@@ -24,6 +27,10 @@ struct WorkerSpec {
   std::map<std::string, double> delays{};
   // Untimed iterations before the first turn; without it, as many as the runtime needs.
   std::optional<int64_t> warmup{};
+  // Further members of the request, which only the runtime's own workers understand.
+  Strings extras{};
+  // Whether the case's options give its threads their CPUs.
+  bool binds_own_threads = false;
   // Of a kept copy of the user's program.
   std::vector<std::string> arguments{};
   // For a command that writes a trace.

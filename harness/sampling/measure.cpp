@@ -38,7 +38,7 @@ Result measure_case(const CaseSpec& spec, const Registry& registry, const RunLen
         spec, registry,
         EngineWorker::Options{length.warmup, {.kept_iterations = length.iterations}});
   };
-  if (spec.runtime() != Runtime::engine) {
+  if (!runtime_of(spec).builds_graph) {
     check_case(spec, registry, {});
     WorkerSpec worker = current_worker(spec);
     worker.warmup = length.warmup;
@@ -50,7 +50,7 @@ Result measure_case(const CaseSpec& spec, const Registry& registry, const RunLen
   std::mt19937 random;
   Result result = std::move(take_round({start}, options, random)[0].result);
   // Only now that the case's memory is free, since this needs some of its own.
-  if (spec.runtime() == Runtime::engine)
+  if (runtime_of(spec).builds_graph)
     apply_roofline(measure_roofline(spec.threads()), result.cases.at(0).info);
   warn_of_costly_reorders(result.cases.at(0));
   for (Case& part : result.cases) stamp(part.info.environment);

@@ -49,6 +49,9 @@ TEST(CommandLine, RefusesBadInputWithTheCauseBeforeMeasuring) {
            {"run --net lenet --backend eigen --train", "_backward_"},
            {"run --net lenet --train --fuse", "drop --fuse"},
            {"run --net --batch 2", "--net"},
+           {"run --net lenet --dir x", "--dir needs --cmd."},
+           {"verify --net lenet --runtime-option a=b", "needs --backend onnxruntime."},
+           {"run --name n --cmd true --fuse", "--fuse does not go with --cmd"},
            {"run", "name a network"},
            {"gate --net lenet --shard 3/2", "from 1 to 2"},
            {"gate --net lenet --threshold x", "--threshold must be a number"},
@@ -62,18 +65,32 @@ TEST(CommandLine, RefusesBadInputWithTheCauseBeforeMeasuring) {
   }
 }
 
-TEST(CommandLine, EveryHelpFitsAScreenAndHasAnExample) {
+TEST(CommandLine, EveryHelpGivesEachFlagASentenceAndHasAnExample) {
   size_t commands = 0;
   for (const std::string& line : split(run_line("--help").out, '\n')) {
     if (line.size() < 20 || line[18] != ' ' || line[17] != ' ') continue;
     ++commands;
     const std::string help = run_line(line.substr(0, line.find("  ")) + " --help").out;
     const std::vector<std::string> lines = split(help, '\n');
-    EXPECT_LE(lines.size(), 25) << help;
+    for (size_t at = 0; at + 1 < lines.size(); ++at) {
+      const bool ends_flag = lines[at + 1].empty() || lines[at + 1].starts_with("--");
+      EXPECT_TRUE(!lines[at].starts_with("--") || !ends_flag || lines[at].ends_with('.'))
+          << lines[at];
+    }
     EXPECT_LE(std::ranges::max(lines, {}, &std::string::size).size(), 100) << help;
     EXPECT_THAT(help, testing::HasSubstr("\nExample: bench "));
   }
   EXPECT_EQ(commands, 24);
+}
+
+TEST(CommandLine, TheHelpLeadsWithFewFlagsAndListsOnlyThoseThatApply) {
+  using testing::HasSubstr;
+  const std::string gate = run_line("gate --help").out;
+  EXPECT_LE(std::ranges::count(gate.substr(0, gate.find("More options:")), '\n'), 24);
+  EXPECT_THAT(gate, HasSubstr("CASE, for ONNX Runtime:\n  --runtime PATH"));
+  EXPECT_THAT(run_line("verify --help").out, testing::Not(HasSubstr("--cmd")));
+  EXPECT_THAT(run_line("compare --help").out, testing::Not(HasSubstr("--budget")));
+  EXPECT_THAT(run_line("man-page").out, HasSubstr(R"(\-\-layer\-threshold PERCENT)"));
 }
 
 TEST(CommandLine, ASweepSkipsWhatTheBackendLacks) {

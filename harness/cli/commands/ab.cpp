@@ -4,6 +4,7 @@
 #include "harness/cli/viewing.hpp"
 #include "harness/gate/configurations.hpp"
 #include "harness/gate/waiver_advice.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "harness/system/program.hpp"
 #include "reports/wording.hpp"
 
@@ -39,14 +40,13 @@ std::string words_for(const CaseSpec& spec, const Configurations& sides, const A
     words = is_this_program ? "" : words + " " + shell_flag("base-exe", program_path().string());
   }
   words += args.repeat({"base-env", "head-env"});
-  if (!(spec.has("model") || spec.has("cmd")) || !(args.has("base-dir") || args.has("head-dir")))
+  if (!spec.has_files() || !(args.has("base-dir") || args.has("head-dir")))
     return "ab " + spec.flags() + args.repeat({"base", "head"}) + words;
   for (const size_t side : {0U, 1U}) {
     CaseSpec own = sides.spec_of(side, spec);
-    for (const char* option : {"model", "runtime", "runtime-option", "input", "dir"})
-      own.change_paths(option, [](const std::string& path) {
-        return exists(Path(path)) ? absolute(Path(path)).string() : path;
-      });
+    own.change_paths([](const CaseOption& /*option*/, const std::string& path) {
+      return exists(Path(path)) ? absolute(Path(path)).string() : path;
+    });
     words += " " + shell_flag(side == 0 ? "base" : "head", own.flags());
   }
   return "ab" + words;
@@ -100,8 +100,8 @@ Comparison compare_workers(const Invocation& call, const Configurations& sides) 
     if (!args.has("suite") && !job.refusal) sides.workers_for(job.spec);
   }
 
-  const bool has_own_files = std::ranges::any_of(
-      jobs, [](const Job& job) { return job.spec.has("model") || job.spec.has("cmd"); });
+  const bool has_own_files =
+      std::ranges::any_of(jobs, [](const Job& job) { return job.spec.has_files(); });
   Comparison comparison = run_jobs(jobs, [&](const Job& job) {
     if (is_proposal && has_own_files && sides.run_the_same_network(job.spec))
       return std::vector<Outcome>{{job.options.id, Verdict::skipped, {Reason::Kind::same_program}}};
@@ -171,9 +171,11 @@ Command ab_command() {
           "$BENCH_TRACE.",
           "--net resnet --head-env ONEDNN_MAX_CPU_ISA=SSE41",
           ab,
-          {{"waivers", "FILE",
-            "use only the waivers that this suite adds to --suite; try its new cases"}},
-          {side_group(), case_group(), judge_group(), trace_group()}};
+          {{"waivers", "FILE", "Take this suite as a proposed change to --suite."}},
+          {side_group(), case_group(), judge_group(), trace_group()},
+          {"net", "model", "backend", "base", "head", "base-cmd", "head-cmd", "threshold", "strict",
+           "html"},
+          {"waivers"}};
 }
 
 }  // namespace bench

@@ -18,13 +18,13 @@ constexpr const char* kDefaultReports = "bench-report";
 std::vector<Option> with_project_options(std::vector<Option> options) {
   options.insert(
       options.begin(),
-      {{"suite", "FILE", "the cases (bench.json)"},
-       {"build", "CMD", "builds a checkout (the suite's \"build\", if it has one)"},
-       {"setup", "CMD", "runs in each checkout before the build, as to install a runtime"},
-       {"no-build", "", "this checkout is set up and built already"},
-       {"exe", "PATH", "the bench that the build leaves (build/bench, or else this one)"},
-       {"runtime", "PATH", "the ONNX Runtime, in place of the suite's"},
-       {"out", "DIR", "for the reports (bench-report)"}});
+      {{"suite", "FILE", "Take the cases from this suite (bench.json)."},
+       {"build", "CMD", "Build each checkout with this, in place of the suite's command."},
+       {"setup", "CMD", "Run this in each checkout before its build."},
+       {"no-build", "", "Take the current checkout as set up and built."},
+       {"exe", "PATH", "Measure with the bench that the build leaves here (build/bench)."},
+       {"runtime", "PATH", "Use this runtime in place of the suite's."},
+       {"out", "DIR", "Write the reports in this folder (bench-report)."}});
   return options;
 }
 
@@ -96,6 +96,11 @@ std::vector<OptionGroup> bisect_groups() {
   return {case_group(), judge_group(), {"", side_group().options}, {"", trace_group().options}};
 }
 
+// Each commit's report would replace the last.
+std::vector<std::string> bisect_unlisted() {
+  return joined(names_of(report_options()), {"shard", "on-inconclusive"});
+}
+
 Verdict bisect(const Invocation& call) {
   const Arguments& args = call.args;
   if (args.operands().size() != 2) fail("name two commits, as in: bench bisect v1.0 main");
@@ -133,20 +138,22 @@ std::vector<Command> automation_commands() {
        "--data-branch bench-data", nightly,
        with_project_options(
            {store_option(),
-            {"data-branch", "NAME", "fetch the store from this branch of origin, and push it"},
-            {"read-only", "", "judge, and record nothing"},
-            {"shard", "I/N", "measure some of the cases, and leave the store alone"},
-            {"merge", "", "merge the shards in --out, and write the store"},
-            {"build-only", "", "only build, for shards that share this checkout"}})},
+            {"data-branch", "NAME",
+             "Fetch the store from this branch of origin, and push it back."},
+            {"read-only", "", "Judge, and record nothing."},
+            {"shard", "I/N", "Measure a share of the cases, and leave the store alone."},
+            {"merge", "", "Merge the shards in --out, and write the store."},
+            {"build-only", "", "Only build, for shards that share this checkout."}})},
       {"pull-request", "[--target BRANCH] [--suite FILE] [--build CMD]",
        "Judge this checkout against its merge base. The cases and the limits are the merge base's, "
        "and no store is used.",
        "--target origin/main", pull_request,
        with_project_options(
-           {{"target", "BRANCH", "what this will be merged into (the default branch)"},
-            {"comment", "", "post the summary, with $BENCH_COMMENT_TOKEN"},
-            {"on-inconclusive", "fail|warn", "whether a case without a verdict fails (warn)"},
-            {"on-new-suite", "fail|warn", "whether a merge base without the suite fails (fail)"}})},
+           {{"target", "BRANCH", "Name what this will be merged into (the default branch)."},
+            {"comment", "", "Post the summary, with the token in $BENCH_COMMENT_TOKEN."},
+            {"on-inconclusive", "fail|warn", "Say whether a case without a verdict fails (warn)."},
+            {"on-new-suite", "fail|warn",
+             "Say whether a merge base without the suite fails (fail)."}})},
       {"bisect",
        "GOOD BAD [--build CMD] [CASE] [JUDGE]",
        "Find the commit that made a case slower. Each commit is built in a checkout of its own and "
@@ -154,12 +161,14 @@ std::vector<Command> automation_commands() {
        "with GOOD. It takes the flags of `bench ab`. The default case is bench.json.",
        "v1.0 main --model models/ours.onnx --backend onnxruntime",
        bisect,
-       {{"build", "CMD", "builds a checkout, at its top"},
-        {"setup", "CMD", "runs there before the build"},
-        {"exe", "PATH", "compare the bench programs that the build leaves (build/bench)"},
-        {"lib-dir", "DIR", "compare the shared libraries of this folder"},
-        {"run", "CMD", "compare this command, which serves turns or writes a trace"}},
+       {{"build", "CMD", "Build each checkout with this, at its top."},
+        {"setup", "CMD", "Run this there before the build."},
+        {"exe", "PATH", "Compare the bench programs that the builds leave (build/bench)."},
+        {"lib-dir", "DIR", "Compare the shared libraries that the builds leave in this folder."},
+        {"run", "CMD", "Compare this command, which serves turns or writes a trace."}},
        bisect_groups(),
+       {"suite", "model", "cmd", "name", "build", "lib-dir", "layer"},
+       bisect_unlisted(),
        0,
        2,
        true}};

@@ -42,8 +42,10 @@ Command baseline_restore_command() {
           "there, and run this with that program.",
           "--net resnet --list",
           restore,
-          {{"list", "", "only print the commits whose builds are missing"}, store_option()},
-          {case_group()}};
+          {{"list", "", "Only print the commits whose builds are missing."}, store_option()},
+          {case_group()},
+          {"suite", "net", "model", "list"},
+          {"build"}};
 }
 
 }  // namespace bench

@@ -66,19 +66,22 @@ Verdict update(const Invocation& call) {
 }  // namespace
 
 Command baseline_update_command() {
-  return {"baseline update",
-          "(CASE | --from FILE... --name NAME [TRACE])",
-          "Store a baseline and a reference build. It shows what changes from the last one.",
-          "--net resnet",
-          update,
-          {{"reason", "TEXT", "for the log; needed to accept a slowdown"},
-           {"budget", "SECONDS", "for the comparison, and again for the recording (120)"},
-           {"from", "FILE...", "store these traces or results, one per run, instead of measuring",
-            Option::Count::list},
-           {"after", "FILE", "only cases with no baseline, or that this saved gate waived"},
+  return {
+      "baseline update",
+      "(CASE | --from FILE... --name NAME [TRACE])",
+      "Store a baseline and a reference build. It shows what changes from the last one.",
+      "--net resnet",
+      update,
+      {{"reason", "TEXT", "Say why, for the log. A slowdown is accepted only with a reason."},
+       {"budget", "SECONDS", "Spend this long at most on comparing, and again on recording (120)."},
+       {"from", "FILE...", "Store these traces or results, one for each run, without measuring.",
+        Option::Count::list},
+       {"after", "FILE", "Update only the baselines that are due after this saved gate."},
 
-           store_option()},
-          {case_group(), trace_group()}};
+       store_option()},
+      {case_group(), trace_group()},
+      {"net", "model", "cmd", "name", "suite", "backend", "reason"},
+      {"after"}};
 }
 
 }  // namespace bench

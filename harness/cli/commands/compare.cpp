@@ -46,6 +46,8 @@ Command compare_command() {
       compare,
       {},
       {trace_group(), judge_group()},
+      {"threshold", "iterations", "skip", "html"},
+      {"budget"},
       2,
       2};
 }

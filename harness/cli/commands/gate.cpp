@@ -78,19 +78,24 @@ Verdict gate(const Invocation& call) {
 }  // namespace
 
 Command gate_command() {
-  return {"gate",
-          "(CASE | --from FILE... --name NAME [TRACE]) [JUDGE]",
-          "Measure now and judge against the stored baseline. Exit 0 is a pass, 1 a regression, 3 "
-          "no verdict.",
-          "--net resnet --markdown report.md",
-          gate,
-          {{"method", "paired|stored",
-            "in turns with the reference build (where it can), or against numbers"},
-           {"from", "FILE...", "judge these traces or results, one per run, instead of measuring",
-            Option::Count::list},
-           {"record", "", "add this run to the history"},
-           store_option()},
-          {case_group(), judge_group(), trace_group()}};
+  return {
+      "gate",
+      "(CASE | --from FILE... --name NAME [TRACE]) [JUDGE]",
+      "Measure now and judge against the stored baseline. Exit 0 is a pass, 1 a regression, 3 "
+      "no verdict.",
+      "--net resnet --markdown report.md",
+      gate,
+      {{"method", "paired|stored",
+        "Take turns with the reference build, or use the stored numbers. The default is paired "
+        "wherever that build can run."},
+       {"from", "FILE...", "Judge these traces or results, one for each run, without measuring.",
+        Option::Count::list},
+       {"record", "", "Add this run to the history."},
+       store_option()},
+      {case_group(), judge_group(), trace_group()},
+      {"net", "model", "cmd", "name", "suite", "backend", "threshold", "strict", "budget", "html",
+       "markdown"},
+      {}};
 }
 
 }  // namespace bench

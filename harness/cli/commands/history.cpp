@@ -84,12 +84,14 @@ Command history_command() {
           "Show trends, change points and drift. It reads what `bench gate --record` stored.",
           "--html history.html --check",
           history,
-          {{"html", "FILE", "charts down to the layer"},
-           {"check", "", "exit 1 if a row has drifted from the pin past its threshold"},
-           {"undecided", "N", "exit 3 if a case's last N runs all had no verdict"},
-           {"format", "table|json", "(table)"},
+          {{"html", "FILE", "Write a page with charts down to the layer."},
+           {"check", "", "Exit with 1 if a row has drifted from the pin past its limit."},
+           {"undecided", "N", "Exit with 3 if a case's last N runs all had no verdict."},
+           {"format", "table|json", "Print the report in this form (table)."},
            store_option()},
-          {case_group()}};
+          {case_group()},
+          {"suite", "html", "check"},
+          location_flags()};
 }
 
 }  // namespace bench

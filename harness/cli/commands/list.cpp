@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "harness/cli/command.hpp"
-#include "harness/runtimes/onnxruntime/locate.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "harness/system/machine.hpp"
 #include "harness/system/program.hpp"
 #include "reports/wording.hpp"
@@ -44,25 +44,31 @@ Table backend_table(const Registry& registry) {
   return table;
 }
 
-std::string onnxruntime_text(const std::string& given) {
+std::string location_text(const Runtime& runtime, const std::string& given) {
   try {
-    return fmt::format("--backend {} runs a --model with {}", kOnnxRuntime,
-                       ort::locate_library(given, process_variables()).string());
+    return fmt::format("{} runs a --model with {}", runtime.flag,
+                       runtime.locate(given, process_variables()).string());
   } catch (const Error& error) {
-    return fmt::format("--backend {} cannot run yet: {}", kOnnxRuntime, error.what());
+    return fmt::format("{} cannot run yet: {}", runtime.flag, error.what());
   }
 }
 
 Verdict list(const Invocation& call) {
   const Machine& machine = this_machine();
-  call.console.print(Document{
-      network_table(call.registry), backend_table(call.registry), Heading{"ONNX Runtime"},
-      Paragraph{onnxruntime_text(call.args.text("runtime"))}, Heading{"Operators"},
-      Paragraph{fmt::format("{}", fmt::join(operator_names(), ", "))}, Heading{"This machine"},
-      Paragraph{fmt::format("{}; {}; {:.1f} GB; {}", machine.cpu,
-                            counted(static_cast<size_t>(machine.cores), "usable core"),
-                            static_cast<double>(machine.memory_bytes) / 1e9,
-                            machine.instruction_sets)}});
+  Document document = {network_table(call.registry), backend_table(call.registry)};
+  for (const Runtime& runtime : runtimes()) {
+    if (runtime.locate != nullptr)
+      append(document, {Heading{std::string(runtime.title)},
+                        Paragraph{location_text(runtime, call.args.text("runtime"))}});
+  }
+  append(document,
+         {Heading{"Operators"}, Paragraph{fmt::format("{}", fmt::join(operator_names(), ", "))},
+          Heading{"This machine"},
+          Paragraph{fmt::format("{}; {}; {:.1f} GB; {}", machine.cpu,
+                                counted(static_cast<size_t>(machine.cores), "usable core"),
+                                static_cast<double>(machine.memory_bytes) / 1e9,
+                                machine.instruction_sets)}});
+  call.console.print(document);
   return Verdict::pass;
 }
 
@@ -70,7 +76,7 @@ Verdict list(const Invocation& call) {
 
 Command list_command() {
   return {"list", "",   "List networks, backends, operators and this machine.",
-          "",     list, {{"runtime", "PATH", "show which ONNX Runtime this leads to"}}};
+          "",     list, {{"runtime", "PATH", "Show which library this leads to."}}};
 }
 
 }  // namespace bench

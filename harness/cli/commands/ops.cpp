@@ -60,17 +60,21 @@ Verdict ops(const Invocation& call) {
 }  // namespace
 
 Command ops_command() {
+  std::vector<std::string> unlisted = flags_beyond_the_engine();
+  unlisted.insert(unlisted.end(), {"swap-weights", "lookahead"});
   return {
       "ops",
       "CASE [--benchmark_...]",
       "Time each distinct layer alone, with Google Benchmark. All its --benchmark_ flags apply.",
       "--net resnet18 --benchmark_filter=Convolution",
       ops,
-      {{"layer", "NAME", "only this layer"},
-       {"reproducers", "", "print each oneDNN layer as a benchdnn command instead"},
-       {"benchmark_...", "", "such as --benchmark_filter=REGEX and --benchmark_format=json",
+      {{"layer", "NAME", "Time only this layer."},
+       {"reproducers", "", "Print each oneDNN layer as a benchdnn command, and time nothing."},
+       {"benchmark_...", "", "Pass on a flag, such as --benchmark_filter=REGEX.",
         Option::Count::passed_on}},
-      {case_group()}};
+      {case_group()},
+      {"net", "model", "problem", "batch-file", "layer"},
+      unlisted};
 }
 
 }  // namespace bench

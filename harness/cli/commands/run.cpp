@@ -33,7 +33,7 @@ void require_op_in_some_case(const std::vector<Job>& jobs, const Registry& regis
   std::set<std::string> names = {"Reorder", "WaitForWeights"};
   for (const Job& job : jobs) {
     if (job.refusal.kind == Reason::Kind::unsupported) continue;
-    if (job.refusal || job.spec.runtime() != Runtime::engine) return;
+    if (job.refusal || !runtime_of(job.spec).builds_graph) return;
     for (const Node& node : build_graph(job.spec, registry).nodes)
       names.insert(operator_name(node.op));
   }
@@ -80,11 +80,13 @@ Command run_command() {
           "baseline are marked. Comma lists in CASE sweep.",
           "--net resnet --iterations 15",
           run_cases,
-          {{"iterations", "N", "timed iterations (15)"},
-           {"warmup", "N", "iterations before them, left out (3)"},
-           {"log-storage", "", "print the inference of storage types to standard error"},
+          {{"iterations", "N", "Time so many iterations (15)."},
+           {"warmup", "N", "Run so many untimed iterations first (3)."},
+           {"log-storage", "", "Print the inference of storage types to standard error."},
            store_option()},
-          {case_group(), view_group()}};
+          {case_group(), view_group()},
+          {"net", "model", "cmd", "backend", "threads", "iterations", "by", "top", "html"},
+          {}};
 }
 
 }  // namespace bench

@@ -3,7 +3,9 @@
 #include "baselines/formats/json.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/cli/cases.hpp"
+#include "harness/cli/judging.hpp"
 #include "harness/sampling/sampler.hpp"
+#include "harness/traces/dialect.hpp"
 
 namespace bench {
 namespace {
@@ -88,22 +90,25 @@ Verdict selftest(const Invocation& call) {
 }  // namespace
 
 Command selftest_command() {
+  OptionGroup limits = judge_group();
+  std::erase_if(limits.options, [](const Option& option) {
+    return !is_one_of(option.name, {"strict", "threshold", "fail-on", "budget"});
+  });
   return {"selftest",
           "CASE",
           "Measure how far the gate can be trusted on this machine. It judges unchanged and really "
           "delayed workers, blind. Each trial is a whole gate; Ctrl-C prints those that are done.",
           "--net resnet --method paired --trials 20",
           selftest,
-          {{"trials", "N", "of each method and kind (5)"},
-           {"method", "paired,stored", "(both)"},
-           {"plant", "KIND,...", "unchanged, network or layer (all)"},
-           {"slowdown", "PERCENT", "how much to plant (a little more than the limit)"},
-           {"strict", "", "as for gate, and so are the next two"},
-           {"threshold", "PERCENT"},
-           {"fail-on", "total|op|layer"},
-           {"budget", "SECONDS", "of each trial (120)"},
-           {"format", "table|json", "(table)"}},
-          {case_group()}};
+          {{"trials", "N", "Run so many gates of each method and kind (5)."},
+           {"method", "paired,stored", "Try these methods (both)."},
+           {"plant", "KIND,...", "Plant these of unchanged, network and layer (all)."},
+           {"slowdown", "PERCENT", "Plant this slowdown (a little more than the limit)."},
+
+           {"format", "table|json", "Print the report in this form (table)."}},
+          {case_group(), limits},
+          {"net", "model", "cmd", "name", "trials", "method"},
+          {}};
 }
 
 }  // namespace bench

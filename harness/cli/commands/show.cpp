@@ -21,6 +21,8 @@ Command show_command() {
           show_file,
           {},
           {trace_group(), view_group()},
+          {"by", "top", "iterations", "html"},
+          {},
           1,
           1};
 }

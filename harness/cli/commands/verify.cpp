@@ -113,15 +113,16 @@ Verdict verify(const Invocation& call) {
 }  // namespace
 
 Command verify_command() {
-  return {
-      "verify",
-      "(CASE | --onnx-test DIR)",
-      "Check every layer against plain reference kernels. Exit 1 means wrong numbers.",
-      "--net resnet",
-      verify,
-      {{"onnx-test", "DIR", "run a folder in ONNX's test layout instead; exit 2 if unsupported"},
-       {"format", "table|json", "(table)"}},
-      {case_group()}};
+  return {"verify",
+          "(CASE | --onnx-test DIR)",
+          "Check every layer against plain reference kernels. Exit 1 means wrong numbers.",
+          "--net resnet",
+          verify,
+          {{"onnx-test", "DIR", "Run a folder in ONNX's test layout. Exit 2 means unsupported."},
+           {"format", "table|json", "Print the report in this form (table)."}},
+          {case_group()},
+          {"net", "model", "backend", "fuse", "dtype"},
+          flags_beyond_the_engine()};
 }
 
 }  // namespace bench

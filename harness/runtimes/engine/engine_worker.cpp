@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "baselines/formats/json.hpp"
 #include "baselines/model/metrics.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/engine/profiler.hpp"
@@ -99,6 +100,12 @@ ReferenceBuild EngineWorker::build() const {
   return {.program = program_path(),
           .libraries = loaded_libraries(),
           .model_files = workload_.model_files()};
+}
+
+EngineWorker::Options EngineWorker::Options::from(const Json& request) {
+  Options options;
+  FieldReader{request}.optional("delays", options.delays);
+  return options;
 }
 
 }  // namespace bench

@@ -13,6 +13,9 @@ class EngineWorker : public Worker {
     ResourceNeeds needs{};
     // See WorkerSpec::delays.
     std::map<std::string, double> delays{};
+
+    // What a driver's request asks for.
+    static Options from(const Json& request);
   };
 
   EngineWorker(const CaseSpec& spec, const Registry& registry, const Options& options);

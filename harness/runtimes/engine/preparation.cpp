@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "harness/engine/executor.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "harness/system/machine.hpp"
 #include "networks/import/model.hpp"
 #include "networks/rewrites/rewrites.hpp"
-#include "reports/wording.hpp"
 
 namespace bench {
 namespace {
@@ -23,13 +23,8 @@ void require_compatible(const CaseSpec& spec) {
   if (spec.has("stock-kernels") && !spec.flag("fuse"))
     throw Unsupported(
         "--stock-kernels needs --fuse; without it, all kernels are the backend's own already.");
-  for (const auto& [option, needed] : {std::pair("runtime-option", "backend onnxruntime"),
-                                       {"input", spec.has("model") ? "" : "model"},
-                                       {"dir", "cmd"},
-                                       {"build", "cmd"}}) {
-    if (spec.has(option) && *needed != 0)
-      throw Unsupported(fmt::format("--{} needs --{}.", option, needed));
-  }
+  require_own_options(spec);
+  if (spec.has("input") && !spec.has("model")) throw Unsupported("--input needs --model.");
   if (spec.has("shape") && !spec.has("model"))
     throw Unsupported("--shape is for --model; a built-in network takes --batch.");
 }
@@ -53,9 +48,8 @@ Graph model_graph(const CaseSpec& spec) {
 }
 
 Graph source_graph(const CaseSpec& spec, const Registry& registry) {
-  if (spec.runtime() != Runtime::engine)
-    fail("this command is for the built-in engine, not for {}.",
-         spec.has("cmd") ? "--cmd" : "--backend onnxruntime");
+  if (const Runtime& runtime = runtime_of(spec); !runtime.builds_graph)
+    fail("this command is for the built-in engine, not for {}.", runtime.flag);
   if (!spec.has("net") && !spec.has("model") && !spec.has("problem")) {
     fail(
         "name a network or a model, as in --net resnet or --model FILE. `bench list` has the "
@@ -104,7 +98,9 @@ void require_room(const Graph& graph, const CaseSpec& spec, const ResourceNeeds&
 std::unique_ptr<Backend> make_backend(const CaseSpec& spec, const Registry& registry,
                                       Precision precision) {
   std::vector<std::string> names = names_of(registry.backends);
-  names.emplace_back(kOnnxRuntime);
+  for (const Runtime& runtime : runtimes()) {
+    if (!runtime.backend.empty()) names.emplace_back(runtime.backend);
+  }
   if (std::ranges::count(names, spec.text("backend")) == 0)
     fail_unknown("backend", spec.text("backend"), names);
   return find_named(registry.backends, spec.text("backend"), "backend")
@@ -161,13 +157,6 @@ std::vector<Range> observe_ranges(const Graph& graph, Backend& backend) {
 }
 
 }  // namespace
-
-void require_cores(const CaseSpec& spec) {
-  const int cores = this_machine().cores;
-  if (spec.threads() > cores)
-    fail("--threads {} is more than the {} that this process may use. Try --threads all.",
-         spec.threads(), counted(static_cast<size_t>(cores), "core"));
-}
 
 Graph build_graph(const CaseSpec& spec, const Registry& registry) {
   Graph graph = source_graph(spec, registry);

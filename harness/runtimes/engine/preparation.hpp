@@ -7,6 +7,7 @@
 #include "harness/engine/prepared.hpp"
 #include "harness/engine/registry.hpp"
 #include "harness/engine/verify.hpp"
+#include "harness/runtimes/runtime.hpp"
 
 namespace bench {
 
@@ -15,15 +16,6 @@ Graph build_graph(const CaseSpec& spec, const Registry& registry);
 
 // The inference of its storage types, as MXNet logs it.
 std::string storage_log(const CaseSpec& spec, const Registry& registry);
-
-// What a command needs of the machine.
-struct ResourceNeeds {
-  int copies = 1;
-  int64_t kept_iterations = 0;
-};
-
-// Throws if it asks for more threads than this process may use.
-void require_cores(const CaseSpec& spec);
 
 // Throws if the case names something unknown or cannot fit this machine, and Unsupported if the CPU
 // or the backend cannot serve it. Allocates no tensor.

@@ -154,7 +154,7 @@ class OrtWorker : public Worker {
     info.config["inputs_sha256"] = inputs_digest_;
     info.environment = describe_environment();
     info.environment.facts["threads"] = int64_t{spec_.threads()};
-    info.environment.libraries["ONNX Runtime"] = library_.version();
+    info.environment.libraries[kLibraryName] = library_.version();
     info.warnings = analysis_.warnings;
     info.metrics = metrics_;
     info.outputs = sample_outputs(*session_);

@@ -69,20 +69,18 @@ class ServingWorker : public RemoteWorker {
   Result finish() override {
     // While it is still there.
     const ProcessImage image = image_of(process_);
-    std::vector<std::string> sources;
-    std::vector<std::string> data;
-    Case result = finish_with([&](const Json& report) {
-      FieldReader{report}.optional("sources", sources);
-      FieldReader{report}.optional("data", data);
-      return read_program_report(report);
+    ProgramReport report;
+    Case result = finish_with([&](const Json& reply) {
+      report = read_program_report(reply);
+      return std::move(report.result);
     });
-    require_own_sources(sources);
-    for (const std::string& file : data) require_own_data(file);
+    require_own_sources(report.sources);
+    for (const std::string& file : report.data) require_own_data(file);
     CaseInfo& info = result.info;
     describe_case(spec(), image.variables, info);
     info.metrics[kPeakMemoryMetric] = image.peak_bytes;
     info.environment.facts["threads"] = int64_t{greeting().threads};
-    const bool is_native = !info.environment.libraries.contains("Python");
+    const bool is_native = report.python.empty();
     if (is_native) describe_native(image, info);
     const std::set<std::string> rebuilt = note_builds(image, info);
     if (const int asked = CaseSpec::from_request(spec().request).threads();
@@ -95,7 +93,7 @@ class ServingWorker : public RemoteWorker {
     build_.settings = info.environment.settings;
     // What was preloaded is among the kept libraries.
     if (is_native) build_.settings.erase("LD_PRELOAD");
-    build_.needs_checkout = !is_native;
+    build_.python = report.python;
     return {{std::move(result)}};
   }
 

@@ -121,7 +121,7 @@ OutputSample output_from(const Json& output) {
 
 }  // namespace
 
-Case read_program_report(const Json& report) {
+ProgramReport read_program_report(const Json& report) {
   Case result = report.contains("trace") ? case_of_trace(report) : case_of_spans(report);
   CaseInfo& info = result.info;
   for (const Json& output : report.at("outputs")) info.outputs.push_back(output_from(output));
@@ -137,7 +137,11 @@ Case read_program_report(const Json& report) {
   reader.optional("libraries", info.environment.libraries);
   reader.optional("files", info.environment.build_ids);
   reader.optional("settings", info.environment.settings);
-  return result;
+  ProgramReport read{std::move(result)};
+  reader.optional("sources", read.sources);
+  reader.optional("data", read.data);
+  read.python = report.value("libraries", Json::object()).value("Python", "");
+  return read;
 }
 
 }  // namespace bench

@@ -5,8 +5,17 @@
 
 namespace bench {
 
-// The case in a program's reply to "finish", as docs/formats.md gives it. Its spans are nested
+struct ProgramReport {
+  Case result{};
+  // The paths that its own code came from, and those of the other files that it read.
+  std::vector<std::string> sources{};
+  std::vector<std::string> data{};
+  // The version of the Python that ran it; empty for a native program.
+  std::string python{};
+};
+
+// A program's reply to "finish", as docs/formats.md gives it. Its spans are nested
 // here, and the time that none of them covers becomes a row. Throws if the reply cannot be true.
-Case read_program_report(const Json& report);
+ProgramReport read_program_report(const Json& report);
 
 }  // namespace bench

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "harness/runtimes/runtime.hpp"
+
+namespace bench {
+
+// The user's own command.
+Runtime program_runtime();
+
+}  // namespace bench
