@@ -171,6 +171,9 @@ const char* pattern_of(const Reason& reason) {
     case no_device_baseline:
       return "The device's part of the trace has no stored numbers. Gate it with `bench gate "
              "--from`, or with `bench ab`.";
+    case reference_slower:
+      return "The reference takes {amount:.1f} times as long as when it was recorded, so something "
+             "may have changed that reaches both sides.";
     case new_case: return "This case is new. It runs, but the base has nothing to compare it with.";
   }
   return "{name}";

@@ -52,7 +52,7 @@ std::vector<double> log_ratios(const std::vector<double>& head, const std::vecto
   return logs;
 }
 
-Change compare_turns(const Quantity& quantity, const RowThreshold& threshold) {
+Change compare_turns(const Quantity& quantity, RowThreshold threshold) {
   std::vector<PairedRound> rounds(std::min(round_count(quantity.base), round_count(quantity.head)));
   for (size_t at = 0; at < rounds.size(); ++at) {
     PairedRound& round =
@@ -64,8 +64,11 @@ Change compare_turns(const Quantity& quantity, const RowThreshold& threshold) {
   const auto is_missed = [](const PairedRound& round) {
     return median(round.base) == 0 || median(round.head) == 0;
   };
-  if (2 * std::ranges::count_if(rounds, is_missed) < std::ssize(rounds))
+  if (2 * std::ranges::count_if(rounds, is_missed) < std::ssize(rounds)) {
+    threshold.fresh_from -= static_cast<size_t>(std::ranges::count_if(
+        std::span(rounds).first(std::min(threshold.fresh_from, rounds.size())), is_missed));
     std::erase_if(rounds, is_missed);
+  }
   return compare_paired(rounds, typical_time(quantity.base, Method::paired), threshold);
 }
 

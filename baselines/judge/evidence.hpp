@@ -27,7 +27,8 @@ struct RowThreshold {
   double machine_speedup = 1;
   // How far typical iterations lay above the best ones, as a factor of at least 1.
   double jitter = 1;
-  // The rounds from this one on began after a suspect was found, and must bear it out.
+  // At least so many rounds, from the one at `fresh_from` on, must bear a slowdown out.
+  size_t confirming_rounds = 0;
   size_t fresh_from = 0;
   bool is_total = false;
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "baselines/judge/causes.hpp"
 #include "baselines/judge/coverage.hpp"
@@ -24,18 +25,28 @@ std::vector<std::string> warnings_of(const CaseInfo& base, const CaseInfo& head)
   return warnings;
 }
 
+bool same_recording(const Samples& base, const Samples& head) {
+  const auto same = [](const Series& a, const Series& b) {
+    return std::ranges::equal(a, b, {}, &RoundTimes::min, &RoundTimes::min) &&
+           std::ranges::equal(a, b, {}, &RoundTimes::median, &RoundTimes::median);
+  };
+  return same(base.total, head.total) && std::ranges::equal(base.whole, head.whole, same);
+}
+
 class Judge {
  public:
   Judge(const Samples& base, const Samples& head, Method method, const Policy& policy,
-        size_t fresh_from)
+        const Circumstances& known)
       : base_(base),
         head_(head),
         method_(method),
         policy_(policy),
+        known_(known),
         quantities_(quantities_of(base, head, method)),
         waivers_(base, head, quantities_, policy),
-        thresholds_(base, head, method, policy, quantities_, fresh_from),
-        coverage_(coverage_of(base, head, quantities_, policy)) {}
+        thresholds_(base, head, method, policy, quantities_),
+        coverage_(coverage_of(base, head, quantities_, policy)),
+        is_one_recording_(method == Method::files && same_recording(base, head)) {}
 
   InterimOutcome run() {
     Outcome result{.id = head_.info.id,
@@ -43,6 +54,10 @@ class Judge {
                                 static_cast<int64_t>(head_.round_count())},
                    .warnings = warnings_of(base_.info, head_.info),
                    .not_checked = coverage_.notes};
+    std::ranges::copy(known_.notes, std::back_inserter(result.not_checked));
+    if (is_one_recording_)
+      result.warnings.emplace_back(
+          "both sides hold the very same times; is it one recording twice?");
     Diff& found = result.diff;
     found.differences = describe_differences(base_.info, head_.info);
     for (const Quantity& quantity : quantities_) changes_.push_back(change_of(quantity));
@@ -65,17 +80,47 @@ class Judge {
       fail_unknown("layer", policy_.only_layer, names_of(found.layers));
     found.total = changes_[0];
     found.waivers = waivers_.reasons();
-    found.outputs = compare_outputs(base_.info, head_.info, policy_.different_outputs_fail);
+    found.outputs = confirmed_outputs();
     for (const Metric& metric : metrics()) add_metric(metric, result);
     waive_metrics(policy_.waivers, found);
     for (MetricChange& each : found.metrics) {
       each.decides = each.decides && policy_.only_layer.empty();
-      if (each.decides) count(each.change.verdict);
+      if (!each.decides) continue;
+      count(each.change.verdict);
+      if (each.change.verdict == RowVerdict::unclear)
+        note_suspect({Level::total, each.change.name});
     }
     return conclude(std::move(result));
   }
 
  private:
+  RowThreshold with_confirmation(RowThreshold threshold, const Suspect& suspect) const {
+    if (known_.confirming_rounds == 0 || method_ != Method::paired) return threshold;
+    const auto since = known_.suspects.find(suspect);
+    threshold.confirming_rounds = known_.confirming_rounds;
+    threshold.fresh_from = since == known_.suspects.end() ? head_.round_count() : since->second;
+    return threshold;
+  }
+
+  void note_suspect(const Suspect& suspect) {
+    if (unconfirmed_.contains(suspect) && !known_.suspects.contains(suspect))
+      new_suspects_.push_back(suspect);
+  }
+
+  // Under the row's own limit or `at_least` this one, whichever is wider.
+  Change compare(const Quantity& quantity, double at_least) {
+    const Suspect row(quantity.level, quantity.name);
+    // One that cannot fail the case is not worth more rounds.
+    const RowThreshold threshold = thresholds_.of(quantity, at_least);
+    Change change = compare_quantity(
+        quantity, method_, decides(quantity) ? with_confirmation(threshold, row) : threshold);
+    change.limit = threshold.limit;
+    if (change.is_suspect && !is_profiler_overhead(quantity)) unconfirmed_.insert(row);
+    if (is_one_recording_ && change.verdict == RowVerdict::unclear)
+      change.verdict = RowVerdict::same;
+    return change;
+  }
+
   Change change_of(const Quantity& quantity) {
     Change change;
     if (quantity.base.empty() || quantity.head.empty()) {
@@ -83,14 +128,12 @@ class Judge {
       change.head_ms = to_ms(typical_time(quantity.head, method_));
       change.verdict = quantity.base.empty() ? RowVerdict::added : RowVerdict::removed;
     } else {
-      const RowThreshold threshold = thresholds_.of(quantity);
-      change = compare_quantity(quantity, method_, threshold);
-      change.limit = threshold.limit;
+      change = compare(quantity, 0);
       if (change.verdict == RowVerdict::slower || change.verdict == RowVerdict::unclear) {
-        change.verdict = waivers_.review(
-            quantity, change.verdict, [this](const Quantity& part, double at_least) {
-              return compare_quantity(part, method_, thresholds_.of(part, at_least)).verdict;
-            });
+        change.verdict = waivers_.review(quantity, change.verdict,
+                                         [this](const Quantity& part, double at_least) {
+                                           return compare(part, at_least).verdict;
+                                         });
       }
     }
     change.name = quantity.name;
@@ -136,9 +179,9 @@ class Judge {
       (waivers_.covers(&head_.whole[row]) ? waived : padded.head).push_back(&head_.whole[row]);
       saved += savings_[row];
     }
-    const RowThreshold threshold = thresholds_.of(
-        padded, thresholds_.of(padded).limit + (saved / std::max(padding, kLeastTime)));
-    const RowVerdict verdict = compare_quantity(padded, method_, threshold).verdict;
+    const RowVerdict verdict =
+        compare(padded, thresholds_.of(padded).limit + (saved / std::max(padding, kLeastTime)))
+            .verdict;
     change.exceeds_limit = verdict == RowVerdict::slower;
     for (const Series* part : waived) waivers_.spend(part);
     return verdict;
@@ -169,11 +212,12 @@ class Judge {
   void count(const Quantity& quantity, const Change& change, RowVerdict verdict) {
     count(verdict);
     if (verdict != RowVerdict::unclear) return;
+    note_suspect({quantity.level, quantity.name});
     // Beside a slower total, only a row that stands out from it would add to the answer.
     const double excess = change.ratio / std::max(changes_[0].ratio, 1.0);
     if (quantity.base.empty() ||
         (change.ratio > 1 + change.limit && excess > 1 + (change.limit / 2)))
-      ++suspects_;
+      ++outstanding_;
     if (!quantity.base.empty() && !typically_slower_ && change.low < 1 + change.limit &&
         base_.round_count() > 1 && change.ratio > 1.5 &&
         is_typically_slower(quantity, method_, thresholds_.of(quantity)))
@@ -182,10 +226,15 @@ class Judge {
   }
 
   void add_metric(const Metric& metric, Outcome& result) {
-    if (auto change = compare_metric(metric, base_, head_, method_, policy_,
-                                     thresholds_.of(quantities_[0]))) {
+    const Suspect suspect(Level::total, metric.title);
+    const bool is_limited = chosen_limit(metric, policy_) && policy_.only_layer.empty();
+    const RowThreshold threshold = thresholds_.of(quantities_[0]);
+    if (auto change =
+            compare_metric(metric, base_, head_, method_, policy_,
+                           is_limited ? with_confirmation(threshold, suspect) : threshold)) {
+      if (change->change.is_suspect) unconfirmed_.insert(suspect);
       result.diff.metrics.push_back(std::move(*change));
-    } else if (chosen_limit(metric, policy_) && policy_.only_layer.empty()) {
+    } else if (is_limited) {
       const bool is_absent =
           !base_.metrics.contains(metric.name) && !head_.metrics.contains(metric.name);
       (metric.is_optional && is_absent ? result.not_checked : coverage_.gaps)
@@ -193,28 +242,62 @@ class Judge {
     }
   }
 
+  // Outputs that differ may only be random, as fresh processes would show.
+  OutputsCheck confirmed_outputs() {
+    const OutputsCheck check =
+        compare_outputs(base_.info, head_.info, policy_.different_outputs_fail);
+    const Suspect suspect(Level::total, "outputs");
+    const RowThreshold needed = with_confirmation({}, suspect);
+    if (!check.fails || check.verdict != OutputsVerdict::different ||
+        needed.fresh_from + needed.confirming_rounds <= head_.round_count())
+      return check;
+    count(RowVerdict::unclear);
+    unconfirmed_.insert(suspect);
+    note_suspect(suspect);
+    ++outstanding_;
+    return {};
+  }
+
+  // All that stands in the way of a pass, the most telling first.
+  std::vector<Reason> gaps(const Reason& incomparable) const {
+    // Something that bench cannot see, such as a database, may have made both sides slower.
+    constexpr double kBeyondNoise = 1.5;
+    std::vector<Reason> all = coverage_.gaps;
+    if (incomparable) all.insert(all.begin(), incomparable);
+    std::ranges::copy(known_.gaps, std::back_inserter(all));
+    if (slower_ > 0) return all;
+    if (one_sided_ == deciding_ && all.empty())
+      all.push_back({Reason::Kind::layer_on_one_side, policy_.only_layer});
+    if (const double now = best_time({&base_.total});
+        known_.recorded_ns > 0 && now > kBeyondNoise * known_.recorded_ns)
+      all.push_back({.kind = Reason::Kind::reference_slower, .amount = now / known_.recorded_ns});
+
+    return all;
+  }
+
   InterimOutcome conclude(Outcome result) const {
     const Reason incomparable = why_incomparable(base_.info, head_.info, method_);
-    const auto unclear = static_cast<double>(unclear_);
-    bool wants_more = false;
+    std::vector<Reason> unchecked = gaps(incomparable);
+    bool wants_more = unclear_ > 0 && !incomparable;
     if (result.diff.outputs.fails || (slower_ > 0 && !incomparable)) {
       const size_t most_rounds = method_ == Method::paired ? 24 : kConclusiveRounds + 16;
       result.verdict = Verdict::regression;
       wants_more = head_.round_count() < kFewestPairedRounds ||
-                   (suspects_ > 0 && head_.round_count() < most_rounds);
+                   (outstanding_ > 0 && head_.round_count() < most_rounds);
+
       if (unclear_ > 0)
-        result.not_checked.push_back({.kind = Reason::Kind::unclear_rows, .amount = unclear});
-    } else {
+        unchecked.push_back(
+            {.kind = Reason::Kind::unclear_rows, .amount = static_cast<double>(unclear_)});
+    } else if (unchecked.empty() && !wants_more) {
       result.verdict = Verdict::pass;
-      wants_more = unclear_ > 0 && !incomparable;
+    } else {
+      if (wants_more) unchecked.push_back(typically_slower_ ? typically_slower_ : why_unclear());
+      result.verdict = Verdict::inconclusive;
+      result.reason = unchecked[0];
+      unchecked.erase(unchecked.begin());
     }
-    if (incomparable) result.withhold_pass(incomparable);
-    for (const Reason& gap : coverage_.gaps) result.withhold_pass(gap);
-    if (one_sided_ == deciding_ && result.verdict == Verdict::pass)
-      result.withhold_pass({Reason::Kind::layer_on_one_side, policy_.only_layer});
-    if (wants_more && result.verdict != Verdict::regression)
-      result.withhold_pass(typically_slower_ ? typically_slower_ : why_unclear());
-    return {std::move(result), wants_more};
+    std::ranges::move(unchecked, std::back_inserter(result.not_checked));
+    return {std::move(result), wants_more, new_suspects_};
   }
 
   Reason why_unclear() const {
@@ -236,10 +319,16 @@ class Judge {
   const Samples& head_;
   Method method_;
   const Policy& policy_;
+  const Circumstances& known_;
   std::vector<Quantity> quantities_;
   WaiverCheck waivers_;
   RowThresholds thresholds_;
   Coverage coverage_;
+  bool is_one_recording_;
+  // Those that some comparison found slower without confirmation, and those of them that stayed
+  // unclear.
+  std::set<Suspect> unconfirmed_;
+  std::vector<Suspect> new_suspects_;
   // By quantity.
   std::vector<Change> changes_;
   // By the row of an added layer: the nanoseconds that its neighbours lost.
@@ -249,44 +338,23 @@ class Judge {
   size_t one_sided_ = 0;
   size_t slower_ = 0;
   size_t unclear_ = 0;
-  size_t suspects_ = 0;
+  // Unclear rows that would add to the answer if they failed.
+  size_t outstanding_ = 0;
 };
-
-bool same_recording(const Samples& base, const Samples& head) {
-  const auto same = [](const Series& a, const Series& b) {
-    return std::ranges::equal(a, b, {}, &RoundTimes::min, &RoundTimes::min) &&
-           std::ranges::equal(a, b, {}, &RoundTimes::median, &RoundTimes::median);
-  };
-  return same(base.total, head.total) && std::ranges::equal(base.whole, head.whole, same);
-}
 
 }  // namespace
 
 InterimOutcome judge(const Samples& base, const Samples& head, Method method, const Policy& policy,
-                     size_t fresh_from) {
+                     const Circumstances& known) {
   if (!has_uneven_rows(base) && !has_uneven_rows(head))
-    return Judge(base, head, method, policy, fresh_from).run();
+    return Judge(base, head, method, policy, known).run();
   std::array sides = {base, head};
   weigh_by_shares(sides[0], sides[1]);
-  return Judge(sides[0], sides[1], method, policy, fresh_from).run();
+  return Judge(sides[0], sides[1], method, policy, known).run();
 }
 
-Outcome judge_files(Samples base, Samples head, const Policy& policy) {
-  Outcome result = judge(base, head, Method::files, policy).outcome;
-  using enum Reason::Kind;
-  if ((result.reason.kind == one_run || result.reason.kind == too_few_runs ||
-       result.verdict == Verdict::pass) &&
-      same_recording(base, head)) {
-    const auto clear = [](Change& change) {
-      if (change.verdict == RowVerdict::unclear) change.verdict = RowVerdict::same;
-    };
-    if (result.diff.total) clear(*result.diff.total);
-    std::ranges::for_each(result.diff.ops, clear);
-    std::ranges::for_each(result.diff.layers, clear);
-    result.verdict = Verdict::pass;
-    result.reason = {};
-    result.warnings.emplace_back("both sides hold the very same times; is it one recording twice?");
-  }
+Outcome judge_files(Samples base, Samples head, const Policy& policy, const Circumstances& known) {
+  Outcome result = judge(base, head, Method::files, policy, known).outcome;
   result.evidence.base = std::move(base);
   result.evidence.head = std::move(head);
   return result;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "baselines/judge/circumstances.hpp"
 #include "baselines/judge/policy.hpp"
 
 namespace bench {
@@ -13,16 +14,20 @@ struct InterimOutcome {
   Outcome outcome;
   // Whether another round could change the verdict, or name another culprit.
   bool wants_more = false;
+  // Those that would fail, if fresh rounds confirmed them, and that are not yet among the
+  // circumstances.
+  std::vector<Suspect> new_suspects{};
 };
 
 // A pure function of the samples, meant to be called after every round: the chance of a false alarm
 // is 1% over all looks, rows and cases together. Both sides must have a round.
-// In paired rounds, a slowdown must also show in those from `fresh_from` on.
+// This is the one function that gives a measured case its verdict.
 InterimOutcome judge(const Samples& base, const Samples& head, Method method, const Policy& policy,
-                     size_t fresh_from = 0);
+                     const Circumstances& known = {});
 
 // The same for samples that cannot grow, with the sides moved into the comparison.
-Outcome judge_files(Samples base, Samples head, const Policy& policy);
+Outcome judge_files(Samples base, Samples head, const Policy& policy,
+                    const Circumstances& known = {});
 
 // Why these samples are too noisy to serve as a baseline, if they are.
 Reason unfit_as_baseline(const Samples& side);

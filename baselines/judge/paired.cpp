@@ -134,6 +134,7 @@ class PairedTest {
  private:
   bool is_confirmed(const std::vector<double>& by_round) const {
     const size_t first = std::min(threshold_.fresh_from, rounds_.size() - 1);
+    if (threshold_.fresh_from + threshold_.confirming_rounds > rounds_.size()) return false;
     return over_rounds(rounds_.subspan(first), std::span(by_round).subspan(first)).value >
            limit_ / 2;
   }
@@ -156,8 +157,9 @@ class PairedTest {
         std::abs(proof.value) > limit_ && std::abs(proof.value) > proof.margin(threshold_.alpha);
     if (is_proven && ratio < 1) {
       change.verdict = RowVerdict::faster;
-    } else if (is_proven && is_confirmed(by_round)) {
-      change.verdict = RowVerdict::slower;
+    } else if (is_proven) {
+      change.is_suspect = !is_confirmed(by_round);
+      if (!change.is_suspect) change.verdict = RowVerdict::slower;
     } else if (change.high < allowed) {
       change.verdict = RowVerdict::same;
     }

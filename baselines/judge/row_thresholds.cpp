@@ -29,8 +29,7 @@ double look_weight(size_t rounds, Method method) {
 }  // namespace
 
 RowThresholds::RowThresholds(const Samples& base, const Samples& head, Method method,
-                             const Policy& policy, const std::vector<Quantity>& quantities,
-                             size_t fresh_from)
+                             const Policy& policy, const std::vector<Quantity>& quantities)
     : base_(base),
       method_(method),
       policy_(policy),
@@ -38,8 +37,7 @@ RowThresholds::RowThresholds(const Samples& base, const Samples& head, Method me
       common_{.alpha = kFalseAlarmRate * look_weight(head.round_count(), method) /
                        static_cast<double>(kLevels.size() * policy.case_count),
               .machine_slowdown = machine_slowdown_of(base, head),
-              .machine_speedup = method == Method::stored ? machine_speedup_of(base, head) : 1,
-              .fresh_from = fresh_from} {
+              .machine_speedup = method == Method::stored ? machine_speedup_of(base, head) : 1} {
   for (const Quantity& quantity : quantities) ++counts_[index_of(quantity.level)];
   if (!base.info.traits.has_independent_rows)
     common_.jitter = std::max(jitter_of(total_parts(base)), jitter_of(total_parts(head)));

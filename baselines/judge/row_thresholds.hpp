@@ -9,7 +9,7 @@ namespace bench {
 class RowThresholds {
  public:
   RowThresholds(const Samples& base, const Samples& head, Method method, const Policy& policy,
-                const std::vector<Quantity>& quantities, size_t fresh_from = 0);
+                const std::vector<Quantity>& quantities);
 
   // Under the row's own limit or `at_least` this one, whichever is wider.
   RowThreshold of(const Quantity& quantity, double at_least = 0) const;

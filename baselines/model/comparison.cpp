@@ -5,22 +5,16 @@
 
 namespace bench {
 
-void Outcome::withhold_pass(Reason gap) {
-  if (verdict == Verdict::pass) {
-    verdict = Verdict::inconclusive;
-    reason = std::move(gap);
-  } else {
-    not_checked.push_back(std::move(gap));
-  }
-}
-
 void Comparison::add(Outcome outcome) {
   (outcome.verdict == Verdict::skipped ? skipped : cases).push_back(std::move(outcome));
 }
 
-Verdict Comparison::verdict() const {
+Verdict Comparison::verdict(Tolerated tolerated) const {
   Verdict worst = Verdict::pass;
-  for (const Outcome& each : cases) worst = std::max(worst, each.verdict);
+  for (const Outcome& each : cases) {
+    if (each.verdict != Verdict::inconclusive || tolerated == Tolerated::none)
+      worst = std::max(worst, each.verdict);
+  }
   return worst;
 }
 

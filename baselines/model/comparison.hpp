@@ -80,6 +80,8 @@ struct Change {
 
   // For an added row: whether the time that it adds is more than a new row may.
   bool exceeds_limit = false;
+  // Whether it is unclear only because fresh rounds have yet to confirm its slowdown.
+  bool is_suspect = false;
   // For a failing row: those whose time grew, by falling difference.
   std::vector<FunctionChange> functions{};
 
@@ -161,10 +163,10 @@ struct Outcome {
   std::string accept{};
   // Where a suite's waivers accept slowdowns instead: the JSON of one that would accept this.
   std::string waiver{};
-
-  // Notes something unchecked that could hide a regression, so that the case does not pass.
-  void withhold_pass(Reason gap);
 };
+
+// Which cases without a verdict a job may have and still succeed.
+enum class Tolerated : uint8_t { none, all };
 
 struct Comparison {
   std::vector<Outcome> cases{};
@@ -173,7 +175,8 @@ struct Comparison {
   std::vector<Outcome> skipped{};
 
   void add(Outcome outcome);
-  Verdict verdict() const;
+  // That of the whole job: the gravest of its cases', apart from those that are tolerated.
+  Verdict verdict(Tolerated tolerated = Tolerated::none) const;
 };
 
 // The rows with one of the verdicts, by falling size of their change in milliseconds.

@@ -106,6 +106,7 @@ struct Reason {
     removed_case,
     outputs_vary,
     no_device_baseline,
+    reference_slower,
   };
 
   Kind kind = Kind::none;

@@ -33,15 +33,17 @@ class NightSteps {
   Verdict gate(const ReportFolder& reports, bool records) const {
     restore_lost_builds();
     std::vector<std::string> flags = joined(cases_, reports.flags());
-    if (records) flags.emplace_back("--record");
+    // The history fails a case that has had no verdict for too long.
+    if (records) flags = joined(flags, {"--record", "--on-inconclusive", "warn"});
     // Its report would call a first night a lack of baselines.
     const Capture unused;
-    Verdict verdict = project_.run(joined({program_, "gate"}, flags), {}, unused.descriptor());
+    const Verdict verdict =
+        project_.run(joined({program_, "gate"}, flags), {}, unused.descriptor());
     if (!exists(reports.comparison()))
       fail("'{} gate' ended without a result, so nothing was judged. The log above says why.",
            program_.string());
     if (!records) return verdict;
-    if (verdict == Verdict::inconclusive) verdict = Verdict::pass;
+
     // A night too noisy to record a baseline counts, like any other, as one without a verdict.
     const Verdict updated = project_.run(
         joined({program_, "baseline", "update", "--after", reports.comparison()}, cases_));

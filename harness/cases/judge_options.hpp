@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "baselines/judge/circumstances.hpp"
 #include "baselines/judge/policy.hpp"
 #include "harness/system/progress.hpp"
 
 namespace bench {
+
+inline constexpr std::array<Named<Tolerated>, 2> kOnInconclusive = {
+    {{"fail", Tolerated::none}, {"warn", Tolerated::all}}};
 
 // Whether something is a failure.
 inline constexpr std::array<Named<bool>, 2> kFailOrWarn = {{{"fail", true}, {"warn", false}}};
@@ -19,6 +23,7 @@ struct JudgeOptions {
   // Rounds to take even if fewer would do for a verdict.
   size_t fewest_rounds = 0;
   Progress progress = no_progress;
+  Circumstances known{};
 
   // Seconds of silence after which a worker has hung.
   double timeout() const { return std::max(budget, 30.0); }

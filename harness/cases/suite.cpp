@@ -220,4 +220,16 @@ Shard parse_shard(const std::string& text) {
   return {parse_integer("shard I/N: I", parts[0], 1, count), count};
 }
 
+std::vector<std::string> case_ids(const Suite& suite, const Shard& shard) {
+  std::vector<std::string> ids;
+  int64_t count = 0;
+  for (const SuiteEntry& entry : suite.entries) {
+    if (entry.case_options.empty()) continue;
+    for (const CaseSpec& spec : expand_sweeps(entry.case_options)) {
+      if (count++ % shard.count == shard.index - 1) ids.push_back(spec.id());
+    }
+  }
+  return ids;
+}
+
 }  // namespace bench

@@ -49,4 +49,7 @@ std::string digest_of(const Suite& suite);
 // From "2/5".
 Shard parse_shard(const std::string& text);
 
+// The ids of the shard's cases, whether or not they can run here.
+std::vector<std::string> case_ids(const Suite& suite, const Shard& shard);
+
 }  // namespace bench

@@ -57,11 +57,6 @@ JudgeOptions judge_options_from(const Invocation& call, const std::string& id) {
   return options;
 }
 
-Verdict counted_verdict(const Comparison& comparison, bool inconclusive_fails) {
-  const Verdict verdict = comparison.verdict();
-  return verdict == Verdict::inconclusive && !inconclusive_fails ? Verdict::pass : verdict;
-}
-
 std::string own_command(const std::string& words) {
   Strings variables = process_variables();
   Strings kept = steering_settings(variables);
@@ -88,7 +83,7 @@ void note_reproduction(Outcome& result, const std::string& words, const JudgeOpt
 ComparisonOutput::ComparisonOutput(const Invocation& call)
     : call_(call),
       format_(call.args.text("format", "table")),
-      inconclusive_fails_(call.args.choice("on-inconclusive", kFailOrWarn, true)) {
+      tolerated_(call.args.choice("on-inconclusive", kOnInconclusive, Tolerated::none)) {
   const std::vector<std::string> formats = {"table", "json", "markdown"};
   if (std::ranges::count(formats, format_) == 0) fail_unknown("--format", format_, formats);
   require_writable_outputs(call.args);
@@ -113,10 +108,10 @@ Verdict ComparisonOutput::deliver(Comparison comparison) const {
       for (const std::string& warning : warning_texts(each)) console.warn(each.id + ": " + warning);
     }
     if (each.verdict == Verdict::error) console.error(each.id + ": " + reason_text(each.reason));
-    if (each.verdict == Verdict::inconclusive && !inconclusive_fails_)
+    if (each.verdict == Verdict::inconclusive && tolerated_ != Tolerated::none)
       console.warn(each.id + " has no verdict.");
   }
-  return counted_verdict(comparison, inconclusive_fails_);
+  return comparison.verdict(tolerated_);
 }
 
 }  // namespace bench

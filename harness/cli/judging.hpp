@@ -21,9 +21,6 @@ Strings judge_settings(const Arguments& args);
 // The thresholds and the budget of the command line.
 JudgeOptions judge_options_from(const Invocation& call, const std::string& id);
 
-// The comparison's verdict, as --on-inconclusive counts it.
-Verdict counted_verdict(const Comparison& comparison, bool inconclusive_fails);
-
 // This program as it was called, with the variables that steer it, and then `words`.
 std::string own_command(const std::string& words);
 
@@ -41,7 +38,7 @@ class ComparisonOutput {
  private:
   const Invocation& call_;
   std::string format_;
-  bool inconclusive_fails_;
+  Tolerated tolerated_;
 };
 
 }  // namespace bench

@@ -69,23 +69,27 @@ void list_files(const Path& folder, bool with_subfolders, std::vector<Path>& fil
   }
 }
 
-Outcome gate_side(const Store& store, const Samples& head, const Policy& policy) {
+// The host's runs count all files, so a device's that are fewer lack it in some.
+Circumstances circumstances_of(const Samples& side, const std::vector<Samples>& all) {
+  const auto has_more = [&](const Samples& other) {
+    return other.round_count() > side.round_count();
+  };
+  if (side.info.traits.is_device && std::ranges::any_of(all, has_more))
+    return {.gaps = {{Reason::Kind::device_in_some_runs}}};
+  return {};
+}
+
+Outcome gate_side(const Store& store, const Samples& head, const Policy& policy,
+                  const Circumstances& known) {
   const std::vector<Baseline> baselines = baselines_for(store, head.info.id, head.info.environment);
   if (baselines.empty()) return without_baseline(store, head.info.id);
   const Samples& base = numbers_among(baselines, head.info.environment).side;
-  Outcome outcome = judge_files(base, head, policy);
+  Outcome outcome = judge_files(base, head, policy, known);
   if (base.info.source != kMeasuredSource && !base.info.traits.has_independent_rows &&
       base.info.row_scheme != RowScheme::detailed &&
       outcome.reason.kind != Reason::Kind::older_rows)
     outcome.not_checked.push_back({Reason::Kind::older_rows});
   return outcome;
-}
-
-// The host's runs count all files, so a device's that are fewer lack it in some.
-bool is_in_some_runs(const Samples& side, const std::vector<Samples>& all) {
-  return side.info.traits.is_device && std::ranges::any_of(all, [&](const Samples& other) {
-           return other.round_count() > side.round_count();
-         });
 }
 
 }  // namespace
@@ -171,9 +175,8 @@ Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head, P
       comparison.cases.push_back(unmatched(side, "base"));
       continue;
     }
-    comparison.cases.push_back(judge_files(std::move(*twin), side, policy));
-    if (is_in_some_runs(side, head))
-      comparison.cases.back().withhold_pass({Reason::Kind::device_in_some_runs});
+    comparison.cases.push_back(
+        judge_files(std::move(*twin), side, policy, circumstances_of(side, head)));
     base.erase(twin);
   }
   for (const Samples& side : base) comparison.cases.push_back(unmatched(side, "head"));
@@ -192,11 +195,8 @@ RowScheme stored_scheme(const Store& store, const std::string& name) {
 Comparison gate_sides(const Store& store, const std::vector<Samples>& sides, Policy policy) {
   policy.case_count = sides.size();
   Comparison comparison;
-  for (const Samples& side : sides) {
-    comparison.add(gate_side(store, side, policy));
-    if (is_in_some_runs(side, sides))
-      comparison.cases.back().withhold_pass({Reason::Kind::device_in_some_runs});
-  }
+  for (const Samples& side : sides)
+    comparison.add(gate_side(store, side, policy, circumstances_of(side, sides)));
   if (sides.size() != 1 || sides[0].info.source == kMeasuredSource) return comparison;
   const std::string& id = sides[0].info.id;
   const std::string other = sides[0].info.traits.is_device

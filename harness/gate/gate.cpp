@@ -53,16 +53,6 @@ std::vector<std::string> remove_spent_waivers(Policy& policy,
   return notes;
 }
 
-// A program may read what bench cannot see, such as a database. If that made both sides slower,
-// only the recorded times show it. Returns the factor where it is too large for the usual noise.
-std::optional<double> slowdown_of_reference(const Samples& now, const Samples& recorded) {
-  constexpr double kBeyondNoise = 1.5;
-  const double factor = best_time({&now.total}) / best_time({&recorded.total});
-  const bool is_same_machine =
-      machine_differences(recorded.info.environment, machine_environment()).empty();
-  return is_same_machine && factor > kBeyondNoise ? std::optional(factor) : std::nullopt;
-}
-
 Outcome compare_with_numbers(const std::vector<Baseline>& baselines, const WorkerSpec& head,
                              const JudgeOptions& options) {
   const Baseline& own = numbers_among(baselines, machine_environment());
@@ -82,22 +72,24 @@ Outcome compare_with_baselines(const Store& store, const std::vector<Baseline>& 
   std::vector<UnusableBuild> unusable;
   // An older baseline may be slower than the newest, and so pass what that would fail. A build that
   // cannot run on this kind of machine never will, so that alone withholds no pass.
-  const auto note_older = [&](Outcome& result, const Baseline& served) {
-    if (served.build == baselines[0].build) return;
-    const Reason reason{Reason::Kind::newest_build_unusable, unusable[0].message,
-                        date_of(baselines[0]).substr(0, 10)};
-    unusable[0].is_lost ? result.withhold_pass(reason) : result.not_checked.push_back(reason);
+  const auto options_for = [&](const Baseline& served) {
+    JudgeOptions own = options;
+    if (served.build != baselines[0].build)
+      (unusable[0].is_lost ? own.known.gaps : own.known.notes)
+          .push_back({Reason::Kind::newest_build_unusable, unusable[0].message,
+                      date_of(baselines[0]).substr(0, 10)});
+    return own;
   };
   const Baseline& own = numbers_among(baselines, machine_environment());
   const bool has_own =
       machine_differences(own.side.info.environment, machine_environment()).empty();
   for (const Baseline& baseline : baselines) {
-    auto attempt = compare_with_build(store, baseline, head, options);
+    auto attempt = compare_with_build(store, baseline, head, options_for(baseline));
     if (auto* result = std::get_if<Outcome>(&attempt)) {
       for (const char* key : {"date", "commit"})
         result->evidence.base.info.environment.facts[key] =
             property_text(baseline.side.info.environment.facts, key);
-      note_older(*result, baseline);
+
       return std::move(*result);
     }
     unusable.push_back(std::get<UnusableBuild>(attempt));
@@ -106,11 +98,11 @@ Outcome compare_with_baselines(const Store& store, const std::vector<Baseline>& 
   }
   if (method == Method::paired)
     return {.id = options.id, .reason = {Reason::Kind::no_reference_build, unusable[0].message}};
-  Outcome result = compare_with_numbers(baselines, head, options);
+  Outcome result = compare_with_numbers(baselines, head, options_for(own));
   result.warnings.push_back(
       "fell back to the stored numbers, for lack of a usable reference build: " +
       unusable[0].message);
-  note_older(result, own);
+
   return result;
 }
 
@@ -155,14 +147,13 @@ std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
     return UnusableBuild{true, error.what()};
   }
   try {
-    Outcome result = sample_paired(base, head, options);
-    const std::optional<double> slowdown =
-        slowdown_of_reference(result.evidence.base, baseline.side);
-    if (base.recorded && slowdown && result.verdict == Verdict::pass)
-      return UnusableBuild{false,
-                           fmt::format("it takes {:.1f} times as long as when it was recorded, so "
-                                       "something may have changed that reaches both sides.",
-                                       *slowdown)};
+    JudgeOptions own = options;
+    if (base.recorded &&
+        machine_differences(baseline.side.info.environment, machine_environment()).empty())
+      own.known.recorded_ns = best_time({&baseline.side.total});
+    Outcome result = sample_paired(base, head, own);
+    if (result.reason.kind == Reason::Kind::reference_slower)
+      return UnusableBuild{false, reason_text(result.reason)};
     explain_by_functions(base, head, options, result);
     result.evidence.reference_build = digest;
     if (substitute)

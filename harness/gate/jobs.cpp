@@ -116,18 +116,6 @@ void blame_refused_model(std::span<Job> jobs, const std::vector<CaseSpec>& specs
 
 }  // namespace
 
-std::vector<std::string> case_ids(const Suite& suite, const Shard& shard) {
-  std::vector<std::string> ids;
-  int64_t count = 0;
-  for (const SuiteEntry& entry : suite.entries) {
-    if (entry.case_options.empty()) continue;
-    for (const CaseSpec& spec : expand_sweeps(entry.case_options)) {
-      if (count++ % shard.count == shard.index - 1) ids.push_back(spec.id());
-    }
-  }
-  return ids;
-}
-
 std::vector<Job> plan_jobs(const JobRequest& request, const Registry& registry,
                            const ResourceNeeds& needs, Check check) {
   const Shard& shard = request.shard;

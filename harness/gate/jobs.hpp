@@ -34,9 +34,6 @@ struct JobRequest {
   std::function<void(const std::string& warning)> warn{};
 };
 
-// The ids of the shard's cases, whether or not they can run here.
-std::vector<std::string> case_ids(const Suite& suite, const Shard& shard);
-
 // The shard's cases, checked before any is measured. A sweep skips those that this machine or
 // backend cannot serve.
 std::vector<Job> plan_jobs(const JobRequest& request, const Registry& registry,

@@ -15,6 +15,16 @@
 
 namespace bench {
 
+namespace {
+
+Method method_of(const std::vector<WorkerRound>& rounds) {
+  if (rounds.size() == 1) return Method::stored;
+  const auto takes_turns = [](const WorkerRound& round) { return round.capabilities.takes_turns; };
+  return std::ranges::all_of(rounds, takes_turns) ? Method::paired : Method::commands;
+}
+
+}  // namespace
+
 bool is_threaded(const Samples& side) {
   return property_number(side.info.environment.facts, "threads") > 1;
 }
@@ -36,61 +46,71 @@ Sampler::Sampler(std::vector<StartWorker> workers, Host host)
       host_(std::move(host)),
       start_(host_.clock()),
       random_(host_.seed),
-      method_(workers_.size() == 1 ? Method::stored : Method::paired),
+
       sides_(workers_.size()) {}
 
 void Sampler::add_round(bool is_long) {
   // A best time needs only one quiet core, so rounds try each. A pair shares one, since cores have
   // neighbours of their own.
-  const int cpu = method_ == Method::stored
-                      ? static_cast<int>(head().round_count()) % ::get_nprocs()
-                      : ::sched_getcpu();
+  const int cpu = workers_.size() == 1 ? static_cast<int>(head().round_count()) % ::get_nprocs()
+                                       : ::sched_getcpu();
   const std::vector<WorkerRound> rounds = take_round(
       workers_,
       {.first_cpu = cpu, .is_long = is_long, .afresh = std::exchange(starts_afresh_, false)},
       random_);
+  const Method method = method_of(rounds);
+  if (head().round_count() == 0) method_ = method;
+  if (method != method_)
+    fail(
+        "the command serves turns in some runs and not in others, so its times cannot be "
+        "compared.");
   for (size_t at = 0; at < rounds.size(); ++at) {
     const std::vector<Case>& parts = rounds[at].result.cases;
     sides_[at][0].add(parts.at(0));
     is_forked_ = is_forked_ || rounds[at].capabilities.is_forked;
     if (parts.size() > 1 && parts[1].info.traits.is_device) sides_[at][1].add(parts[1]);
-    if (method_ == Method::paired && !rounds[at].capabilities.takes_turns)
-      method_ = Method::commands;
+
     if (method_ != Method::paired) host_.time_controls(sides_[at][0]);
   }
   head_build_ = rounds.back().build;
 }
 
-Outcome Sampler::sample_part(const Samples& base, const Samples& head,
-                             const JudgeOptions& options) {
-  const double start = seconds();
-  InterimOutcome interim{.outcome = {}, .wants_more = true};
-  bool spent = false;
-  size_t fewest_rounds = options.fewest_rounds;
-  size_t fresh_from = 0;
-  for (size_t next_look = 1;
-       (interim.wants_more || head.round_count() < fewest_rounds) && !spent;) {
+InterimOutcome Sampler::look(const Samples& base, const Samples& head, const Policy& policy,
+                             Circumstances& known) const {
+  // Forks share their parent's luck, so they need more.
+  known.confirming_rounds = is_forked_ ? kFewestPairedRounds : kConfirmingRounds;
+  return judge(base, head, method_, policy, known);
+}
+
+void Sampler::confirm(const std::vector<Suspect>& suspects, Circumstances& known) {
+  for (const Suspect& suspect : suspects) known.suspects[suspect] = head().round_count();
+  starts_afresh_ = true;
+  for (size_t round = 0; round < known.confirming_rounds; ++round) add_round();
+}
+
+Outcome Sampler::sample_part(const Samples& base, const Samples& head, const JudgeOptions& options,
+                             double start) {
+  Circumstances known = options.known;
+  InterimOutcome interim;
+  const auto is_spent = [&] { return seconds() - start >= options.budget; };
+  for (size_t next_look = 1;;) {
+    if (head.round_count() >= next_look || is_spent()) {
+      interim = look(base, head, options.policy, known);
+      const bool may_confirm =
+          interim.outcome.verdict != Verdict::regression || (interim.wants_more && !is_spent());
+      if (!interim.new_suspects.empty() && may_confirm) {
+        confirm(interim.new_suspects, known);
+        interim = look(base, head, options.policy, known);
+      }
+      if (is_spent() || (!interim.wants_more && head.round_count() >= options.fewest_rounds)) break;
+      // A look reads every sample, so a tiny network's many rounds get fewer of them.
+      next_look = head.round_count() + 1 + (head.round_count() / 64);
+    }
     options.progress(fmt::format("{}: round {}", options.id, head.round_count() + 1),
                      (seconds() - start) / options.budget);
     // The usual limits need little more than the first round, in a few other processes.
-    add_round(head.round_count() == 0 || head.round_count() >= kFewestPairedRounds ||
-              fewest_rounds > 0 || options.policy.is_strict);
-    spent = seconds() - start >= options.budget;
-    if (head.round_count() < next_look && !spent) continue;
-    interim = judge(base, head, method_, options.policy, fresh_from);
-    if (method_ == Method::paired && fresh_from == 0 &&
-        interim.outcome.verdict == Verdict::regression &&
-        (is_forked_ || !interim.outcome.diff.outputs.fails)) {
-      // Forks share their parent's luck, so other parents must confirm a suspect.
-      starts_afresh_ = true;
-      fresh_from = head.round_count();
-      for (size_t round = 0; round < (is_forked_ ? kFewestPairedRounds : kConfirmingRounds);
-           ++round)
-        add_round();
-      interim = judge(base, head, method_, options.policy, fresh_from);
-    }
-    // A look reads every sample, so a tiny network's many rounds get fewer of them.
-    next_look = head.round_count() + 1 + (head.round_count() / 64);
+    add_round(head.round_count() >= kFewestPairedRounds || options.fewest_rounds > 0 ||
+              options.policy.is_strict);
   }
   Outcome result = std::move(interim.outcome);
   result.id = options.id;
@@ -103,19 +123,20 @@ Outcome Sampler::sample_part(const Samples& base, const Samples& head,
 
 std::vector<Outcome> Sampler::sample_until_decided(const JudgeOptions& options,
                                                    const Samples* stored) {
-  std::vector<Outcome> outcomes;
-  outcomes.push_back(sample_part(stored != nullptr ? *stored : sides_[0][0], head(), options));
+  // The first round shows the method, and whether there is a device.
+  options.progress(options.id + ": round 1", 0);
+  if (head().round_count() == 0) add_round();
   const Samples& base = sides_[0][1];
   const Samples& device = sides_.back()[1];
-  if (base.round_count() + device.round_count() == 0) return outcomes;
-  if (stored != nullptr) {
-    outcomes[0].withhold_pass({Reason::Kind::no_device_baseline});
-    return outcomes;
-  }
   JudgeOptions own = options;
+  if (stored != nullptr && device.round_count() > 0)
+    own.known.gaps.push_back({Reason::Kind::no_device_baseline});
+  std::vector<Outcome> outcomes = {
+      sample_part(stored != nullptr ? *stored : sides_[0][0], head(), own, 0)};
+  if (stored != nullptr || base.round_count() + device.round_count() == 0) return outcomes;
   own.id = device_id(own.id);
   outcomes.push_back(base.round_count() == device.round_count()
-                         ? sample_part(base, device, own)
+                         ? sample_part(base, device, own, seconds())
                          : Outcome{.id = own.id, .reason = {Reason::Kind::device_in_some_runs}});
   return outcomes;
 }

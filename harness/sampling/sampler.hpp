@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "baselines/judge/judge.hpp"
 #include "harness/cases/judge_options.hpp"
 #include "harness/runtimes/worker.hpp"
 #include "harness/runtimes/worker_spec.hpp"
@@ -45,13 +46,20 @@ class Sampler {
   double seconds() const { return host_.clock() - start_; }
 
  private:
-  Outcome sample_part(const Samples& base, const Samples& head, const JudgeOptions& options);
+  InterimOutcome look(const Samples& base, const Samples& head, const Policy& policy,
+                      Circumstances& known) const;
+  // Takes the fresh rounds that must bear these out, whatever the budget.
+  void confirm(const std::vector<Suspect>& suspects, Circumstances& known);
+  // The budget counts from `start`.
+  Outcome sample_part(const Samples& base, const Samples& head, const JudgeOptions& options,
+                      double start);
 
   std::vector<StartWorker> workers_;
   Host host_;
   double start_;
   std::mt19937 random_;
-  Method method_;
+  // The first round decides it.
+  Method method_ = Method::paired;
   // By worker: the host's part, and a device's.
   std::vector<std::array<Samples, 2>> sides_;
   ReferenceBuild head_build_;

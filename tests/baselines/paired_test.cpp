@@ -53,6 +53,30 @@ TEST(Paired, ASuspectThatFreshRoundsDoNotBearOutDoesNotFail) {
             RowVerdict::unclear);
 }
 
+TEST(Paired, EachSuspectGetsFreshRoundsOfItsOwn) {
+  const auto look = [](size_t rounds, std::map<Suspect, size_t> suspects) {
+    return judge(steady_side({{"a", "A", 50}, {"b", "A", 1}, {"c", "A", 1}}, rounds),
+                 steady_side({{"a", "A", 50}, {"b", "A", 1.3}, {"c", "A", 1.3}}, rounds, 0.002, 2),
+                 Method::paired, {}, {.confirming_rounds = 2, .suspects = std::move(suspects)});
+  };
+  const Suspect first(Level::layer, "b");
+  const Suspect second(Level::layer, "c");
+  EXPECT_THAT(look(6, {}).new_suspects, testing::ElementsAre(first, second));
+  EXPECT_EQ(look(6, {{first, 5}}).outcome.verdict, Verdict::inconclusive);
+  const InterimOutcome half = look(6, {{first, 4}});
+  EXPECT_EQ(failing(half.outcome.diff.layers).size(), 1);
+  EXPECT_THAT(half.new_suspects, testing::ElementsAre(second));
+  EXPECT_EQ(failing(look(8, {{first, 4}, {second, 6}}).outcome.diff.layers).size(), 2);
+}
+
+TEST(Paired, AReferenceThatGotMuchSlowerThanRecordedGivesNoPass) {
+  const Samples side = steady_side({{"a", "A", 10}}, 8);
+  EXPECT_EQ(judge(side, side, Method::paired, {}, {.recorded_ns = 7e6}).outcome.verdict,
+            Verdict::pass);
+  EXPECT_EQ(judge(side, side, Method::paired, {}, {.recorded_ns = 6.5e6}).outcome.reason.kind,
+            Reason::Kind::reference_slower);
+}
+
 TEST(Paired, ProcessesThatDisagreeAreNotClearedByTheirManyIterations) {
   const auto rounds =
       rounds_of(4, [](size_t round, size_t /*at*/) { return round % 2 == 0 ? 1.03 : 0.97; });

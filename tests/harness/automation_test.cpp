@@ -7,6 +7,7 @@
 #include "harness/automation/nightly.hpp"
 #include "harness/automation/pull_request.hpp"
 #include "harness/automation/shard_files.hpp"
+#include "harness/cases/suite_change.hpp"
 #include "tests/support/samples.hpp"
 
 namespace bench::test {

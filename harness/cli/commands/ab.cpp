@@ -1,8 +1,8 @@
-#include "harness/automation/pull_request.hpp"
 #include "harness/cli/cases.hpp"
 #include "harness/cli/judging.hpp"
 #include "harness/cli/viewing.hpp"
 #include "harness/gate/configurations.hpp"
+#include "harness/gate/proposal.hpp"
 #include "harness/gate/waiver_advice.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/system/program.hpp"
@@ -52,34 +52,6 @@ std::string words_for(const CaseSpec& spec, const Configurations& sides, const A
   return "ab" + words;
 }
 
-// Those that the suite of --waivers adds to the suite.
-std::vector<Job> added_jobs(const Invocation& call, const SuiteChange& change) {
-  if (!call.args.has("waivers")) return {};
-  Suite proposed = read_suite(call.args.text("waivers"));
-  for (SuiteEntry& entry : proposed.entries) {
-    if (call.args.has("runtime") && entry.case_options.contains("runtime"))
-      entry.case_options["runtime"] = call.args.text("runtime");
-  }
-  const JobRequest request{proposed,    true,
-                           {},          judge_settings(call.args),
-                           no_progress, [](const std::string& /*warning*/) {}};
-  const std::vector<std::string> known = case_ids(read_suite(call.args.text("suite")), {});
-  std::vector<Job> jobs = plan_jobs(request, call.registry, {}, Check::none);
-  std::erase_if(jobs, [&](const Job& job) {
-    return std::ranges::count(known, job.options.id) > 0 || change.is_successor(job.options.id) ||
-           shard_from(call.args).value_or(Shard()).index != 1;
-  });
-  return jobs;
-}
-
-// `successor` is what the head's suite has in place of a case, and is empty if it has nothing.
-std::string replacement_warning(const std::string& successor) {
-  if (successor.empty()) return "the head's suite no longer has this case.";
-  return fmt::format(
-      "the head's suite has '{}' in place of this case, so that is what was compared with it.",
-      successor);
-}
-
 Comparison compare_workers(const Invocation& call, const Configurations& sides) {
   const Arguments& args = call.args;
   args.forbid(names_of(trace_group().options), "workers, which measure until they are sure");
@@ -89,42 +61,27 @@ Comparison compare_workers(const Invocation& call, const Configurations& sides) 
       args.has("base") || args.has("head") || args.has("base-exe") || args.has("base-dir");
   const std::vector<Job> jobs =
       jobs_from(call, {.copies = 2}, sides_differ ? Check::none : Check::every_case);
-  const bool is_proposal = args.has("waivers") && args.has("head-dir");
-  const SuiteChange change = is_proposal
-                                 ? SuiteChange(read_suite(args.text("suite")),
-                                               read_suite(absolute(Path(args.text("waivers")))))
-                                 : SuiteChange();
-  const std::vector<Job> added = added_jobs(call, change);
+
   // Refuses a bad side before anything is measured.
   for (const Job& job : jobs) {
     if (!args.has("suite") && !job.refusal) sides.workers_for(job.spec);
   }
 
-  const bool has_own_files =
-      std::ranges::any_of(jobs, [](const Job& job) { return job.spec.has_files(); });
-  Comparison comparison = run_jobs(jobs, [&](const Job& job) {
-    if (is_proposal && has_own_files && sides.run_the_same_network(job.spec))
-      return std::vector<Outcome>{{job.options.id, Verdict::skipped, {Reason::Kind::same_program}}};
-    // Flags may have changed the id, which the suites do not know of.
-    const bool is_known = is_proposal && change.has_base_case(job.options.id);
-    const std::string successor = is_known ? change.successor(job.options.id) : job.options.id;
-    if (successor.empty() && !sides.head_has_files(job.spec))
-      return std::vector<Outcome>{{job.options.id, Verdict::skipped, {Reason::Kind::removed_case}}};
-    Strings places = change.places(job.options.id);
-    for (const auto& given : case_texts(args)) places.erase(given.first);
-    const Configurations own = sides.with_head_options(places);
+  const auto compare = [&](const Job& job, const Configurations& own) {
     std::vector<Outcome> outcomes = own.compare(job);
     for (Outcome& each : outcomes) {
-      if (successor != job.options.id) each.warnings.push_back(replacement_warning(successor));
       note_reproduction(each, words_for(job.spec, own, args), job.options);
       if (args.has("waivers")) each.waiver = suggested_waiver(each);
     }
     return outcomes;
-  });
-  run_jobs(
-      added, [&](const Job& job) { return std::vector{sides.try_on_head(job)}; },
-      [&](const Outcome& outcome) { comparison.add(outcome); });
-  return comparison;
+  };
+  if (!args.has("waivers"))
+    return run_jobs(jobs, [&](const Job& job) { return compare(job, sides); });
+  return compare_proposal(
+      {read_suite(args.text("suite")), read_suite(absolute(Path(args.text("waivers")))),
+       args.has("head-dir"), case_texts(args), judge_settings(args),
+       shard_from(args).value_or(Shard()).index == 1},
+      jobs, sides, call.registry, compare);
 }
 
 Comparison compare_commands(const Invocation& call, const Configurations& sides) {

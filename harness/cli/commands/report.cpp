@@ -22,7 +22,7 @@ Verdict report(const Invocation& call) {
   const Arguments& args = call.args;
   require_writable_outputs(args);
   const View view{.iteration = static_cast<size_t>(args.integer("iteration", 0, 1, 1'000'000'000))};
-  const bool inconclusive_fails = args.choice("on-inconclusive", kFailOrWarn, true);
+  const Tolerated tolerated = args.choice("on-inconclusive", kOnInconclusive, Tolerated::none);
   const Merged merged =
       merge_files({args.operands().begin(), args.operands().end()}, trace_options_from(args));
   const Comparison& comparison = merged.comparison;
@@ -50,7 +50,7 @@ Verdict report(const Invocation& call) {
     call.console.print(comparison_document(comparison, kRowsOnTerminal));
   if (!args.has("html") && !args.has("markdown"))
     call.console.print(result_document(merged.result, view));
-  return args.has("check") ? counted_verdict(comparison, inconclusive_fails) : Verdict::pass;
+  return args.has("check") ? comparison.verdict(tolerated) : Verdict::pass;
 }
 
 }  // namespace

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "harness/gate/configurations.hpp"
+
+namespace bench {
+
+// A pull request's change to a suite. The cases and their limits stay the base's.
+struct Proposal {
+  Suite base;
+  Suite proposed;
+  // Whether the head has a folder of its own, and so its own files.
+  bool has_folder = false;
+  // The command line's CASE options and JUDGE settings, which come before both suites'.
+  Strings case_options{};
+  Strings judge_settings{};
+  // Of several shards, only one tries the cases that are new.
+  bool tries_new_cases = true;
+};
+
+using CompareJob = std::function<std::vector<Outcome>(const Job& job, const Configurations& sides)>;
+
+// Compares each of the base's jobs with what takes its place, and runs each new case once.
+Comparison compare_proposal(const Proposal& proposal, const std::vector<Job>& jobs,
+                            const Configurations& sides, const Registry& registry,
+                            const CompareJob& compare);
+
+}  // namespace bench
