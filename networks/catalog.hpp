@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,12 @@ struct NetworkOptions {
   int64_t sequence = 128;
   // The fraction of sparse data that is not zero.
   double density = 0.01;
+  // The side of an image in pixels, in place of the one in the network's paper.
+  std::optional<int64_t> image{};
+
+  Shape images(int64_t usual = 224) const {
+    return {batch, 3, image.value_or(usual), image.value_or(usual)};
+  }
 };
 
 struct NetworkEntry {

@@ -48,8 +48,7 @@ ValueId bottleneck(Builder& net, const std::string& name, ValueId x, const Bottl
 
 Graph make_mobilenet_v2(const NetworkOptions& options) {
   Builder net;
-  ValueId x =
-      activated(net, "features.0", net.input("data", {options.batch, 3, 224, 224}), {32, 3, 2, 1});
+  ValueId x = activated(net, "features.0", net.input("data", options.images()), {32, 3, 2, 1});
   int number = 0;
   for (const Bottlenecks& row : kTable) {
     for (int repeat = 0; repeat < row.repeats; ++repeat) {

@@ -26,7 +26,7 @@ Graph classify(Builder& net, ValueId x) {
 
 Graph make_alexnet(const NetworkOptions& options) {
   Builder net;
-  ValueId x = net.input("data", {options.batch, 3, 224, 224});
+  ValueId x = net.input("data", options.images());
   // Channels, size, stride, padding.
   x = net.max_pool("pool1", convolve(net, "1", x, {64, 11, 4, 2}), {3, 2});
   x = net.max_pool("pool2", convolve(net, "2", x, {192, 5, 1, 2}), {3, 2});
@@ -41,7 +41,7 @@ Graph make_vgg16(const NetworkOptions& options) {
   constexpr std::array<std::pair<int, int64_t>, 5> kStages = {
       {{2, 64}, {2, 128}, {3, 256}, {3, 512}, {3, 512}}};
   Builder net;
-  ValueId x = net.input("data", {options.batch, 3, 224, 224});
+  ValueId x = net.input("data", options.images());
   int stage = 0;
   for (const auto& [depth, channels] : kStages) {
     ++stage;

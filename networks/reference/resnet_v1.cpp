@@ -38,7 +38,7 @@ ValueId block(Builder& net, const std::string& name, ValueId x,
 
 Graph make_resnet(const NetworkOptions& options, Branch branch, const std::array<int, 4>& blocks) {
   Builder net;
-  ValueId x = net.input("data", {options.batch, 3, 224, 224});
+  ValueId x = net.input("data", options.images());
   x = net.relu("relu", net.batch_norm("bn1", net.convolution("conv1", x, {64, 7, 2, 3})));
   x = net.max_pool("maxpool", x, {3, 2, 1});
   for (size_t stage = 0; stage < blocks.size(); ++stage) {

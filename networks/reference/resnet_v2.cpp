@@ -38,7 +38,7 @@ ValueId residual_branch(Builder& net, const std::string& unit, ValueId x, int64_
 
 Graph make_resnet50_v2(const NetworkOptions& options) {
   Builder net;
-  ValueId x = net.apply("id", Copy{}, {net.input("data", {options.batch, 3, 224, 224})});
+  ValueId x = net.apply("id", Copy{}, {net.input("data", options.images())});
   x = net.batch_norm("bn_data", x, kEpsilon);
   x = net.convolution("conv0", x, {.channels = 64, .size = 7, .stride = 2, .pad = 3});
   x = net.max_pool("pooling0", activate(net, "", 0, x), {.size = 3, .stride = 2, .pad = 1});

@@ -34,7 +34,7 @@ ValueId with_relu(Builder& net, const std::string& name, ValueId x, ConvolutionS
 
 Graph make_squeezenet1_1(const NetworkOptions& options) {
   Builder net;
-  ValueId x = with_relu(net, "conv1", net.input("data", {options.batch, 3, 224, 224}), {64, 3, 2});
+  ValueId x = with_relu(net, "conv1", net.input("data", options.images()), {64, 3, 2});
   int number = 1;
   for (const Fire& fire : kFires) {
     if (fire.pool_first)

@@ -33,7 +33,7 @@ ValueId unet_level(Builder& net, ValueId x, int level, int64_t channels) {
 
 Graph make_unet(const NetworkOptions& options) {
   Builder net;
-  const ValueId x = unet_level(net, net.input("data", {options.batch, 3, 256, 256}), 1, 32);
+  const ValueId x = unet_level(net, net.input("data", options.images(256)), 1, 32);
   return net.finish({net.apply("sigmoid", Activation{Activation::Function::sigmoid},
                                {net.convolution("conv", x, {.channels = 1, .bias = true})})});
 }

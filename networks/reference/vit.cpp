@@ -17,7 +17,6 @@ namespace {
 constexpr int kBlocks = 12;
 constexpr int64_t kHeads = 6;
 constexpr int64_t kWidth = 384;
-constexpr int64_t kPatches = 196;
 constexpr float kVitEpsilon = 1e-6F;
 
 ValueId attention(Builder& net, const std::string& name, ValueId x) {
@@ -53,15 +52,16 @@ ValueId block(Builder& net, const std::string& name, ValueId x) {
 Graph make_vit_small(const NetworkOptions& options) {
   using namespace vit;
   Builder net;
-  ValueId x = net.convolution("patch_embed", net.input("data", {options.batch, 3, 224, 224}),
+  ValueId x = net.convolution("patch_embed", net.input("data", options.images()),
                               {.channels = kWidth, .size = 16, .stride = 16, .bias = true});
-  x = net.transpose("patches", net.reshape("flatten", x, {options.batch, kWidth, kPatches}),
+  const int64_t patches = element_count(net.shape_of(x), 2);
+  x = net.transpose("patches", net.reshape("flatten", x, {options.batch, kWidth, patches}),
                     {0, 2, 1});
   ValueId first = net.variable("cls_token", {{1, 1, kWidth}});
   if (options.batch > 1)
     first = net.apply("cls_tokens", expansion({1, 1, kWidth}, {options.batch, 1, 1}), {first});
   x = net.apply("concat", Concat{1}, {first, x});
-  x = net.add("positions", x, net.variable("pos_embed", {{1, kPatches + 1, kWidth}}));
+  x = net.add("positions", x, net.variable("pos_embed", {{1, patches + 1, kWidth}}));
   for (int number = 0; number < kBlocks; ++number)
     x = block(net, fmt::format("blocks.{}", number), x);
   x = net.layer_norm("norm", x, kVitEpsilon);

@@ -70,6 +70,26 @@ TEST(Verify, CatchesAWrongKernelAndBlamesNoOther) {
               testing::ElementsAre("conv2"));
 }
 
+// The reference kernels' time grows with the image, and what could go wrong does not.
+Registry with_small_images() {
+  Registry registry = built_in_registry();
+  for (NetworkEntry& network : registry.networks) {
+    network.build = [build = network.build](NetworkOptions options) {
+      options.image = 64;
+      return build(options);
+    };
+  }
+  return registry;
+}
+
+// Kernels choose their blocking by the size, so one network keeps its own.
+TEST(SlowSizes, ResnetMatchesTheReferenceAtFullSize) {
+  for (const char* fuse : {"false", "true"}) {
+    EXPECT_THAT(wrong_layers({{"net", "resnet50"}, {"fuse", fuse}, {"threads", "all"}}),
+                testing::IsEmpty());
+  }
+}
+
 class SlowNetworks : public testing::TestWithParam<const char*> {};
 
 TEST_P(SlowNetworks, MatchTheReferenceInEveryMode) {
@@ -89,7 +109,8 @@ TEST_P(SlowNetworks, MatchTheReferenceInEveryMode) {
     options.insert({{"net", net}, {"threads", "all"}});
     if (net == "bert_base" || net == "lstm" || net.starts_with("llama")) options["sequence"] = "8";
     try {
-      EXPECT_THAT(wrong_layers(options), testing::IsEmpty()) << spec_of(options).id();
+      EXPECT_THAT(wrong_layers(options, with_small_images()), testing::IsEmpty())
+          << spec_of(options).id();
     } catch (const Unsupported& error) {
       EXPECT_TRUE(options.contains("dtype")) << error.what();
     }
@@ -115,7 +136,9 @@ TEST(SlowNumbers, SeededNetworksStayFiniteAndClearOfDenormals) {
 TEST(SlowTraining, BackwardStepsMatchTheReference) {
   for (const char* net :
        {"lenet", "resnet18", "mobilenet_v2", "squeezenet1_1", "sparse_linear", "sparse_fallback"}) {
-    EXPECT_THAT(wrong_layers({{"net", net}, {"train", "true"}}), testing::IsEmpty()) << net;
+    EXPECT_THAT(wrong_layers({{"net", net}, {"train", "true"}}, with_small_images()),
+                testing::IsEmpty())
+        << net;
   }
 }
 
