@@ -23,18 +23,32 @@ bench_compile_by_folder(unit_tests)
 target_compile_options(unit_tests PRIVATE -O0)
 bench_compile_by_folder(test_support)
 
-# Suites whose names begin with "Slow" run large networks or many replays.
-add_test(NAME unit COMMAND unit_tests --gtest_brief=1 --gtest_filter=-Slow*)
-add_test(NAME unit_slow COMMAND unit_tests --gtest_brief=1 --gtest_filter=Slow*)
-set(seeded "RC_PARAMS=seed=1 max_success=100")
-set_tests_properties(unit unit_slow PROPERTIES ENVIRONMENT "${seeded}")
+if(BENCH_HAS_ONNX AND BENCH_ONNX_TESTDATA)
+  target_compile_definitions(unit_tests PRIVATE BENCH_ONNX_TESTDATA="${BENCH_ONNX_TESTDATA}")
+else()
+  target_compile_definitions(unit_tests PRIVATE BENCH_ONNX_TESTDATA="")
+endif()
 
+# Tests run side by side, each on a core of its own, so that those that measure are not disturbed.
+# One that needs SEVERAL_CORES runs alone. Those that take the most SECONDS start first.
+function(bench_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg SEVERAL_CORES SECONDS "COMMAND;ENVIRONMENT")
+  if(NOT arg_SEVERAL_CORES)
+    list(PREPEND arg_COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/on_one_core.py ${CMAKE_CURRENT_BINARY_DIR})
+  endif()
+  add_test(NAME ${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 RUN_SERIAL ${arg_SEVERAL_CORES} COST 0${arg_SECONDS}
+    ENVIRONMENT "RC_PARAMS=seed=1 max_success=100;${arg_ENVIRONMENT}")
+endfunction()
+
+set(unit $<TARGET_FILE:unit_tests> --gtest_brief=1)
 if(BENCH_FUZZ)
-  # Sanitizers make even the quick tests take minutes, so two processes share them.
-  add_test(NAME unit_second_half COMMAND unit_tests --gtest_brief=1 --gtest_filter=-Slow*)
-  set(halves "${seeded};GTEST_TOTAL_SHARDS=2")
-  set_tests_properties(unit PROPERTIES ENVIRONMENT "${halves};GTEST_SHARD_INDEX=0" COST 2)
-  set_tests_properties(unit_second_half PROPERTIES ENVIRONMENT "${halves};GTEST_SHARD_INDEX=1" COST 2)
+  # Sanitizers make even the quick tests take minutes, so several processes share them.
+  foreach(shard RANGE 3)
+    add_test(NAME unit_${shard} COMMAND ${unit} --gtest_filter=-Slow*)
+    set_tests_properties(unit_${shard} PROPERTIES COST 1000
+      ENVIRONMENT "RC_PARAMS=seed=1 max_success=100;GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+  endforeach()
   foreach(parser trace suite symbol descriptor onnx worker)
     add_executable(fuzz_${parser} fuzz/${parser}.cpp)
     target_link_libraries(fuzz_${parser} PRIVATE ${all_libraries} -fsanitize=fuzzer)
@@ -42,6 +56,13 @@ if(BENCH_FUZZ)
   endforeach()
   return()
 endif()
+
+# Suites whose names begin with "Slow" run large networks or many replays.
+set(on_all_cores SlowKernels.*:SlowSizes.*)
+bench_test(unit SEVERAL_CORES COMMAND ${unit} --gtest_filter=-Slow*)
+bench_test(unit_full_size SEVERAL_CORES COMMAND ${unit} --gtest_filter=${on_all_cores})
+bench_test(unit_networks SECONDS 100 COMMAND ${unit} --gtest_filter=Slow/SlowNetworks.*)
+bench_test(unit_slow SECONDS 100 COMMAND ${unit} --gtest_filter=Slow*-Slow/SlowNetworks.*:${on_all_cores})
 
 # bench with faults to plant; it loads libdelay.so from its own folder if there is one.
 add_executable(faulty_bench support/faulty_main.cpp)
@@ -68,7 +89,12 @@ if(NOT BENCH_CHROMIUM OR NOT BENCH_NODE OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR
 endif()
 foreach(scenario IN LISTS scenarios)
   get_filename_component(name ${scenario} NAME_WE)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
-    "BENCH_BUILD_DIR=${PROJECT_BINARY_DIR};ONNX_TESTDATA=${BENCH_ONNX_TESTDATA};CHROMIUM=${BENCH_CHROMIUM}")
+  set(needs SECONDS 1)
+  if(name STREQUAL test_several_cores)
+    set(needs SEVERAL_CORES)
+  elseif(name MATCHES "guides|programs|projects|workflows")
+    set(needs SECONDS 100)
+  endif()
+  bench_test(${name} ${needs} COMMAND ${Python3_EXECUTABLE} -B -m unittest -v ${name}
+    ENVIRONMENT BENCH_BUILD_DIR=${PROJECT_BINARY_DIR} CHROMIUM=${BENCH_CHROMIUM})
 endforeach()

@@ -75,3 +75,21 @@ def row(case, name, level="layers"):
 
 def blamed(case):
     return [each["name"] for each in case["layers"] if each["verdict"] == "slower" or each.get("exceeds_limit")]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    except OSError:
+        return False
+
+
+def descendants(pid):
+    found = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            if int(stat.read_text().rsplit(")", 1)[1].split()[1]) == pid:
+                found += [int(stat.parent.name), *descendants(int(stat.parent.name))]
+        except OSError:
+            continue
+    return found

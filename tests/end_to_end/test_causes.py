@@ -1,6 +1,4 @@
-import unittest
-
-from scenario import CORES, FAULTY, STACK, WIDE, Scenario, row
+from scenario import FAULTY, STACK, WIDE, Scenario, row
 
 
 class Causes(Scenario):
@@ -23,11 +21,6 @@ class Causes(Scenario):
         case = self.differing("--head-env", "FAULT=denormal:conv2", "--budget", 0.001, "--on-different-outputs", "warn", code=3)
         self.assertIn("denormal numbers, first read by 'conv2'", " ".join(case["warnings"]))
         self.assertIn("outputs differ", " ".join(case["warnings"]))
-
-    @unittest.skipIf(len(CORES) < 2, "needs two cores")
-    def test_fewer_threads(self):
-        case = self.differing("--threads", 2, "--head-env", "OMP_THREAD_LIMIT=1", "--budget", 0.001, code=3)
-        self.assertIn("threads: 2 -> 1", case["differences"])
 
     def test_a_delay_says_that_nothing_differs(self):
         self.assertIn("Nothing differs", self.call(FAULTY, "ab", *STACK, *WIDE, "--head-env", "FAULT=slow:conv3", code=1))

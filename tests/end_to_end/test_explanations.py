@@ -8,11 +8,11 @@ from scenario import BENCH, FAULTY, NEWEST, WIDE, Scenario, needs_runtimes
 
 class Advice(Scenario):
     def swapped_activation(self, *flags):
-        for name, activation in (("base", "Relu"), ("head", "Tanh")):
+        for name, activation in (("base", "Relu"), ("head", "Softplus")):
             nodes = [node("Conv", "x,w", "c", "conv"), node(activation, "c", "y", "act")]
             (self.folder / f"{name}.onnx").write_bytes(model(nodes, {"x": [1, 1, 64, 64]}, initializers=[floats("w", [16, 1, 1, 1], range(16))], opset=17))
-        case = self.case(BENCH, "ab", "--model", "base.onnx", "--head", "--model head.onnx", *flags, "--budget", 2, code=(0, 1, 3))
-        self.assertIn("the model has 1 Tanh in place of 1 Relu", case["differences"])
+        case = self.case(BENCH, "ab", "--model", "base.onnx", "--head", "--model head.onnx", *flags, *WIDE, code=1)
+        self.assertIn("the model has 1 Softplus in place of 1 Relu", case["differences"])
 
     def test_a_swapped_activation_is_named_on_the_engine(self):
         self.swapped_activation("--fuse")

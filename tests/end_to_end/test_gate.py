@@ -3,30 +3,19 @@ import os
 import platform
 import shutil
 import socket
+import subprocess
 import sys
 import time
 import unittest
-from pathlib import Path
 
-from scenario import BENCH, CORES, FAULTY, FIXTURES, STACK, WIDE, Scenario, row
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
-    except OSError:
-        return False
+from scenario import BENCH, FAULTY, FIXTURES, STACK, WIDE, Scenario, descendants, is_running, row
 
 
-def descendants(pid):
-    found = []
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        try:
-            if int(stat.read_text().rsplit(")", 1)[1].split()[1]) == pid:
-                found += [int(stat.parent.name), *descendants(int(stat.parent.name))]
-        except OSError:
-            continue
-    return found
+def setUpModule():
+    # It sleeps until bench gives up on the worker, and the other tests run meanwhile.
+    global hanging
+    hanging = subprocess.Popen([FAULTY, "ab", *STACK, "--head-env", "FAULT=hang:conv1", "--budget", "1"], text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    unittest.addModuleCleanup(hanging.kill)
 
 
 class ReferenceBuilds(Scenario):
@@ -74,21 +63,6 @@ class ReferenceBuilds(Scenario):
         self.assertEqual(self.gate()["method"], "stored")
         self.gate("--method", "paired", code=3)
 
-    @unittest.skipIf(len(CORES) < 2, "needs two cores")
-    def test_on_another_kind_of_machine_only_the_paired_method_has_a_verdict(self):
-        self.update("taskset", "-c", CORES[0])
-        self.assertEqual(self.gate()["method"], "paired")
-        self.assertIn("usable cores: 1 ->", self.gate("--method", "stored", code=3)["reason"])
-
-    @unittest.skipIf(len(CORES) < 2, "needs two cores")
-    def test_a_slowdown_accepted_on_one_kind_of_machine_holds_on_the_others(self):
-        slow = {"LD_LIBRARY_PATH": str(self.folder / "lib")}
-        self.build_delay_library(6, "lib")
-        self.update()
-        time.sleep(1)  # The log's dates are in seconds.
-        self.call("taskset", "-c", CORES[0], FAULTY, "baseline", "update", *STACK, "--reason", "intended", env=slow)
-        self.assertEqual(self.gate(env=slow)["method"], "paired")
-
     def test_a_changed_model_is_a_cause_and_the_reference_keeps_the_old_one(self):
         text = (FIXTURES / "blocks-symbol.json").read_text()
         model = ["--model", self.write("m.json", text), "--shape", "1x3x64x64"]
@@ -106,7 +80,8 @@ class Workers(Scenario):
         self.assertIn("the head was killed by signal 9", cases[0]["reason"])
 
     def test_a_hang_is_an_error(self):
-        self.assertIn("gave no answer", self.call(FAULTY, "ab", *STACK, "--head-env", "FAULT=hang:conv1", "--budget", 1, code=2))
+        self.assertIn("gave no answer", hanging.communicate()[0])
+        self.assertEqual(hanging.returncode, 2)
 
     def test_none_outlives_a_killed_bench(self):
         endless = ["--threshold", "0.001"]

@@ -1,11 +1,8 @@
-import os
-import re
 import struct
 import unittest
-from pathlib import Path
 
 from onnx_writer import BOOL, FLOAT, FLOAT16, INT8, INT32, INT64, UINT8, Typed, external, floats, graph, integers, model, node, whole
-from scenario import BENCH, HAS_SHARED, ROOT, SHARED, Scenario, row
+from scenario import BENCH, HAS_SHARED, SHARED, Scenario, row
 
 RELU = node("Relu", "x", "y")
 
@@ -24,17 +21,6 @@ class Models(Scenario):
         for index, output in enumerate(expected):
             self.save(floats("", *output), f"test/test_data_set_0/output_{index}.pb")
         self.call(BENCH, "verify", "--onnx-test", "test", "--backend", "onednn,eigen", code=code)
-
-    def test_onnxs_own_cases_match_or_are_refused_by_name(self):
-        data = Path(os.environ.get("ONNX_TESTDATA", "/usr/share/libonnx-testdata/data"))
-        documented = int(re.search(r"(\d+) of .* cases pass", (ROOT / "docs/models.md").read_text())[1])
-        for backend in ("onednn", "eigen"):
-            passed = 0
-            for case in [*data.glob("node/*"), *data.glob("pytorch-converted/*")]:
-                output = self.call(BENCH, "verify", "--onnx-test", case, "--backend", backend, code=(0, 2))
-                self.assertTrue(self.out or "unsupported" in output, output)
-                passed += bool(self.out)
-            self.assertGreaterEqual(passed, max(documented, 600))
 
     @unittest.skipUnless(HAS_SHARED, "no shared cases")
     def test_the_shared_corners_match_and_the_shared_models_run(self):

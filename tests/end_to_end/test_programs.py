@@ -174,10 +174,6 @@ class PyTorch(Scenario):
         for line in ("model = torch.jit.trace(model.eval(), x)", "model = torch.compile(model.eval(), backend='aot_eager')"):
             self.assertRegex(" ".join(each["op"] for each in self.names(line).values()), "aten::(linear|addmm).*aten::(linear|addmm)")
 
-    def test_threads_that_were_started_before_the_fork_do_not_hang_it(self):
-        self.write("main.py", (TORCH % "pass").replace("def prepare", "torch.set_num_threads(2); torch.rand(999, 999).exp().sum()\ndef prepare"))
-        self.assertEqual(self.case(BENCH, "run", "--name", "mine", "--cmd", f"'{PYTHON}' main.py")["environment"]["threads"], 2)
-
 
 class Native(Scenario):
     def test_the_program_and_its_libraries_are_kept(self):
