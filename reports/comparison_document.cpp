@@ -293,6 +293,8 @@ std::vector<const Outcome*> worst_first(const Comparison& comparison) {
 
 Heading verdict_sentence(const Comparison& comparison) {
   if (comparison.cases.size() == 1) return case_title(comparison.cases[0]);
+  if (comparison.cases.empty())
+    return {"No case was compared, so nothing was checked.", Tone::unsure};
   const std::string all = counted(comparison.cases.size(), "case");
   std::vector<std::string> clauses;
   const auto recorded = std::ranges::count(comparison.cases, Reason::Kind::first_baseline,

@@ -105,13 +105,16 @@ const char* pattern_of(const Reason& reason) {
              "2x between runs. The rows are ranked all the same. For a verdict, give five or more "
              "runs a side, or let `bench ab` run both in turns.";
     case too_few_runs:
-      return "{amount} of {of} rows are too noisy to judge from these runs. Add runs, or let "
+      return "{amount} of {of} rows are too noisy to judge from these runs: {name}. Add runs, or "
+             "let "
              "`bench ab` run both in turns.";
     case busy_machine:
       return "{amount} of {of} rows could not be judged, because the machine ran at another speed "
-             "than when the baseline was recorded. Try again later, or use the paired method.";
+             "than when the baseline was recorded: {name}. Try again later, or use the paired "
+             "method.";
     case noisy:
-      return "{amount} of {of} rows are still too noisy to judge. Raise --budget, use a quieter "
+      return "{amount} of {of} rows are still too noisy to judge: {name}. Raise --budget, use a "
+             "quieter "
              "machine, or relax --fail-on or the thresholds.";
     case budget_spent:
       return "The time ran out after {amount} of the {of} rounds that a verdict needs. Raise "
@@ -149,7 +152,8 @@ const char* pattern_of(const Reason& reason) {
              "long. Check that all the head's runs are of the same code and from a quiet machine, "
              "or let `bench ab` run both in turns.";
     case unclear_rows:
-      return "{amount} of the other layers and operators could not be judged for noise. That does "
+      return "{amount} of the other layers and operators could not be judged for noise: {name}. "
+             "That does "
              "not put the failure in doubt.";
     case part_missing:
       return "There is a baseline of this part, and some or all of these runs lack it. Record the "
@@ -174,6 +178,15 @@ const char* pattern_of(const Reason& reason) {
     case reference_slower:
       return "The reference takes {amount:.1f} times as long as when it was recorded, so something "
              "may have changed that reaches both sides.";
+    case unproven_slowdown:
+      return "Some rows look slower than their limits allow, and the rounds could not prove it: "
+             "{name}. That is never taken for a pass. Raise --budget, or use a quieter machine.";
+    case negligible_rows:
+      return "Some rows stayed unclear, and are too small to matter even together: {name}.";
+    case outputs_unchecked:
+      return "Outputs that differ are to fail this case, and they could not be compared, since "
+             "they vary from run to run or the sides got other inputs. Seed what is random, or "
+             "give --on-different-outputs warn.";
     case new_case: return "This case is new. It runs, but the base has nothing to compare it with.";
   }
   return "{name}";

@@ -115,6 +115,7 @@ Json outcome_json(const Outcome& each, RawSamples raw, const Wording& wording) {
   json["method"] = method_name(evidence.method);
   if (evidence.method == Method::paired || evidence.method == Method::commands)
     json["turns"] = evidence.method == Method::paired ? "iterations" : "processes";
+  if (each.verdict == Verdict::inconclusive) json["doubt"] = name_of(kDoubts, each.doubt);
   json["summary"] = wording.summary(each);
   if (each.reason) json["reason"] = wording.reason(each.reason);
   if (each.reason.kind == Reason::Kind::no_baseline) json["baseline"] = "missing";
@@ -150,6 +151,9 @@ Outcome outcome_from(const Json& json) {
   }
   if (json.value("turns", "") == "processes") evidence.method = Method::commands;
   if (json.contains("reason")) each.reason = {Reason::Kind::recorded, json["reason"]};
+  // Earlier releases did not say.
+  if (!json.contains("baseline"))
+    each.doubt = find_named(kDoubts, json.value("doubt", "precision"), "doubt").value;
   found.differences = causes_from(json.at("differences"));
   const auto was_compared = [&](std::string_view key) {
     return json.contains(key) && json.at(key).at("ratio") > 0;

@@ -22,6 +22,8 @@ struct Circumstances {
   // The best time of the base's total when it was recorded on this kind of machine, if the base may
   // use files that are not kept with it. Otherwise 0.
   double recorded_ns = 0;
+  // Whether the budget allows no further round.
+  bool is_last_look = false;
 };
 
 }  // namespace bench

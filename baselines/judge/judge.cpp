@@ -12,6 +12,7 @@
 #include "baselines/judge/outputs.hpp"
 #include "baselines/judge/row_thresholds.hpp"
 #include "baselines/judge/shares.hpp"
+#include "baselines/judge/verdict.hpp"
 #include "baselines/judge/waivers.hpp"
 
 namespace bench {
@@ -62,35 +63,21 @@ class Judge {
     found.differences = describe_differences(base_.info, head_.info);
     for (const Quantity& quantity : quantities_) changes_.push_back(change_of(quantity));
     note_savings();
-    for (size_t at = 0; at < quantities_.size(); ++at) {
-      const Quantity& quantity = quantities_[at];
-      Change& change = changes_[at];
-      const RowVerdict verdict =
-          change.verdict == RowVerdict::added ? judge_added(quantity, change) : change.verdict;
-      // The total, which is taken with the profiler off, must bear out what this row shows.
-      if (is_profiler_overhead(quantity) && change.verdict != changes_[0].verdict) {
-        if (change.verdict == RowVerdict::slower) change.verdict = RowVerdict::unclear;
-        if (change.verdict == RowVerdict::faster) change.verdict = RowVerdict::same;
-      }
-      if (decides(quantity) && !is_profiler_overhead(quantity)) count(quantity, change, verdict);
-      if (quantity.level != Level::total)
-        (quantity.level == Level::op ? found.ops : found.layers).push_back(change);
-    }
-    if (deciding_ == 0 && !policy_.only_layer.empty())
+    for (size_t at = 0; at < quantities_.size(); ++at) add_row(at, found);
+    if (deciding_.empty() && !policy_.only_layer.empty())
       fail_unknown("layer", policy_.only_layer, names_of(found.layers));
     found.total = changes_[0];
     found.waivers = waivers_.reasons();
-    found.outputs = confirmed_outputs();
     for (const Metric& metric : metrics()) add_metric(metric, result);
     waive_metrics(policy_.waivers, found);
     for (MetricChange& each : found.metrics) {
       each.decides = each.decides && policy_.only_layer.empty();
-      if (!each.decides) continue;
-      count(each.change.verdict);
-      if (each.change.verdict == RowVerdict::unclear)
-        note_suspect({Level::total, each.change.name});
+      if (each.decides) add_deciding({Level::total, each.change});
     }
-    return conclude(std::move(result));
+    found.outputs = confirmed_outputs();
+    const bool wants_more = conclude(deciding_, standing(), result);
+    if (result.verdict == Verdict::pass) warn_of_idle_waivers(policy_, result);
+    return {std::move(result), wants_more, new_suspects_};
   }
 
  private:
@@ -102,9 +89,34 @@ class Judge {
     return threshold;
   }
 
-  void note_suspect(const Suspect& suspect) {
-    if (unconfirmed_.contains(suspect) && !known_.suspects.contains(suspect))
+  void add_deciding(DecidingRow row) {
+    const Suspect suspect(row.level, row.change.name);
+    if (row.change.verdict == RowVerdict::unclear && unconfirmed_.contains(suspect) &&
+        !known_.suspects.contains(suspect))
       new_suspects_.push_back(suspect);
+    deciding_.push_back(std::move(row));
+  }
+
+  void add_row(size_t at, Diff& found) {
+    const Quantity& quantity = quantities_[at];
+    Change& change = changes_[at];
+    DecidingRow row{quantity.level, reviews_.contains(&quantity) ? reviews_.at(&quantity) : change};
+    if (change.verdict == RowVerdict::added)
+      row = {quantity.level, judge_added(quantity, change), true};
+    row.change.name = quantity.name;
+    row.is_typically_slower = !row.is_new && change.verdict == RowVerdict::unclear &&
+                              change.low < 1 + change.limit && base_.round_count() > 1 &&
+                              change.ratio > 1.5 &&
+                              is_typically_slower(quantity, method_, thresholds_.of(quantity));
+    if (!is_profiler_overhead(quantity)) {
+      if (decides(quantity)) add_deciding(std::move(row));
+    } else if (change.verdict != changes_[0].verdict) {
+      // The total, which is taken with the profiler off, must bear out what this row shows.
+      if (change.verdict == RowVerdict::slower) change.verdict = RowVerdict::unclear;
+      if (change.verdict == RowVerdict::faster) change.verdict = RowVerdict::same;
+    }
+    if (quantity.level != Level::total)
+      (quantity.level == Level::op ? found.ops : found.layers).push_back(change);
   }
 
   // Under the row's own limit or `at_least` this one, whichever is wider.
@@ -130,10 +142,10 @@ class Judge {
     } else {
       change = compare(quantity, 0);
       if (change.verdict == RowVerdict::slower || change.verdict == RowVerdict::unclear) {
-        change.verdict = waivers_.review(quantity, change.verdict,
-                                         [this](const Quantity& part, double at_least) {
-                                           return compare(part, at_least).verdict;
-                                         });
+        const Change& review = reviews_[&quantity] = waivers_.review(
+            quantity, change,
+            [this](const Quantity& part, double at_least) { return compare(part, at_least); });
+        change.verdict = review.verdict;
       }
     }
     change.name = quantity.name;
@@ -163,11 +175,10 @@ class Judge {
     }
   }
 
-  // Returns the verdict that the added time deserves. A new operator that runs only inside layers
+  // Returns the comparison that the added time gets. A new operator that runs only inside layers
   // is judged in those.
-  RowVerdict judge_added(const Quantity& quantity, Change& change) {
-    if (head_.info.traits.has_independent_rows || quantity.match.is_variant)
-      return RowVerdict::added;
+  Change judge_added(const Quantity& quantity, Change& change) {
+    if (head_.info.traits.has_independent_rows || quantity.match.is_variant) return change;
     const double padding = thresholds_.typical_small_row_ns(quantity.level);
     const Series before(base_.round_count(), {padding, padding, {}, padding});
     const Series after(head_.round_count(), before[0]);
@@ -179,12 +190,11 @@ class Judge {
       (waivers_.covers(&head_.whole[row]) ? waived : padded.head).push_back(&head_.whole[row]);
       saved += savings_[row];
     }
-    const RowVerdict verdict =
-        compare(padded, thresholds_.of(padded).limit + (saved / std::max(padding, kLeastTime)))
-            .verdict;
-    change.exceeds_limit = verdict == RowVerdict::slower;
+    Change judged =
+        compare(padded, thresholds_.of(padded).limit + (saved / std::max(padding, kLeastTime)));
+    change.exceeds_limit = judged.verdict == RowVerdict::slower;
     for (const Series* part : waived) waivers_.spend(part);
-    return verdict;
+    return judged;
   }
 
   bool is_profiler_overhead(const Quantity& quantity) const {
@@ -200,29 +210,6 @@ class Judge {
       return quantity.level == Level::total;
     return head_.info.traits.has_independent_rows ? quantity.level == policy_.fail_on
                                                   : quantity.level <= policy_.fail_on;
-  }
-
-  void count(RowVerdict verdict) {
-    ++deciding_;
-    if (verdict == RowVerdict::added || verdict == RowVerdict::removed) ++one_sided_;
-    if (verdict == RowVerdict::slower) ++slower_;
-    if (verdict == RowVerdict::unclear) ++unclear_;
-  }
-
-  void count(const Quantity& quantity, const Change& change, RowVerdict verdict) {
-    count(verdict);
-    if (verdict != RowVerdict::unclear) return;
-    note_suspect({quantity.level, quantity.name});
-    // Beside a slower total, only a row that stands out from it would add to the answer.
-    const double excess = change.ratio / std::max(changes_[0].ratio, 1.0);
-    if (quantity.base.empty() ||
-        (change.ratio > 1 + change.limit && excess > 1 + (change.limit / 2)))
-      ++outstanding_;
-    if (!quantity.base.empty() && !typically_slower_ && change.low < 1 + change.limit &&
-        base_.round_count() > 1 && change.ratio > 1.5 &&
-        is_typically_slower(quantity, method_, thresholds_.of(quantity)))
-      typically_slower_ = {
-          .kind = Reason::Kind::typical_slower, .name = change.name, .amount = change.ratio};
   }
 
   void add_metric(const Metric& metric, Outcome& result) {
@@ -244,75 +231,47 @@ class Judge {
 
   // Outputs that differ may only be random, as fresh processes would show.
   OutputsCheck confirmed_outputs() {
-    const OutputsCheck check =
-        compare_outputs(base_.info, head_.info, policy_.different_outputs_fail);
+    const OutputsCheck check = compare_outputs(base_.info, head_.info, policy_);
+    if (check.verdict == OutputsVerdict::unchecked && policy_.different_outputs_fail == true &&
+        !base_.info.outputs.empty())
+      coverage_.gaps.push_back({Reason::Kind::outputs_unchecked});
     const Suspect suspect(Level::total, "outputs");
     const RowThreshold needed = with_confirmation({}, suspect);
     if (!check.fails || check.verdict != OutputsVerdict::different ||
         needed.fresh_from + needed.confirming_rounds <= head_.round_count())
       return check;
-    count(RowVerdict::unclear);
     unconfirmed_.insert(suspect);
-    note_suspect(suspect);
-    ++outstanding_;
+    add_deciding({Level::total, {.name = suspect.second, .is_suspect = true}, true});
     return {};
   }
 
-  // All that stands in the way of a pass, the most telling first.
-  std::vector<Reason> gaps(const Reason& incomparable) const {
+  std::vector<Reason> gaps() const {
     // Something that bench cannot see, such as a database, may have made both sides slower.
     constexpr double kBeyondNoise = 1.5;
     std::vector<Reason> all = coverage_.gaps;
-    if (incomparable) all.insert(all.begin(), incomparable);
     std::ranges::copy(known_.gaps, std::back_inserter(all));
-    if (slower_ > 0) return all;
-    if (one_sided_ == deciding_ && all.empty())
+    const auto is = [](auto... verdicts) {
+      return [=](const DecidingRow& row) { return ((row.change.verdict == verdicts) || ...); };
+    };
+    if (std::ranges::any_of(deciding_, is(RowVerdict::slower))) return all;
+    if (all.empty() && std::ranges::all_of(deciding_, is(RowVerdict::added, RowVerdict::removed)))
       all.push_back({Reason::Kind::layer_on_one_side, policy_.only_layer});
     if (const double now = best_time({&base_.total});
         known_.recorded_ns > 0 && now > kBeyondNoise * known_.recorded_ns)
       all.push_back({.kind = Reason::Kind::reference_slower, .amount = now / known_.recorded_ns});
-
     return all;
   }
 
-  InterimOutcome conclude(Outcome result) const {
-    const Reason incomparable = why_incomparable(base_.info, head_.info, method_);
-    std::vector<Reason> unchecked = gaps(incomparable);
-    bool wants_more = unclear_ > 0 && !incomparable;
-    if (result.diff.outputs.fails || (slower_ > 0 && !incomparable)) {
-      const size_t most_rounds = method_ == Method::paired ? 24 : kConclusiveRounds + 16;
-      result.verdict = Verdict::regression;
-      wants_more = head_.round_count() < kFewestPairedRounds ||
-                   (outstanding_ > 0 && head_.round_count() < most_rounds);
-
-      if (unclear_ > 0)
-        unchecked.push_back(
-            {.kind = Reason::Kind::unclear_rows, .amount = static_cast<double>(unclear_)});
-    } else if (unchecked.empty() && !wants_more) {
-      result.verdict = Verdict::pass;
-    } else {
-      if (wants_more) unchecked.push_back(typically_slower_ ? typically_slower_ : why_unclear());
-      result.verdict = Verdict::inconclusive;
-      result.reason = unchecked[0];
-      unchecked.erase(unchecked.begin());
-    }
-    std::ranges::move(unchecked, std::back_inserter(result.not_checked));
-    return {std::move(result), wants_more, new_suspects_};
-  }
-
-  Reason why_unclear() const {
-    using enum Reason::Kind;
+  Standing standing() const {
     const RowThreshold threshold = thresholds_.of(quantities_[0]);
-    Reason reason{
-        .kind = threshold.machine_slowdown * threshold.machine_speedup > 1 ? busy_machine : noisy,
-        .amount = static_cast<double>(unclear_),
-        .of = static_cast<double>(deciding_)};
-    if (method_ == Method::paired && head_.round_count() < kFewestPairedRounds)
-      return {.kind = budget_spent,
-              .amount = static_cast<double>(head_.round_count()),
-              .of = kFewestPairedRounds};
-    if (method_ == Method::files) reason.kind = base_.round_count() == 1 ? one_run : too_few_runs;
-    return reason;
+    return {.method = method_,
+            .base_rounds = base_.round_count(),
+            .head_rounds = head_.round_count(),
+            .incomparable = why_incomparable(base_.info, head_.info, method_),
+            .gaps = gaps(),
+            .total_decides = decides(quantities_[0]),
+            .machine_changed_speed = threshold.machine_slowdown * threshold.machine_speedup > 1,
+            .is_last_look = known_.is_last_look || method_ == Method::files};
   }
 
   const Samples& base_;
@@ -333,13 +292,9 @@ class Judge {
   std::vector<Change> changes_;
   // By the row of an added layer: the nanoseconds that its neighbours lost.
   std::map<size_t, double> savings_;
-  Reason typically_slower_;
-  size_t deciding_ = 0;
-  size_t one_sided_ = 0;
-  size_t slower_ = 0;
-  size_t unclear_ = 0;
-  // Unclear rows that would add to the answer if they failed.
-  size_t outstanding_ = 0;
+  // Of those that did not pass at once: the comparison under their waivers.
+  std::map<const Quantity*, Change> reviews_;
+  std::vector<DecidingRow> deciding_;
 };
 
 }  // namespace

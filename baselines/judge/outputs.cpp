@@ -54,9 +54,9 @@ bool should_agree(const CaseInfo& base, const CaseInfo& head) {
 
 }  // namespace
 
-OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, bool strict) {
+OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, const Policy& policy) {
   if (base.outputs.empty()) return {};
-  OutputsCheck check{.tolerance = output_tolerance(base, head)};
+  OutputsCheck check{.tolerance = policy.output_tolerance.value_or(output_tolerance(base, head))};
   bool shapes_differ = base.outputs.size() != head.outputs.size();
   for (size_t at = 0; at < head.outputs.size(); ++at) {
     const OutputSample* twin = at < base.outputs.size() ? &base.outputs[at] : nullptr;
@@ -73,10 +73,11 @@ OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, bool st
       base.outputs_vary || head.outputs_vary)
     return {};
   // Of a program, other shapes are the one sign that it was meant to compute something else.
-  const bool comparable = should_agree(base, head) && !(shapes_differ && head.traits.is_opaque);
+  const bool comparable = policy.different_outputs_fail == true ||
+                          (should_agree(base, head) && !(shapes_differ && head.traits.is_opaque));
   if (check.difference > check.tolerance || (shapes_differ && comparable)) {
     check.verdict = OutputsVerdict::different;
-    check.fails = strict && comparable;
+    check.fails = policy.different_outputs_fail.value_or(comparable);
     if (check.difference <= check.tolerance) check.difference = 0;
   } else if (!shapes_differ) {
     check.verdict = OutputsVerdict::same;

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "baselines/judge/policy.hpp"
 #include "baselines/model/comparison.hpp"
 
 namespace bench {
 
 // New NaNs or infinities always fail. Other values fail if `strict`, and both sides ran the same
 // model on the same inputs.
-OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, bool strict);
+OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, const Policy& policy);
 
 }  // namespace bench

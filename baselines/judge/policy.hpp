@@ -26,9 +26,15 @@ struct Waiver {
   std::string reason{};
   // The ratios that metrics may reach with it, by MetricLimit::waiver_key.
   std::map<std::string_view, double> max_metric_ratios{};
+  // What the total may reach, if that is less than `max_ratio`.
+  std::optional<double> max_total_ratio{};
 
   bool operator==(const Waiver&) const = default;
 };
+
+// The default limits of paired rounds, and those of --strict, by Level.
+inline constexpr std::array<double, 3> kPairedLimits = {0.03, 0.05, 0.10};
+inline constexpr std::array<double, 3> kStrictLimits = {0.01, 0.02, 0.03};
 
 struct Policy {
   // The user's limits as fractions, by Level. Where there is none, the method's default applies.
@@ -47,8 +53,10 @@ struct Policy {
 
   // The user's limits as fractions, by MetricLimit::flag.
   std::map<std::string_view, double> metric_thresholds{};
-  // Where both sides should compute the same.
-  bool different_outputs_fail = true;
+  // Without it, they fail where both sides should compute the same.
+  std::optional<bool> different_outputs_fail{};
+  // As a fraction of the base's largest value. Without it, the sides' types decide.
+  std::optional<double> output_tolerance{};
 
   // The user's limit for a row, if there is one.
   std::optional<double> limit_for(Level level, const std::string& name) const;

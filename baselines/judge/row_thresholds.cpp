@@ -11,9 +11,7 @@ namespace {
 constexpr double kFalseAlarmRate = 0.01;
 
 // By Level.
-constexpr std::array<double, 3> kPairedLimits = {0.03, 0.05, 0.10};
 constexpr std::array<double, 3> kBestTimeLimits = {0.08, 0.12, 0.18};
-constexpr std::array<double, 3> kStrictLimits = {0.01, 0.02, 0.03};
 // A loss below this share of the iteration never fails. It scales with the default limits.
 constexpr std::array<double, 3> kLeastShares = {0, 0.0025, 0.001};
 

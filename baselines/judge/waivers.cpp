@@ -1,6 +1,9 @@
 #include "baselines/judge/waivers.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "baselines/judge/evidence.hpp"
@@ -14,6 +17,18 @@ Parts all_parts(const Samples& side) {
     if (side.info.rows[row].role == RowRole::layer) parts.push_back(&side.whole[row]);
   }
   return parts;
+}
+
+// Waivers with one reason are of one change, and share their cap on the total.
+double allowed_ratio(const std::vector<const Waiver*>& used, Level level) {
+  const double widest = std::ranges::max(used, {}, &Waiver::max_ratio)->max_ratio;
+  if (level != Level::total) return widest;
+  std::map<std::string, double> caps;
+  for (const Waiver* waiver : used)
+    caps[waiver->reason] = std::max(caps[waiver->reason], waiver->max_total_ratio.value_or(widest));
+  double product = 1;
+  for (const auto& cap : caps) product *= cap.second;
+  return std::min(product, widest);
 }
 
 }  // namespace
@@ -33,8 +48,8 @@ WaiverCheck::WaiverCheck(const Samples& base, const Samples& head,
   }
 }
 
-RowVerdict WaiverCheck::review(const Quantity& quantity, RowVerdict verdict,
-                               const Compare& compare_quantity) {
+Change WaiverCheck::review(const Quantity& quantity, Change change,
+                           const Compare& compare_quantity) {
   Quantity rest = quantity;
   if (quantity.level == Level::total)
     std::tie(rest.base, rest.head) = std::pair(all_parts(base_), all_parts(head_));
@@ -46,18 +61,19 @@ RowVerdict WaiverCheck::review(const Quantity& quantity, RowVerdict verdict,
       return waivers_.contains(part);
     });
   }
-  if (used.empty()) return verdict;
-  const double allowed = std::ranges::max(used, {}, &Waiver::max_ratio)->max_ratio - 1;
-  const bool has_rest = !rest.base.empty() && !rest.head.empty();
-  const std::array verdicts = {compare_quantity(quantity, allowed),
-                               has_rest ? compare_quantity(rest, 0) : RowVerdict::same};
+  if (used.empty()) return change;
+  std::vector<Change> parts_judged = {
+      compare_quantity(quantity, allowed_ratio(used, quantity.level) - 1)};
+  if (!rest.base.empty() && !rest.head.empty()) parts_judged.push_back(compare_quantity(rest, 0));
   for (const RowVerdict failing : {RowVerdict::slower, RowVerdict::unclear}) {
-    if (std::ranges::count(verdicts, failing) > 0) return failing;
+    const auto found = std::ranges::find(parts_judged, failing, &Change::verdict);
+    if (found != parts_judged.end()) return *found;
   }
   for (const Parts& parts : {whole.base, whole.head}) {
     for (const Series* part : parts) spend(part);
   }
-  return RowVerdict::waived;
+  change.verdict = RowVerdict::waived;
+  return change;
 }
 
 void WaiverCheck::spend(const Series* part) {
@@ -80,6 +96,17 @@ void waive_metrics(const std::vector<Waiver>& waivers, Diff& found) {
     change.verdict = RowVerdict::waived;
     if (std::ranges::count(found.waivers, waiver->reason) == 0)
       found.waivers.push_back(waiver->reason);
+  }
+}
+
+void warn_of_idle_waivers(const Policy& policy, Outcome& outcome) {
+  std::set<std::string> told(outcome.diff.waivers.begin(), outcome.diff.waivers.end());
+  for (const Waiver& waiver : policy.waivers) {
+    if (told.insert(waiver.reason).second)
+      outcome.warnings.push_back(
+          fmt::format("the waiver '{}' excused nothing in this case. Remove it, or it may hide a "
+                      "later slowdown.",
+                      waiver.reason));
   }
 }
 

@@ -11,15 +11,15 @@ namespace bench {
 // Applies waivers to the quantities of one judgement.
 class WaiverCheck {
  public:
-  // Gives a quantity its verdict, under its own limit or `at_least` this one, whichever is wider.
-  using Compare = std::function<RowVerdict(const Quantity& quantity, double at_least)>;
+  // Compares a quantity under its own limit or `at_least` this one, whichever is wider.
+  using Compare = std::function<Change(const Quantity& quantity, double at_least)>;
 
   WaiverCheck(const Samples& base, const Samples& head, const std::vector<Quantity>& quantities,
               const Policy& policy);
 
   // For a quantity that did not pass. It is waived if it stays within the waiver's ratio and all in
-  // it that has no waiver passes.
-  RowVerdict review(const Quantity& quantity, RowVerdict verdict, const Compare& compare_quantity);
+  // it that has no waiver passes. Returns the comparison that decides.
+  Change review(const Quantity& quantity, Change change, const Compare& compare_quantity);
 
   // A new layer has no ratio to be held to, so a waiver that names it lets it pass. The total still
   // has one.
@@ -38,5 +38,8 @@ class WaiverCheck {
 
 // Lets each metric grow as far as some waiver allows.
 void waive_metrics(const std::vector<Waiver>& waivers, Diff& found);
+
+// For a case that passed.
+void warn_of_idle_waivers(const Policy& policy, Outcome& outcome);
 
 }  // namespace bench

@@ -10,9 +10,12 @@ void Comparison::add(Outcome outcome) {
 }
 
 Verdict Comparison::verdict(Tolerated tolerated) const {
-  Verdict worst = Verdict::pass;
+  Verdict worst = cases.empty() && !shard ? Verdict::inconclusive : Verdict::pass;
   for (const Outcome& each : cases) {
-    if (each.verdict != Verdict::inconclusive || tolerated == Tolerated::none)
+    const bool is_tolerated = each.doubt == Doubt::precision ? tolerated != Tolerated::none
+                                                             : each.doubt == Doubt::coverage &&
+                                                                   tolerated == Tolerated::coverage;
+    if (each.verdict != Verdict::inconclusive || !is_tolerated)
       worst = std::max(worst, each.verdict);
   }
   return worst;

@@ -147,6 +147,20 @@ struct Evidence {
   std::string reference_build{};
 };
 
+// What a case without a verdict leaves open, the least grave first.
+enum class Doubt : uint8_t {
+  // All was measured and nothing looks slower, but some intervals are too wide.
+  precision,
+  // Something was not measured or could not be compared.
+  coverage,
+  // A row looks slower than its limit allows, and that is not proven.
+  slowdown,
+};
+
+inline constexpr std::array<Named<Doubt>, 3> kDoubts = {{{"precision", Doubt::precision},
+                                                         {"coverage", Doubt::coverage},
+                                                         {"slowdown", Doubt::slowdown}}};
+
 // How one case ended: skipped, failed with an error, or judged.
 struct Outcome {
   std::string id{};
@@ -163,10 +177,12 @@ struct Outcome {
   std::string accept{};
   // Where a suite's waivers accept slowdowns instead: the JSON of one that would accept this.
   std::string waiver{};
+  // Only for a case without a verdict.
+  Doubt doubt = Doubt::coverage;
 };
 
-// Which cases without a verdict a job may have and still succeed.
-enum class Tolerated : uint8_t { none, all };
+// The gravest doubt that a job may be left with and still succeed. A slowdown is never one.
+enum class Tolerated : uint8_t { none, precision, coverage };
 
 struct Comparison {
   std::vector<Outcome> cases{};
@@ -175,7 +191,8 @@ struct Comparison {
   std::vector<Outcome> skipped{};
 
   void add(Outcome outcome);
-  // That of the whole job: the gravest of its cases', apart from those that are tolerated.
+  // That of the whole job: the gravest of its cases', apart from those that are tolerated. A job
+  // that judged nothing has none, unless it is one of several shards.
   Verdict verdict(Tolerated tolerated = Tolerated::none) const;
 };
 

@@ -107,6 +107,9 @@ struct Reason {
     outputs_vary,
     no_device_baseline,
     reference_slower,
+    outputs_unchecked,
+    negligible_rows,
+    unproven_slowdown,
   };
 
   Kind kind = Kind::none;

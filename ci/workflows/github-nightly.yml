@@ -53,7 +53,7 @@ jobs:
         run: |
           flags=(--shard "$SHARD" --store .bench/store --data-branch bench-data)
           [ "$IS_DEFAULT_BRANCH" = true ] || flags+=(--read-only)
-          bash .bench/run nightly "${flags[@]}"
+          bash .bench/run nightly --on-inconclusive fail "${flags[@]}"
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
@@ -89,7 +89,7 @@ jobs:
         run: |
           flags=(--merge --store .bench/store --data-branch bench-data)
           [ "$IS_DEFAULT_BRANCH" = true ] || flags+=(--read-only)
-          bash .bench/run nightly "${flags[@]}"
+          bash .bench/run nightly --on-inconclusive fail "${flags[@]}"
       - name: Write the job summary
         if: ${{ !cancelled() }}
         run: if [ -f bench-report/summary.md ]; then cat bench-report/summary.md >> "$GITHUB_STEP_SUMMARY"; fi

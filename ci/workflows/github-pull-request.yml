@@ -35,7 +35,7 @@ jobs:
         env:
           # A fork's token may not comment. The job summary has the same text.
           BENCH_COMMENT_TOKEN: ${{ github.token }}
-        run: bash .bench/run pull-request --target "origin/$GITHUB_BASE_REF" --on-new-suite warn --comment
+        run: bash .bench/run pull-request --target "origin/$GITHUB_BASE_REF" --on-inconclusive fail --on-new-suite warn --comment
       - name: Write the job summary
         if: ${{ !cancelled() }}
         run: if [ -f bench-report/summary.md ]; then cat bench-report/summary.md >> "$GITHUB_STEP_SUMMARY"; fi

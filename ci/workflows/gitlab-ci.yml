@@ -50,7 +50,7 @@ bench-measure:
   script:
     - set -- --shard "${CI_NODE_INDEX:-1}/${CI_NODE_TOTAL:-1}" --store .bench/store --data-branch bench-data
     - if [ "$CI_COMMIT_BRANCH" != "$CI_DEFAULT_BRANCH" ]; then set -- "$@" --read-only; fi
-    - bash .bench/run nightly "$@"
+    - bash .bench/run nightly --on-inconclusive fail "$@"
   artifacts:
     expire_in: 7 days
     reports: null
@@ -74,7 +74,7 @@ bench-record:
         export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=remote.origin.pushurl
         export GIT_CONFIG_VALUE_0="${CI_SERVER_URL%%://*}://oauth2:$BENCH_PUSH_TOKEN@${CI_SERVER_URL#*://}/$CI_PROJECT_PATH.git"
       fi
-    - bash .bench/run nightly "$@"
+    - bash .bench/run nightly --on-inconclusive fail "$@"
 
 # For a project whose pipelines are those of branches. It compares with the default branch.
 bench-branch:
@@ -83,7 +83,7 @@ bench-branch:
     - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
   script:
     - git fetch --quiet origin "+refs/heads/$CI_DEFAULT_BRANCH:refs/remotes/origin/$CI_DEFAULT_BRANCH"
-    - bash .bench/run pull-request --target "origin/$CI_DEFAULT_BRANCH" --on-new-suite warn ${BENCH_COMMENT_TOKEN:+--comment}
+    - bash .bench/run pull-request --target "origin/$CI_DEFAULT_BRANCH" --on-inconclusive fail --on-new-suite warn ${BENCH_COMMENT_TOKEN:+--comment}
 
 # For a project that has merge-request pipelines. GitLab starts no pipeline for a job in .post alone,
 # so this one never hides the project's own jobs.
@@ -95,6 +95,6 @@ bench-merge-request:
   script:
     # The first is set in merged-results pipelines and merge trains, where it is what the result was built on.
     - target=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
-    - bash .bench/run pull-request --target "$target" --on-new-suite warn ${BENCH_COMMENT_TOKEN:+--comment}
+    - bash .bench/run pull-request --target "$target" --on-inconclusive fail --on-new-suite warn ${BENCH_COMMENT_TOKEN:+--comment}
   artifacts:
     expose_as: bench report

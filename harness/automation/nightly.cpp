@@ -30,21 +30,20 @@ class NightSteps {
     program_ = project.program_in(".", ".");
   }
 
+  // Cases without a verdict are left to the caller.
   Verdict gate(const ReportFolder& reports, bool records) const {
     restore_lost_builds();
     std::vector<std::string> flags = joined(cases_, reports.flags());
-    // The history fails a case that has had no verdict for too long.
-    if (records) flags = joined(flags, {"--record", "--on-inconclusive", "warn"});
+    if (records) flags.emplace_back("--record");
     // Its report would call a first night a lack of baselines.
     const Capture unused;
-    const Verdict verdict =
-        project_.run(joined({program_, "gate"}, flags), {}, unused.descriptor());
+    const Verdict ended = project_.run(joined({program_, "gate"}, flags), {}, unused.descriptor());
+    const Verdict verdict = ended == Verdict::inconclusive ? Verdict::pass : ended;
     if (!exists(reports.comparison()))
       fail("'{} gate' ended without a result, so nothing was judged. The log above says why.",
            program_.string());
     if (!records) return verdict;
 
-    // A night too noisy to record a baseline counts, like any other, as one without a verdict.
     const Verdict updated = project_.run(
         joined({program_, "baseline", "update", "--after", reports.comparison()}, cases_));
     return updated == Verdict::pass || updated == Verdict::inconclusive
@@ -101,6 +100,14 @@ Comparison show_night(const NightOptions& options, const Store& store, Compariso
   return comparison;
 }
 
+// Of a night that has been shown. A case that got its first baseline could do no better.
+Verdict night_verdict(const NightOptions& options, Comparison night) {
+  const size_t firsts = std::erase_if(night.cases, [](const Outcome& each) {
+    return each.reason.kind == Reason::Kind::first_baseline;
+  });
+  return firsts > 0 && night.cases.empty() ? Verdict::pass : night.verdict(options.tolerated);
+}
+
 // The store of one night, and the steps that follow the measuring.
 class NightStore {
  public:
@@ -113,7 +120,8 @@ class NightStore {
 
   Verdict finish(const Comparison& comparison, const Path& program) const {
     const Store& store = options_.store;
-    reports_.write(show_night(options_, store, comparison));
+    const Comparison night = show_night(options_, store, comparison);
+    reports_.write(night);
     const auto stored = std::ranges::count_if(reference_builds(), [&](const auto& entry) {
       return !before_.contains(entry.first) || before_.at(entry.first) != entry.second;
     });
@@ -127,7 +135,7 @@ class NightStore {
     if (branch_) branch_->push("Record " + current_commit());
     // Only now, since the branch needs the old builds for as long as the push has not succeeded.
     store.prune(lock);
-    return history;
+    return std::max(history, night_verdict(options_, night));
   }
 
  private:
@@ -223,7 +231,8 @@ Verdict run_night(const NightOptions& options) {
     if (options.is_read_only) {
       const StoreCopy copy = private_store(options);
       verdict = NightSteps(options.project, copy.store()).gate(reports, false);
-      show_night(options, copy.store(), reports.read());
+      verdict = std::max(verdict,
+                         night_verdict(options, show_night(options, copy.store(), reports.read())));
       reports.add_to_summary(kReadOnlyNote, false);
       return;
     }
@@ -242,7 +251,8 @@ Verdict run_night_shard(const NightOptions& options, const Shard& shard) {
     verdict = NightSteps(options.project, copy.store(),
                          {"--shard", fmt::format("{}/{}", shard.index, shard.count)})
                   .gate(reports, !options.is_read_only);
-    show_night(options, copy.store(), reports.read());
+    verdict = std::max(verdict,
+                       night_verdict(options, show_night(options, copy.store(), reports.read())));
     save_shard(reports, copy, options.store, verdict);
   });
 }
@@ -254,8 +264,8 @@ Verdict merge_night(const NightOptions& options) {
     verdict = shards.verdict();
     reports.write(shards.comparison());
     if (options.is_read_only) {
-      verdict =
-          std::max(verdict, show_night(options, options.store, shards.comparison()).verdict());
+      verdict = std::max(
+          verdict, night_verdict(options, show_night(options, options.store, shards.comparison())));
       reports.add_to_summary(kReadOnlyNote, false);
     } else {
       const NightStore store(options, reports);

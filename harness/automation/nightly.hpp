@@ -14,13 +14,14 @@ struct NightOptions {
   std::string data_branch{};
   // Judges and records nothing, as for a branch other than the main one.
   bool is_read_only = false;
+  Tolerated tolerated = Tolerated::precision;
   // Told the night's outcomes, once it is known which baselines were recorded.
   std::function<void(const Comparison&)> show = [](const Comparison& /*comparison*/) {};
 };
 
 // Builds the checkout, rebuilds lost reference builds, gates and records each case, stores the
-// baselines that are due, checks the history and prunes. A case without a verdict counts only when
-// it is the third in a row.
+// baselines that are due, checks the history and prunes. A case without a verdict that is tolerated
+// still counts when it is the third in a row.
 Verdict run_night(const NightOptions& options);
 
 // The measuring part of a night, for some of its cases. It leaves the store alone.

@@ -6,6 +6,7 @@
 #include "harness/automation/report_folder.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/worktree.hpp"
+#include "reports/wording.hpp"
 
 namespace bench {
 namespace {
@@ -75,18 +76,25 @@ Verdict compare_with_merge_base(const PullRequestOptions& options, const ReportF
   if (!exists(base / before.suite)) return try_new_suite(options, project, reports);
   before.build_in(base);
   if (!project.is_built) project.build_in(here);
-  const Verdict verdict =
+  const Verdict ended =
       project.run(joined({project.program_in(base, here), "ab", "--waivers", here / project.suite,
-                          "--head-exe", project.program_in(here, base), "--head-dir", here,
-                          "--on-inconclusive", options.inconclusive_fails ? "fail" : "warn"},
+                          "--head-exe", project.program_in(here, base), "--head-dir", here},
                          joined(before.case_flags(base), reports.flags())),
                   base);
-  if (!exists(reports.summary()))
+  if (!exists(reports.summary()) || !exists(reports.comparison()))
     fail("the comparison ended without a result, so nothing was judged. The log above says why.");
+  const std::string commit = Git(base).commit_of("HEAD").value_or("").substr(0, 10);
   reports.add_to_summary(
-      fmt::format("The base is {}, the merge base with {}.",
-                  Git(base).commit_of("HEAD").value_or("").substr(0, 10), options.target),
+      fmt::format(
+          "The base is {}, the merge base with {}. To repeat this on another machine, run: "
+          "bench pull-request --target {}{}",
+          commit, options.target, commit,
+          project.suite == kDefaultSuite ? "" : " " + shell_flag("suite", project.suite.string())),
       false);
+  const Verdict verdict =
+      ended == Verdict::inconclusive ? reports.read().verdict(options.tolerated) : ended;
+  if (verdict == Verdict::pass && ended != verdict)
+    project.note("warning: a case has no verdict. To fail on that, give --on-inconclusive fail.");
   return verdict;
 }
 

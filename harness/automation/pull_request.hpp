@@ -10,8 +10,8 @@ struct PullRequestOptions {
   std::string target;
   // For the reports.
   Path out;
-  // Whether a case without a verdict fails, and a merge base that lacks the suite.
-  bool inconclusive_fails = false;
+  Tolerated tolerated = Tolerated::precision;
+  // Whether a merge base that lacks the suite fails.
   bool new_suite_fails = true;
   bool comments = false;
 };

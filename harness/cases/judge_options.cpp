@@ -49,6 +49,11 @@ std::vector<JudgeOption> make_judge_options() {
        [](JudgeOptions& options, std::string_view /*name*/, Text text) {
          options.policy.different_outputs_fail =
              find_named(kFailOrWarn, text, "--on-different-outputs").value;
+       }},
+      {"output-tolerance", "X",
+       "Count outputs as the same up to this error, over their largest value.",
+       [](JudgeOptions& options, std::string_view name, Text text) {
+         options.policy.output_tolerance = parse_number(name, text, 0, 1e6);
        }}};
   for (const MetricLimit& limit : metric_limits())
     rows.push_back({limit.flag, "PERCENT", limit.help,
@@ -74,7 +79,10 @@ Strings JudgeOptions::settings_for(const std::string& layer) const {
   percent(kThresholds[2], policy.limit_for(Level::layer, layer));
   if (policy.is_strict) settings["strict"] = "";
   if (budget != JudgeOptions().budget) settings["budget"] = fmt::format("{:g}", budget);
-  if (!policy.different_outputs_fail) settings["on-different-outputs"] = "warn";
+  if (policy.different_outputs_fail)
+    settings["on-different-outputs"] = name_of(kFailOrWarn, *policy.different_outputs_fail);
+  if (policy.output_tolerance)
+    settings["output-tolerance"] = fmt::format("{}", *policy.output_tolerance);
   if (!layer.empty()) return settings;
   percent(kThresholds[1], policy.thresholds[1]);
   for (const auto& [flag, limit] : policy.metric_thresholds)

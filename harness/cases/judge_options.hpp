@@ -9,7 +9,7 @@
 namespace bench {
 
 inline constexpr std::array<Named<Tolerated>, 2> kOnInconclusive = {
-    {{"fail", Tolerated::none}, {"warn", Tolerated::all}}};
+    {{"fail", Tolerated::none}, {"warn", Tolerated::coverage}}};
 
 // Whether something is a failure.
 inline constexpr std::array<Named<bool>, 2> kFailOrWarn = {{{"fail", true}, {"warn", false}}};

@@ -192,11 +192,10 @@ Verdict for_each_job(const std::vector<Job>& jobs, Console& console,
     if (each.verdict == Verdict::error)
       console.error((jobs.size() == 1 ? "" : each.id + ": ") + reason_text(each.reason));
   };
-  return run_jobs(
-             jobs,
-             [&](const Job& job) { return std::vector<Outcome>{{job.options.id, work(job)}}; },
-             tell)
-      .verdict();
+  const Comparison ended = run_jobs(
+      jobs, [&](const Job& job) { return std::vector<Outcome>{{job.options.id, work(job)}}; },
+      tell);
+  return ended.cases.empty() ? Verdict::pass : ended.verdict();
 }
 
 }  // namespace bench

@@ -1,5 +1,6 @@
 #include "harness/gate/jobs.hpp"
 
+#include <cmath>
 #include <set>
 
 #include "harness/runtimes/engine/preparation.hpp"
@@ -11,6 +12,20 @@
 namespace bench {
 namespace {
 
+// --strict beats each of a suite's wider limits. A suite that is strict itself may have some on
+// purpose, so there it beats only the usual ones, which `bench init` writes.
+void drop_limits_that_strict_beats(Policy& suite, const Strings& flags) {
+  JudgeOptions asked;
+  asked.apply(flags);
+  for (size_t level = 0; level < kLevels.size(); ++level) {
+    std::optional<double>& limit = suite.thresholds[level];
+    if (!limit) continue;
+    if (asked.policy.is_strict ? *limit > kStrictLimits[level]
+                               : suite.is_strict && std::abs(*limit - kPairedLimits[level]) < 1e-9)
+      limit.reset();
+  }
+}
+
 Job job_of(const JobRequest& request, const SuiteEntry& entry, const CaseSpec& spec) {
   Job job{spec,
           {.id = spec.id(),
@@ -21,6 +36,7 @@ Job job_of(const JobRequest& request, const SuiteEntry& entry, const CaseSpec& s
   } catch (const Error& error) {
     fail("{}: {}", entry.place, error.what());
   }
+  drop_limits_that_strict_beats(job.options.policy, request.judge_settings);
   job.options.apply(request.judge_settings);
   std::erase_if(job.options.policy.pattern_limits, [&](const PatternLimit& limit) {
     return request.judge_settings.contains(name_of(kLevels, limit.level) + "-threshold");
@@ -50,7 +66,7 @@ Reason refusal_of(const std::function<void()>& check, bool is_swept, bool is_fro
   }
 }
 
-void warn_of_idle_waivers(const JobRequest& request, const std::set<std::string>& ids) {
+void warn_of_unmatched_waivers(const JobRequest& request, const std::set<std::string>& ids) {
   for (const SuiteWaiver& waiver : request.suite.waivers) {
     if (std::ranges::any_of(
             ids, [&](const std::string& id) { return matches_pattern(waiver.cases, id); }))
@@ -153,7 +169,7 @@ std::vector<Job> plan_jobs(const JobRequest& request, const Registry& registry,
     job.options.policy.case_count = ids.size();
     if (uses_runtime && !runtime_of(job.spec).takes("runtime")) job.spec.unset("runtime");
   }
-  warn_of_idle_waivers(request, ids);
+  warn_of_unmatched_waivers(request, ids);
   return jobs;
 }
 

@@ -81,7 +81,7 @@ std::vector<WorkerRound> try_round(const std::vector<StartWorker>& kinds,
       Worker& worker = *workers[at];
       for (const int64_t duration : worker.take_turn(
                {iterations, is_profiled || !worker.capabilities().profiling_costs_time}))
-        iteration_ns = duration;
+        iteration_ns = std::max(iteration_ns, duration);
     }
   };
   take_turns(1, true);

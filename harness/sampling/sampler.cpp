@@ -17,6 +17,8 @@ namespace bench {
 
 namespace {
 
+constexpr size_t kMostOverrunRounds = 12;
+
 Method method_of(const std::vector<WorkerRound>& rounds) {
   if (rounds.size() == 1) return Method::stored;
   const auto takes_turns = [](const WorkerRound& round) { return round.capabilities.takes_turns; };
@@ -93,16 +95,22 @@ Outcome Sampler::sample_part(const Samples& base, const Samples& head, const Jud
   Circumstances known = options.known;
   InterimOutcome interim;
   const auto is_spent = [&] { return seconds() - start >= options.budget; };
-  for (size_t next_look = 1;;) {
-    if (head.round_count() >= next_look || is_spent()) {
+  for (size_t next_look = 1, overrun = 0;;) {
+    known.is_last_look = is_spent();
+    if (head.round_count() >= next_look || known.is_last_look) {
       interim = look(base, head, options.policy, known);
       const bool may_confirm =
           interim.outcome.verdict != Verdict::regression || (interim.wants_more && !is_spent());
       if (!interim.new_suspects.empty() && may_confirm) {
         confirm(interim.new_suspects, known);
-        interim = look(base, head, options.policy, known);
+        continue;
       }
-      if (is_spent() || (!interim.wants_more && head.round_count() >= options.fewest_rounds)) break;
+      // A budget never hides a slowdown.
+      const bool looks_slower = interim.outcome.verdict == Verdict::inconclusive &&
+                                interim.outcome.doubt == Doubt::slowdown;
+      if (known.is_last_look ? !looks_slower || ++overrun > kMostOverrunRounds
+                             : !interim.wants_more && head.round_count() >= options.fewest_rounds)
+        break;
       // A look reads every sample, so a tiny network's many rounds get fewer of them.
       next_look = head.round_count() + 1 + (head.round_count() / 64);
     }

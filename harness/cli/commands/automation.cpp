@@ -28,6 +28,12 @@ std::vector<Option> with_project_options(std::vector<Option> options) {
   return options;
 }
 
+Option on_inconclusive_option() {
+  return {"on-inconclusive", "fail|warn",
+          "Say whether a case without a verdict fails. By default it does, unless only noise is to "
+          "blame."};
+}
+
 Project project_from(const Invocation& call) {
   const Arguments& args = call.args;
   const char* named = std::getenv("BENCH");
@@ -51,14 +57,17 @@ Project project_with_suite(const Invocation& call) {
 
 Verdict nightly(const Invocation& call) {
   const Arguments& args = call.args;
-  const NightOptions options{project_with_suite(call),
-                             store_from(args),
-                             args.text("out", kDefaultReports),
-                             args.text("data-branch"),
-                             args.has("read-only"),
-                             [&](const Comparison& night) {
-                               call.console.print(comparison_document(night, kRowsOnTerminal));
-                             }};
+  const NightOptions options{
+      project_with_suite(call),
+      store_from(args),
+      args.text("out", kDefaultReports),
+      args.text("data-branch"),
+      args.has("read-only"),
+      args.choice("on-inconclusive", kOnInconclusive,
+                  args.has("read-only") ? Tolerated::none : Tolerated::precision),
+      [&](const Comparison& night) {
+        call.console.print(comparison_document(night, kRowsOnTerminal));
+      }};
   const Path root = options.store.root();
   if (const Path other = options.project.suite.parent_path() / root;
       !args.has("store") && !args.has("data-branch") && !exists(root) && exists(other))
@@ -86,10 +95,11 @@ std::string default_target() {
 
 Verdict pull_request(const Invocation& call) {
   const Arguments& args = call.args;
-  return check_pull_request(
-      {project_with_suite(call), args.has("target") ? args.text("target") : default_target(),
-       args.text("out", kDefaultReports), args.choice("on-inconclusive", kFailOrWarn, false),
-       args.choice("on-new-suite", kFailOrWarn, true), args.has("comment")});
+  return check_pull_request({project_with_suite(call),
+                             args.has("target") ? args.text("target") : default_target(),
+                             args.text("out", kDefaultReports),
+                             args.choice("on-inconclusive", kOnInconclusive, Tolerated::precision),
+                             args.choice("on-new-suite", kFailOrWarn, true), args.has("comment")});
 }
 
 std::vector<OptionGroup> bisect_groups() {
@@ -134,13 +144,14 @@ std::vector<Command> automation_commands() {
       {"nightly", "[--suite FILE] [--build CMD]",
        "Do one night's work on a suite. It builds, gates and records each case, stores the "
        "baselines "
-       "that are due, and checks for drift. Exit 3 means three nights in a row without a verdict.",
+       "that are due, and checks for drift. Exit 3 means that something was not checked.",
        "--data-branch bench-data", nightly,
        with_project_options(
            {store_option(),
             {"data-branch", "NAME",
              "Fetch the store from this branch of origin, and push it back."},
             {"read-only", "", "Judge, and record nothing."},
+            on_inconclusive_option(),
             {"shard", "I/N", "Measure a share of the cases, and leave the store alone."},
             {"merge", "", "Merge the shards in --out, and write the store."},
             {"build-only", "", "Only build, for shards that share this checkout."}})},
@@ -151,7 +162,7 @@ std::vector<Command> automation_commands() {
        with_project_options(
            {{"target", "BRANCH", "Name what this will be merged into (the default branch)."},
             {"comment", "", "Post the summary, with the token in $BENCH_COMMENT_TOKEN."},
-            {"on-inconclusive", "fail|warn", "Say whether a case without a verdict fails (warn)."},
+            on_inconclusive_option(),
             {"on-new-suite", "fail|warn",
              "Say whether a merge base without the suite fails (fail)."}})},
       {"bisect",
