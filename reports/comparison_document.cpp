@@ -390,7 +390,7 @@ Document case_commands(const Outcome& each) {
                       ShellLine{each.reproduce}});
   if (!each.waiver.empty())
     append(document, {Paragraph{"If the slowdown is intended, add this to the \"waivers\" of the "
-                                "suite, with your reason, and commit it:"},
+                                "suite, fill in \"reason\", and commit it:"},
                       ShellLine{each.waiver, "json"}});
   if (!each.accept.empty() && each.waiver.empty())
     append(document,

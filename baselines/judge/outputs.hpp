@@ -5,8 +5,8 @@
 
 namespace bench {
 
-// New NaNs or infinities always fail. Other values fail if `strict`, and both sides ran the same
-// model on the same inputs.
+// New NaNs or infinities always fail. Unless the policy says otherwise, other values fail if both
+// sides ran the same model on the same inputs.
 OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, const Policy& policy);
 
 }  // namespace bench

@@ -41,6 +41,7 @@ std::string waiver_key(const Waiver& waiver) {
   std::string text = std::string(kWaiverOpening) + waiver.reason;
   if (!waiver.layers.empty())
     text += fmt::format("; {} up to x{}", fmt::join(waiver.layers, ", "), waiver.max_ratio);
+  if (waiver.max_total_ratio) text += fmt::format("; total up to x{}", *waiver.max_total_ratio);
   for (const MetricLimit& limit : metric_limits()) {
     if (waiver.max_metric_ratios.contains(limit.waiver_key))
       text +=

@@ -151,7 +151,7 @@ class SuiteReader {
   }
 
   SuiteWaiver waiver_of(const Json& json, const std::string& place) const {
-    Names known = {"case", "layers", "max-ratio", "reason", "expires"};
+    Names known = {"case", "layers", "max-ratio", "max-total-ratio", "reason", "expires"};
     for (const MetricLimit& limit : metric_limits()) known.emplace_back(limit.waiver_key);
     const Json object = checked(json, known, place);
     return at_place(place, [&] {
@@ -162,7 +162,9 @@ class SuiteReader {
       if (std::ranges::none_of(metric_limits(), is_given) || object.contains("layers"))
         needed.insert(needed.end(), {"layers", "max-ratio"});
       for (const std::string& key : needed) {
-        if (flag_text(object.value(key, Json(""))).empty()) fail(R"(a waiver needs "{}".)", key);
+        if (flag_text(object.value(key, Json(""))).find_first_not_of(' ') == std::string::npos)
+          fail(R"(a waiver needs "{}".{})", key,
+               key == "reason" ? " Say why the slowdown is worth it." : "");
       }
       const auto ratio = [&](std::string_view key) {
         return parse_number(key, flag_text(object.value(key, Json(1))), 1, 1000);
@@ -174,6 +176,8 @@ class SuiteReader {
         if (ratio(limit.waiver_key) > 1)
           result.waiver.max_metric_ratios[limit.waiver_key] = ratio(limit.waiver_key);
       }
+      if (object.contains("max-total-ratio"))
+        result.waiver.max_total_ratio = ratio("max-total-ratio");
       for (const Json& pattern : object.value("layers", Json::array()))
         result.waiver.layers.push_back(flag_text(pattern));
       if (!result.expires.empty() && !is_date(result.expires))

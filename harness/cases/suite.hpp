@@ -10,6 +10,9 @@ namespace bench {
 
 inline constexpr const char* kDefaultSuite = "bench.json";
 
+// What printed commands, and the waivers that earlier releases offered, have in place of a reason.
+inline constexpr const char* kPlaceholderReason = "why it is worth it";
+
 // One entry of "cases", with the suite's defaults filled in. Values are written as flags take them.
 struct SuiteEntry {
   // Such as "nightly.json, cases[2]", for messages.

@@ -21,8 +21,8 @@ Strings judge_settings(const Arguments& args);
 // The thresholds and the budget of the command line.
 JudgeOptions judge_options_from(const Invocation& call, const std::string& id);
 
-// This program as it was called, with the variables that steer it, and then `words`.
-std::string own_command(const std::string& words);
+// This program as it was called, with the variables that steer it or the case, and then `words`.
+std::string own_command(const std::string& words, const Outcome& result = {});
 
 // Notes a command that fails as this did, by the worst layer alone if one failed. `words` repeat
 // the comparison.

@@ -43,7 +43,10 @@ Job job_of(const JobRequest& request, const SuiteEntry& entry, const CaseSpec& s
   });
   for (const auto& [cases, waiver, expires] : request.suite.waivers) {
     if (!matches_pattern(cases, job.options.id)) continue;
-    if (expires.empty() || utc_now().substr(0, expires.size()) <= expires) {
+    if (waiver.reason == kPlaceholderReason) {
+      job.notes.push_back(fmt::format(
+          "a waiver is ignored, since its reason is still '{}'. Give your own.", waiver.reason));
+    } else if (expires.empty() || utc_now().substr(0, expires.size()) <= expires) {
       job.options.policy.waivers.push_back(waiver);
     } else {
       job.notes.push_back(fmt::format("the waiver '{}' expired on {}.", waiver.reason, expires));

@@ -10,8 +10,8 @@
 
 namespace bench {
 
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
+std::string utc_now(std::chrono::seconds later) {
+  const std::time_t now = std::time(nullptr) + later.count();
   std::tm parts{};
   std::array<char, 32> text{};
   return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", ::gmtime_r(&now, &parts))};

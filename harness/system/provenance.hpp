@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 
 #include "base/files.hpp"
@@ -7,8 +8,8 @@
 
 namespace bench {
 
-// "2026-01-31T23:59:59Z"
-std::string utc_now();
+// "2026-01-31T23:59:59Z", for now or for so much later.
+std::string utc_now(std::chrono::seconds later = {});
 
 // The commit that is checked out in the folder, by default this one; empty outside a git
 // repository.

@@ -8,14 +8,17 @@
 #include "harness/gate/waiver_advice.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/sampler.hpp"
+#include "harness/system/program.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {
 namespace {
 
 void note_acceptance(Outcome& result, const std::string& flags) {
-  if (result.verdict == Verdict::regression)
-    result.accept = own_command("baseline update " + flags + " --reason 'why it is worth it'");
+  // Wrong outputs are no slowdown to accept.
+  if (result.verdict == Verdict::regression && !result.diff.outputs.fails)
+    result.accept = own_command(
+        "baseline update " + flags + " " + shell_flag("reason", kPlaceholderReason), result);
 }
 
 // A history that cannot be written must not cost the verdict.
