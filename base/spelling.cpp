@@ -18,6 +18,8 @@ bool same_letter(char a, char b) {
 }
 
 // Edits between two words, ignoring case; swapping two neighbours counts as one.
+}  // namespace
+
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> older(b.size() + 1);
   std::vector<size_t> last(b.size() + 1);
@@ -37,8 +39,6 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   }
   return row.back();
 }
-
-}  // namespace
 
 std::optional<std::string> nearest(std::string_view word,
                                    const std::vector<std::string>& candidates) {

@@ -7,6 +7,9 @@
 
 namespace bench {
 
+// How many letters must be added, removed, changed or swapped to make one of the other.
+size_t edit_distance(std::string_view a, std::string_view b);
+
 // The candidate that `word` is most likely a misspelling of, if any is close.
 std::optional<std::string> nearest(std::string_view word,
                                    const std::vector<std::string>& candidates);

@@ -187,6 +187,10 @@ const char* pattern_of(const Reason& reason) {
       return "Outputs that differ are to fail this case, and they could not be compared, since "
              "they vary from run to run or the sides got other inputs. Seed what is random, or "
              "give --on-different-outputs warn.";
+    case unclear_rename:
+      return "This case may have been renamed, and it cannot be told whether it is one with "
+             "{name}, so nothing was compared. Keep the old \"name\" in the suite, or rename one "
+             "case at a time.";
     case new_case: return "This case is new. It runs, but the base has nothing to compare it with.";
   }
   return "{name}";

@@ -24,6 +24,10 @@ struct JudgeOptions {
   size_t fewest_rounds = 0;
   Progress progress = no_progress;
   Circumstances known{};
+  // Whether the user gave the sides other workloads on purpose.
+  bool inputs_may_differ = false;
+  // Of a case that was renamed: the id that its baseline is stored under.
+  std::string former_id{};
 
   // Seconds of silence after which a worker has hung.
   double timeout() const { return std::max(budget, 30.0); }

@@ -41,7 +41,7 @@ bool is_date(const std::string& text) {
 
 class SuiteReader {
  public:
-  explicit SuiteReader(const Path& path) : path_(path), text_(read_text_file(path, 4)) {}
+  SuiteReader(std::string text, Path path) : path_(std::move(path)), text_(std::move(text)) {}
 
   Suite read() {
     const Json whole = parse_lenient_json(text_, path_);
@@ -192,7 +192,9 @@ class SuiteReader {
 
 }  // namespace
 
-Suite read_suite(const Path& path) { return SuiteReader(path).read(); }
+Suite read_suite(const Path& path, const Path& place) {
+  return SuiteReader(read_text_file(path, 4), place.empty() ? path : place).read();
+}
 
 void keep_added_waivers(Suite& suite, Suite proposed) {
   std::erase_if(proposed.waivers, [&](const SuiteWaiver& waiver) {

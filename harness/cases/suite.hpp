@@ -40,8 +40,9 @@ struct Suite {
   std::string build{};
 };
 
-// Paths are relative to the suite's folder.
-Suite read_suite(const Path& path);
+// Paths are relative to the suite's folder. For a copy of a suite, `place` is where the original
+// is.
+Suite read_suite(const Path& path, const Path& place = {});
 
 // For a pull request: the suite keeps only the waivers that `proposed` adds to it.
 void keep_added_waivers(Suite& suite, Suite proposed);

@@ -1,28 +1,47 @@
 #pragma once
 
+#include <set>
+
+#include "harness/cases/case_spec.hpp"
 #include "harness/cases/suite.hpp"
 
 namespace bench {
 
-// How the suite of a pull request stands to that of its merge base.
+// Whether they ask for the same work, however it is done.
+bool have_same_workload(const CaseSpec& a, const CaseSpec& b);
+
+// The workload and the name of `before`, done as `after` does it.
+CaseSpec with_implementation(const CaseSpec& before, const CaseSpec& after);
+
+// How the cases of a suite stand to those of an earlier version of it. A case that was renamed, or
+// got other options, is followed.
 class SuiteChange {
  public:
   SuiteChange() = default;
-  SuiteChange(const Suite& base, const Suite& proposed);
+  SuiteChange(const Suite& before, const Suite& after);
 
-  // The id of the proposed case that takes this one's place: its own, or that of the only new case
-  // with the same options, if it is the only such case that went. Empty if there is none.
-  std::string successor(const std::string& id) const;
+  bool had(const std::string& id) const { return before_.contains(id); }
 
-  bool is_successor(const std::string& id) const;
-  bool has_base_case(const std::string& id) const { return successors_.contains(id); }
+  // The case that takes an earlier one's place, and the other way round. Null if there is none.
+  const CaseSpec* successor(const std::string& id) const;
+  const CaseSpec* predecessor(const std::string& id) const;
 
-  // The CASE options that say where that successor's files are, so that a model may move.
-  Strings places(const std::string& id) const;
+  // For a case that went or came without a partner: the cases that it may have been renamed to or
+  // from, with commas between them.
+  std::string candidates(const std::string& id) const;
 
  private:
+  using Cases = std::map<std::string, CaseSpec>;
+
+  // Pairs the unmatched cases that have the same key, where each is the other's nearest.
+  void match_by(const std::function<std::string(const CaseSpec&)>& key, bool needs_likeness);
+
+  Cases before_;
+  Cases after_;
   Strings successors_;
-  std::map<std::string, Strings> places_;
+  // Those that are not yet matched.
+  std::set<std::string> gone_;
+  std::set<std::string> come_;
 };
 
 }  // namespace bench

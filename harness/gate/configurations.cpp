@@ -39,7 +39,7 @@ std::vector<Outcome> sample_and_explain(const WorkerSpec& base, const WorkerSpec
 }  // namespace
 
 Configurations::Configurations(Configuration base, Configuration head, const Registry& registry)
-    : sides_{std::move(base), std::move(head)}, registry_(registry) {
+    : sides_{std::move(base), std::move(head)}, registry_(&registry) {
   for (const Configuration& side : sides_) {
     if (!side.folder.empty() && !is_directory(side.folder))
       fail("--{}-dir names '{}', which is no folder.", side.name, side.folder.string());
@@ -47,9 +47,9 @@ Configurations::Configurations(Configuration base, Configuration head, const Reg
   }
 }
 
-Configurations Configurations::with_head_options(Strings options) const {
+Configurations Configurations::with_head_case(CaseSpec spec) const {
   Configurations sides = *this;
-  sides.sides_[1].case_options.merge(options);
+  sides.head_case_ = std::move(spec);
   return sides;
 }
 
@@ -70,11 +70,13 @@ bool Configurations::run_the_same_network(const CaseSpec& common) const {
         weakly_canonical(side.program.empty() ? program_path() : absolute(side.program)),
         side.variables, side.case_options);
   };
-  return !common.has_files() && identity(sides_[0]) == identity(sides_[1]);
+  return !common.has_files() && head_case_.value_or(common).request() == common.request() &&
+         identity(sides_[0]) == identity(sides_[1]);
 }
 
 CaseSpec Configurations::spec_of(size_t side, const CaseSpec& common) const {
-  const std::vector<CaseSpec> specs = expand_sweeps(sides_[side].case_options, common);
+  const std::vector<CaseSpec> specs =
+      expand_sweeps(sides_[side].case_options, side == 0 ? common : head_case_.value_or(common));
   if (specs.size() != 1)
     fail("--{} takes the CASE flags of one case, such as '--threads 2'.", sides_[side].name);
   CaseSpec spec = specs[0];
@@ -99,7 +101,7 @@ WorkerSpec Configurations::worker_of(size_t side, const CaseSpec& common) const 
   // Another program may have networks and backends that this one lacks.
   const Path& program = sides_[side].program;
   if (program.empty() || !runtime_of(spec).builds_graph)
-    check_case(spec, registry_, {.copies = 2}, variables_of(side));
+    check_case(spec, *registry_, {.copies = 2}, variables_of(side));
   WorkerSpec worker = current_worker(spec, variables_of(side));
   worker.title = "the " + sides_[side].name;
   if (!program.empty() && worker.runtime->serve != nullptr) worker.program = program;

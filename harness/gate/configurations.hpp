@@ -24,8 +24,8 @@ class Configurations {
   // Throws if a side names a folder or a library that is not there.
   Configurations(Configuration base, Configuration head, const Registry& registry);
 
-  // With further CASE options for the head, where it has none of their names.
-  Configurations with_head_options(Strings options) const;
+  // With this in place of the common case for the head.
+  Configurations with_head_case(CaseSpec spec) const;
 
   // False if its model, or a file that its command names, is in the base's folder and not the
   // head's.
@@ -56,7 +56,8 @@ class Configurations {
   WorkerSpec worker_of(size_t side, const CaseSpec& common) const;
 
   std::array<Configuration, 2> sides_;
-  const Registry& registry_;
+  const Registry* registry_;
+  std::optional<CaseSpec> head_case_;
 };
 
 }  // namespace bench

@@ -203,7 +203,10 @@ Outcome without_baseline(const Store& store, const std::string& id) {
 
 Outcome gate_case(const Store& store, const WorkerSpec& head, std::optional<Method> method,
                   const JudgeOptions& options) {
-  const std::vector<Baseline> baselines = baselines_for(store, options.id, machine_environment());
+  const std::vector<Baseline> baselines = baselines_for(
+      store, options.former_id.empty() ? options.id : options.former_id, machine_environment());
+  if (baselines.empty() && !options.known.gaps.empty())
+    return {.id = options.id, .reason = options.known.gaps[0], .evidence = {Method::stored}};
   if (baselines.empty()) return without_baseline(store, options.id);
   JudgeOptions current = options;
   const std::vector<std::string> notes = remove_spent_waivers(current.policy, baselines);

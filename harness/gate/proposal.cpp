@@ -19,17 +19,48 @@ std::vector<Job> new_jobs(const Proposal& proposal, const SuiteChange& change,
   const std::vector<std::string> known = case_ids(proposal.base, {});
   std::vector<Job> jobs = plan_jobs(request, registry, {}, Check::none);
   std::erase_if(jobs, [&](const Job& job) {
-    return std::ranges::count(known, job.options.id) > 0 || change.is_successor(job.options.id);
+    const CaseSpec* before = change.predecessor(job.options.id);
+    return std::ranges::count(known, job.options.id) > 0 ||
+           (before != nullptr && have_same_workload(*before, job.spec));
   });
   return jobs;
 }
 
-// `successor` is what the head's suite has in place of a case, and is empty if it has nothing.
-std::string replacement_warning(const std::string& successor) {
-  if (successor.empty()) return "the head's suite no longer has this case.";
-  return fmt::format(
-      "the head's suite has '{}' in place of this case, so that is what was compared with it.",
-      successor);
+// The command line's options come before the suite's.
+CaseSpec head_case(const Proposal& proposal, const CaseSpec& base, const CaseSpec& successor) {
+  CaseSpec spec = with_implementation(base, successor);
+  for (const auto& given : proposal.case_options) {
+    spec.unset(given.first);
+    if (base.was_given(given.first)) spec.set(given.first, base.text(given.first));
+  }
+  return spec;
+}
+
+std::vector<Outcome> compare_with_successor(const Proposal& proposal, const SuiteChange& change,
+                                            Job job, Configurations sides, bool skips_networks,
+                                            const CompareJob& compare) {
+  const std::string id = job.options.id;
+  const CaseSpec* successor = change.successor(id);
+  // Flags may have changed the id, which the suites do not know of.
+  const bool is_gone = change.had(id) && successor == nullptr;
+  if (successor != nullptr) {
+    sides = sides.with_head_case(head_case(proposal, job.spec, *successor));
+    job.options.inputs_may_differ = !have_same_workload(job.spec, *successor);
+  }
+  if (skips_networks && sides.run_the_same_network(job.spec))
+    return {{id, Verdict::skipped, {Reason::Kind::same_program}}};
+  if (is_gone && !sides.head_has_files(job.spec)) {
+    if (const std::string candidates = change.candidates(id); !candidates.empty())
+      return {{id, Verdict::inconclusive, {Reason::Kind::unclear_rename, candidates}}};
+    return {{id, Verdict::skipped, {Reason::Kind::removed_case}}};
+  }
+  std::vector<Outcome> outcomes = compare(job, sides);
+  if (is_gone) outcomes[0].warnings.emplace_back("the head's suite no longer has this case.");
+  if (successor != nullptr && successor->id() != id)
+    outcomes[0].warnings.push_back(fmt::format(
+        "the head's suite has '{}' in place of this case, so that is what was compared with it{}.",
+        successor->id(), job.options.inputs_may_differ ? ", on the base's workload" : ""));
+  return outcomes;
 }
 
 }  // namespace
@@ -42,21 +73,9 @@ Comparison compare_proposal(const Proposal& proposal, const std::vector<Job>& jo
   const std::vector<Job> added = new_jobs(proposal, change, registry);
   const bool has_own_files =
       std::ranges::any_of(jobs, [](const Job& job) { return job.spec.has_files(); });
-  Comparison comparison = run_jobs(jobs, [&](const Job& job) -> std::vector<Outcome> {
-    const std::string& id = job.options.id;
-    if (proposal.has_folder && has_own_files && sides.run_the_same_network(job.spec))
-      return {{id, Verdict::skipped, {Reason::Kind::same_program}}};
-    // Flags may have changed the id, which the suites do not know of.
-    const std::string successor = change.has_base_case(id) ? change.successor(id) : id;
-    if (successor.empty() && !sides.head_has_files(job.spec))
-      return {{id, Verdict::skipped, {Reason::Kind::removed_case}}};
-    Strings places = change.places(id);
-    for (const auto& given : proposal.case_options) places.erase(given.first);
-    std::vector<Outcome> outcomes = compare(job, sides.with_head_options(places));
-    for (Outcome& each : outcomes) {
-      if (successor != id) each.warnings.push_back(replacement_warning(successor));
-    }
-    return outcomes;
+  Comparison comparison = run_jobs(jobs, [&](const Job& job) {
+    return compare_with_successor(proposal, change, job, sides,
+                                  proposal.has_folder && has_own_files, compare);
   });
   run_jobs(
       added, [&](const Job& job) { return std::vector{sides.try_on_head(job)}; },

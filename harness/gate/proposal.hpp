@@ -4,7 +4,8 @@
 
 namespace bench {
 
-// A pull request's change to a suite. The cases and their limits stay the base's.
+// A pull request's change to a suite. The workloads and their limits stay the base's, and the head
+// brings its own way of doing them.
 struct Proposal {
   Suite base;
   Suite proposed;

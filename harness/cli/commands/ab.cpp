@@ -40,14 +40,19 @@ std::string words_for(const CaseSpec& spec, const Configurations& sides, const A
     words = is_this_program ? "" : words + " " + shell_flag("base-exe", program_path().string());
   }
   words += args.repeat({"base-env", "head-env"});
-  if (!spec.has_files() || !(args.has("base-dir") || args.has("head-dir")))
-    return "ab " + spec.flags() + args.repeat({"base", "head"}) + words;
+  const bool has_folders = args.has("base-dir") || args.has("head-dir");
+  if (!has_folders) return "ab " + spec.flags() + args.repeat({"base", "head"}) + words;
   for (const size_t side : {0U, 1U}) {
+    const std::string name = side == 0 ? "base" : "head";
     CaseSpec own = sides.spec_of(side, spec);
+    if (runtime_of(own).runs_in_folder && !own.has("dir")) own.set("dir", ".");
     own.change_paths([](const CaseOption& /*option*/, const std::string& path) {
-      return exists(Path(path)) ? absolute(Path(path)).string() : path;
+      return exists(Path(path)) ? absolute(Path(path)).lexically_normal().string() : path;
     });
-    words += " " + shell_flag(side == 0 ? "base" : "head", own.flags());
+    words += " " + shell_flag(name, own.flags());
+    if (own.has_files())
+      words +=
+          " " + shell_flag(name + "-dir", canonical(Path(args.text(name + "-dir", "."))).string());
   }
   return "ab" + words;
 }

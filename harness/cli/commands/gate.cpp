@@ -4,6 +4,7 @@
 #include "harness/cli/viewing.hpp"
 #include "harness/gate/files.hpp"
 #include "harness/gate/history.hpp"
+#include "harness/gate/renames.hpp"
 #include "harness/gate/updating.hpp"
 #include "harness/gate/waiver_advice.hpp"
 #include "harness/runtimes/runtimes.hpp"
@@ -55,11 +56,17 @@ Comparison gate_live(const Invocation& call, const Store& store) {
   if (args.has("method")) method = args.choice("method", kLiveMethods, Method::paired);
   std::vector<Job> jobs = jobs_from(call, {.copies = method == Method::stored ? 1 : 2});
   refuse_skips_with_baselines(store, jobs);
+  if (args.has("suite")) follow_renames(store, args.text("suite"), jobs);
   return run_jobs(jobs, [&](const Job& job) {
     const WorkerSpec head = current_worker(job.spec);
     Outcome result = gate_case(store, head, method, job.options);
-    note_reproduction(result, "gate " + job.spec.flags() + args.repeat({"store", "method"}),
-                      job.options);
+    // Only its suite leads a renamed case to its baseline.
+    const std::string rest = args.repeat({"store", "method"});
+    if (job.options.former_id.empty()) {
+      note_reproduction(result, "gate " + job.spec.flags() + rest, job.options);
+    } else if (result.verdict == Verdict::regression) {
+      result.reproduce = own_command("gate" + args.repeat({"suite", "runtime"}) + rest, result);
+    }
     refine_baseline(store, result);
     note_acceptance(result, job.spec.flags() + args.repeat({"store"}));
     // A night's store is the CI's to write.
