@@ -191,6 +191,10 @@ const char* pattern_of(const Reason& reason) {
       return "This case may have been renamed, and it cannot be told whether it is one with "
              "{name}, so nothing was compared. Keep the old \"name\" in the suite, or rename one "
              "case at a time.";
+    case other_inputs:
+      return "The sides did not do the same work: the base was fed {name} and the head {other}. If "
+             "that is intended, give the case its new \"shape\" in the suite, or record a new "
+             "baseline.";
     case new_case: return "This case is new. It runs, but the base has nothing to compare it with.";
   }
   return "{name}";

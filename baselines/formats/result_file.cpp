@@ -100,6 +100,12 @@ void fields(MaybeConst<Shard> auto& shard, auto& visit) {
   visit.optional("run", shard.run);
 }
 
+void fields(MaybeConst<FedInput> auto& input, auto& visit) {
+  visit.required("name", input.name);
+  visit.required("shape", input.shape);
+  visit.optional("open_axes", input.open_axes);
+}
+
 void fields(MaybeConst<Traits> auto& traits, auto& visit) {
   visit.optional("vocabulary", traits.vocabulary);
   visit.optional("kernels_are_providers", traits.kernels_are_providers);
@@ -118,6 +124,7 @@ void fields(MaybeConst<CaseInfo> auto& info, auto& visit) {
   visit.optional("is_cut_short", info.is_cut_short);
   visit.optional("row_scheme", info.row_scheme);
   visit.optional("outputs_vary", info.outputs_vary);
+  visit.optional("inputs", info.inputs);
   visit.optional("parameters", info.parameters);
   visit.optional("tokens", info.tokens);
   visit.optional("memory", info.memory);

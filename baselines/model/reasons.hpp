@@ -107,6 +107,7 @@ struct Reason {
     outputs_vary,
     no_device_baseline,
     reference_slower,
+    other_inputs,
     unclear_rename,
     outputs_unchecked,
     negligible_rows,

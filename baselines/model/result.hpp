@@ -227,6 +227,14 @@ struct OutputSample {
   int64_t not_finite = 0;
 };
 
+// What a model was fed.
+struct FedInput {
+  std::string name{};
+  std::vector<int64_t> shape{};
+  // Those whose extent the model leaves to its user.
+  std::vector<size_t> open_axes{};
+};
+
 // How a trace's calls became rows. A baseline is compared with traces that are read its way.
 enum class RowScheme : uint8_t {
   // Each outermost call is a layer, whatever its shapes.
@@ -288,6 +296,7 @@ struct CaseInfo {
   std::optional<int64_t> tokens{};
   std::optional<Memory> memory{};
   std::vector<BufferLife> buffers{};
+  std::vector<FedInput> inputs{};
   std::vector<OutputSample> outputs{};
   // Whether processes of the same side computed different outputs.
   bool outputs_vary = false;

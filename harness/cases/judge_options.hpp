@@ -24,7 +24,7 @@ struct JudgeOptions {
   size_t fewest_rounds = 0;
   Progress progress = no_progress;
   Circumstances known{};
-  // Whether the user gave the sides other workloads on purpose.
+  // Whether the head's suite says that its model now takes other inputs.
   bool inputs_may_differ = false;
   // Of a case that was renamed: the id that its baseline is stored under.
   std::string former_id{};

@@ -6,8 +6,8 @@
 #include "harness/runtimes/programs/program_worker.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/functions.hpp"
+#include "harness/sampling/one_workload.hpp"
 #include "harness/sampling/rounds.hpp"
-#include "harness/sampling/sampler.hpp"
 #include "harness/system/program.hpp"
 
 namespace bench {
@@ -27,11 +27,9 @@ void require_libraries(const Configuration& side) {
   }
 }
 
-std::vector<Outcome> sample_and_explain(const WorkerSpec& base, const WorkerSpec& head,
+std::vector<Outcome> sample_and_explain(WorkerSpec base, WorkerSpec head,
                                         const JudgeOptions& options) {
-  std::vector<Outcome> outcomes =
-      Sampler({workers_of(base, options.timeout()), workers_of(head, options.timeout())})
-          .sample_until_decided(options);
+  std::vector<Outcome> outcomes = sample_paired(base, head, options);
   explain_by_functions(base, head, options, outcomes[0]);
   return outcomes;
 }

@@ -8,7 +8,7 @@
 #include "harness/gate/checkout.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/functions.hpp"
-#include "harness/sampling/sampler.hpp"
+#include "harness/sampling/one_workload.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/program.hpp"
 #include "reports/explanations.hpp"
@@ -151,10 +151,11 @@ std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
     if (base.recorded &&
         machine_differences(baseline.side.info.environment, machine_environment()).empty())
       own.known.recorded_ns = best_time({&baseline.side.total});
-    Outcome result = sample_paired(base, head, own);
+    WorkerSpec today = head;
+    Outcome result = sample_paired(base, today, own).at(0);
     if (result.reason.kind == Reason::Kind::reference_slower)
       return UnusableBuild{false, reason_text(result.reason)};
-    explain_by_functions(base, head, options, result);
+    explain_by_functions(base, today, options, result);
     result.evidence.reference_build = digest;
     if (substitute)
       result.warnings.push_back("the reference build was rebuilt from its commit. " +

@@ -6,7 +6,6 @@
 #include "baselines/judge/evidence.hpp"
 #include "baselines/judge/judge.hpp"
 #include "baselines/judge/machine_speed.hpp"
-#include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/rounds.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/controls.hpp"
@@ -134,29 +133,19 @@ std::vector<Outcome> Sampler::sample_until_decided(const JudgeOptions& options,
   // The first round shows the method, and whether there is a device.
   options.progress(options.id + ": round 1", 0);
   if (head().round_count() == 0) add_round();
-  const Samples& base = sides_[0][1];
+  const Samples& base_device = sides_[0][1];
   const Samples& device = sides_.back()[1];
   JudgeOptions own = options;
   if (stored != nullptr && device.round_count() > 0)
     own.known.gaps.push_back({Reason::Kind::no_device_baseline});
   std::vector<Outcome> outcomes = {
       sample_part(stored != nullptr ? *stored : sides_[0][0], head(), own, 0)};
-  if (stored != nullptr || base.round_count() + device.round_count() == 0) return outcomes;
+  if (stored != nullptr || base_device.round_count() + device.round_count() == 0) return outcomes;
   own.id = device_id(own.id);
-  outcomes.push_back(base.round_count() == device.round_count()
-                         ? sample_part(base, device, own, seconds())
+  outcomes.push_back(base_device.round_count() == device.round_count()
+                         ? sample_part(base_device, device, own, seconds())
                          : Outcome{.id = own.id, .reason = {Reason::Kind::device_in_some_runs}});
   return outcomes;
-}
-
-Outcome sample_paired(const WorkerSpec& base, const WorkerSpec& head, const JudgeOptions& options) {
-  return Sampler({workers_of(base, options.timeout()), workers_of(head, options.timeout())})
-      .sample_until_decided(options)
-      .at(0);
-}
-
-Outcome sample_against(const Samples& base, const WorkerSpec& head, const JudgeOptions& options) {
-  return Sampler({workers_of(head, options.timeout())}).sample_until_decided(options, &base).at(0);
 }
 
 }  // namespace bench

@@ -40,6 +40,7 @@ class Sampler {
   std::vector<Outcome> sample_until_decided(const JudgeOptions& options,
                                             const Samples* stored = nullptr);
 
+  const Samples& base() const { return sides_[0][0]; }
   const Samples& head() const { return sides_.back()[0]; }
   // What the head's last round ran with.
   const ReferenceBuild& head_build() const { return head_build_; }
@@ -66,8 +67,5 @@ class Sampler {
   bool is_forked_ = false;
   bool starts_afresh_ = false;
 };
-
-Outcome sample_paired(const WorkerSpec& base, const WorkerSpec& head, const JudgeOptions& options);
-Outcome sample_against(const Samples& base, const WorkerSpec& head, const JudgeOptions& options);
 
 }  // namespace bench

@@ -46,7 +46,7 @@ class Trials {
       for (const Row& row : first_round_.info.rows) head.delays[row.name] = counts.slowdown;
     }
     const Outcome result = counts.method == Method::paired
-                               ? sample_paired(plain_, head, options_)
+                               ? sample_paired(plain_, head, options_).at(0)
                                : sample_against(baseline(), head, options_);
     ++counts.trials;
     if (result.verdict == Verdict::pass && result.diff.total) {

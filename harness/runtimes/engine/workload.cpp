@@ -26,6 +26,11 @@ Workload::Workload(const CaseSpec& spec, int64_t start_ns, Prepared prepared)
   info_.id = spec.id();
   info_.config = spec.config();
   info_.traits.is_imported_model = spec.has("model");
+  for (const Value& value : executor_.plan().graph.values) {
+    // The importers can stretch a batch, and refuse to guess any other axis.
+    if (spec.has("model") && value.role == ValueRole::input)
+      info_.inputs.push_back({value.name, value.type.shape, {0}});
+  }
   // A model may have a batch of its own.
   if (const std::optional<int64_t> batch = executor_.plan().graph.batch)
     info_.config["batch"] = *batch;

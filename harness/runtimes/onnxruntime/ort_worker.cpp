@@ -157,6 +157,14 @@ class OrtWorker : public Worker {
     info.environment.libraries[kLibraryName] = library_.version();
     info.warnings = analysis_.warnings;
     info.metrics = metrics_;
+    for (size_t at = 0; at < analysis_.inputs.size(); ++at) {
+      const TensorInfo& declared = session_->inputs().at(at);
+      FedInput& input =
+          info.inputs.emplace_back(FedInput{declared.name, analysis_.inputs[at].shape});
+      for (size_t axis = 0; axis < declared.shape.size(); ++axis) {
+        if (declared.shape[axis] < 0) input.open_axes.push_back(axis);
+      }
+    }
     info.outputs = sample_outputs(*session_);
     if (std::ranges::any_of(info.outputs, &OutputSample::not_finite))
       info.warnings.emplace_back(
