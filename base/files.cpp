@@ -154,4 +154,9 @@ void make_folders(const Path& path) {
   if (error) fail_to_write(path, error.value());
 }
 
+bool is_inside(const Path& path, const Path& folder) {
+  const Path relative = path.lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
 }  // namespace bench

@@ -79,4 +79,7 @@ void require_writable(const Path& path);
 
 void make_folders(const Path& path);
 
+// Whether it is the folder or lies below it. Both must be canonical.
+bool is_inside(const Path& path, const Path& folder);
+
 }  // namespace bench

@@ -38,10 +38,11 @@ struct Checkout {
   // A shell command; may be empty.
   std::string build{};
 
-  // Of its folder among the store's builds, which cases share.
+  // Of its folder, which cases share.
   std::string name() const;
 };
 
+// Earlier releases kept checkouts among the store's builds, where they are now only pruned.
 inline constexpr std::string_view kCheckoutPrefix = "checkout-";
 
 // One case on one kind of machine. The log is in the same file, so that one rename changes both.

@@ -214,9 +214,7 @@ Baseline Store::rollback(const Lock& /*lock*/, const Path& path, LogEntry entry)
 
 Store::Pruned Store::prune(const Lock& /*lock*/) const {
   std::set<std::string> used;
-  const auto use = [&](const Baseline& baseline) {
-    used.insert(baseline.checkout ? baseline.checkout->name() : baseline.build);
-  };
+  const auto use = [&](const Baseline& baseline) { used.insert(baseline.build); };
   std::vector<Path> users = files();
   std::ranges::move(json_files_in(root_ / "pins"), std::back_inserter(users));
   for (const Path& file : users) {

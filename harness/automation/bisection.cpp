@@ -24,15 +24,17 @@ class Bisection {
         prefix_(Git().prefix()),
         good_commit_(require_commit(options.good)),
         bad_commit_(require_commit(options.bad)),
-        good_(Git(), good_commit_),
-        probe_(Git(), bad_commit_) {
+        good_(Git(), "bisect-good"),
+        probe_(Git(), "bisect-a"),
+        slower_(Git(), "bisect-b") {
     if (!project_.suite.empty()) project_.suite = prefix_ / project_.suite;
   }
 
-  std::string run() const {
+  Culprit run() {
+    good_.renew(good_commit_);
     if (!builds(good_.top())) fail("GOOD does not build.");
     require_slower_end();
-    const Git git(probe_.top());
+    const Git git(good_.top());
     // Git only chooses the commits, since a whole checkout takes more than it does.
     Git::Words step = {"bisect", "start", "--no-checkout", bad_commit_, good_commit_};
     for (std::string tried = bad_commit_;;) {
@@ -40,10 +42,11 @@ class Bisection {
       if (reply.code != 0)
         fail("no single commit can be named. {}{}", reply.output, reply.complaint);
       const std::string next = git.run({"rev-parse", "BISECT_HEAD"}, "go on bisecting");
-      if (next == tried) return git.run({"rev-parse", "refs/bisect/bad"}, "name the commit");
+      if (next == tried)
+        return {git.run({"rev-parse", "refs/bisect/bad"}, "name the commit"), report_};
       tried = next;
       project_.note(reply.output);
-      check_out(Git(), tried, probe_.top());
+      probe_.renew(tried);
       const Verdict verdict = builds(probe_.top()) ? compare_with_good() : Verdict::error;
       const char* unless_good = verdict == Verdict::regression ? "bad" : "skip";
       step = {"bisect", verdict == Verdict::pass ? "good" : unless_good, tried};
@@ -51,7 +54,8 @@ class Bisection {
   }
 
  private:
-  void require_slower_end() const {
+  void require_slower_end() {
+    probe_.renew(bad_commit_);
     if (!builds(probe_.top())) fail("BAD does not build.");
     switch (compare_with_good()) {
       case Verdict::regression: return;
@@ -86,15 +90,28 @@ class Bisection {
     }
   }
 
-  Verdict compare_with_good() const {
+  // The last commit that is found slower is the culprit, so its checkout and its report are kept.
+  Verdict compare_with_good() {
+    const Capture printed;
+    const Verdict verdict =
+        project_.run(joined(comparison_command(), options_.flags), {}, printed.descriptor());
+    project_.note(fmt::format(
+        "{} against GOOD: {}.", Git(probe_.top()).commit_of("HEAD").value_or("").substr(0, 10),
+        verdict == Verdict::inconclusive ? "no verdict" : name_of(kVerdicts, verdict)));
+    if (verdict == Verdict::regression) {
+      report_ = read_file(printed.path());
+      std::swap(probe_, slower_);
+    }
+    return verdict;
+  }
+
+  std::vector<std::string> comparison_command() const {
     const Path& good = good_.top();
     const Path& probe = probe_.top();
     std::vector<std::string> command = {project_.fallback, "ab"};
     if (!options_.command.empty()) {
-      return project_.run(
-          joined(joined(command, {"--base-cmd", options_.command, "--head-cmd", options_.command,
-                                  "--base-dir", good, "--head-dir", probe}),
-                 options_.flags));
+      return joined(command, {"--base-cmd", options_.command, "--head-cmd", options_.command,
+                              "--base-dir", good, "--head-dir", probe});
     }
     if (!options_.library_folder.empty()) {
       command = joined(
@@ -103,9 +120,7 @@ class Bisection {
     } else if (exists(good / project_.exe)) {
       command = {good / project_.exe, "ab", "--head-exe", probe / project_.exe};
     }
-    return project_.run(
-        joined(joined(command, {"--base-dir", good / prefix_, "--head-dir", probe / prefix_}),
-               options_.flags));
+    return joined(command, {"--base-dir", good / prefix_, "--head-dir", probe / prefix_});
   }
 
   const BisectOptions& options_;
@@ -116,11 +131,13 @@ class Bisection {
   std::string bad_commit_;
   Worktree good_;
   Worktree probe_;
+  Worktree slower_;
+  std::string report_;
 };
 
 }  // namespace
 
-std::string find_slower_commit(const BisectOptions& options) {
+Culprit find_slower_commit(const BisectOptions& options) {
   const InterruptionScope scope;
   return Bisection(options).run();
 }

@@ -18,8 +18,14 @@ struct BisectOptions {
   bool runs_own_files = false;
 };
 
+struct Culprit {
+  std::string commit;
+  // What `bench ab` printed of it against GOOD.
+  std::string report;
+};
+
 // Finds the first commit that is slower than `good`, by paired runs against it, in checkouts of its
 // own. A commit that does not build or gets no verdict is skipped. Throws if none can be named.
-std::string find_slower_commit(const BisectOptions& options);
+Culprit find_slower_commit(const BisectOptions& options);
 
 }  // namespace bench

@@ -74,7 +74,8 @@ class NightSteps {
   }
 
   void restore(const std::string& commit) const {
-    const Worktree checkout(Git(), commit);
+    const Worktree checkout(Git(), "restore");
+    checkout.renew(commit);
     const Path folder = checkout.top() / Git().prefix();
     project_.build_in(folder);
     if (project_.run(joined({project_.program_in(folder, "."), "baseline", "restore"},

@@ -5,6 +5,7 @@
 #include "harness/cases/case_spec.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/system/program.hpp"
+#include "harness/system/trees.hpp"
 
 namespace bench {
 namespace {
@@ -35,9 +36,12 @@ std::vector<BuildStep> build_steps(const Path& file) {
 }  // namespace
 
 void Project::build_in(const Path& folder) const {
+  const Strings own_variables = Trees::around(folder, ".").redirect(variables());
+  std::optional<BuildMark> mark;
   const auto run_step = [&](const BuildStep& step) {
     if (step.command.empty()) return;
-    const Exit exit = run_in_view({"bash", "-c", step.command}, variables(), step.folder);
+    if (!mark) mark.emplace(folder);
+    const Exit exit = run_in_view({"bash", "-c", step.command}, own_variables, step.folder);
     if (!exit.succeeded())
       fail("the build failed in '{}': `{}` {}.", step.folder.string(), step.command, exit.text());
   };

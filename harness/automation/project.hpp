@@ -30,7 +30,7 @@ struct Project {
   // Told what happens, in a sentence.
   std::function<void(const std::string&)> note = [](const std::string& /*text*/) {};
 
-  // Throws if a command fails.
+  // Variables that lead into the current checkout lead into that one. Throws if a command fails.
   void build_in(const Path& folder) const;
 
   // The bench of the checkout in `folder`, as an absolute path. Throws if only one of it and the

@@ -11,8 +11,7 @@
 namespace bench {
 namespace {
 
-// It stays until the next run, so that the report's commands work.
-Path check_out_merge_base(const PullRequestOptions& options) {
+Path check_out_merge_base(const PullRequestOptions& options, const Worktree& place) {
   const Git git;
   const std::string prefix = git.prefix();
   const std::optional<std::string> target = git.commit_of(options.target);
@@ -26,11 +25,11 @@ Path check_out_merge_base(const PullRequestOptions& options) {
   if (commit == git.commit_of("HEAD") && git.ask({"diff", "--quiet", "HEAD"}))
     options.project.note(
         fmt::format("warning: this checkout has no changes that '{}' lacks.", options.target));
-  const Path top =
-      Path(git.run({"rev-parse", "--absolute-git-dir"}, "find the repository")) / "bench-base";
-  remove_all(top);
-  check_out(git, *commit, top);
-  return top / prefix;
+  // Where earlier releases left it.
+  remove_all(Path(git.run({"rev-parse", "--absolute-git-dir"}, "find the repository")) /
+             "bench-base");
+  place.renew(*commit);
+  return place.top() / prefix;
 }
 
 // Where the merge base has the suite. Git knows if it was moved.
@@ -70,7 +69,9 @@ Verdict compare_with_merge_base(const PullRequestOptions& options, const ReportF
   const Path here = std::filesystem::current_path();
   project.suite = (here / project.suite).lexically_normal().lexically_relative(here);
   read_suite(project.suite);  // Refuses a bad one before anything is built.
-  const Path base = check_out_merge_base(options);
+  Git().prefix();             // Refuses a folder that is in no repository.
+  const Worktree place(Git(), "base");
+  const Path base = check_out_merge_base(options, place);
   Project before = project;
   before.suite = suite_in(base, project.suite);
   if (!exists(base / before.suite)) return try_new_suite(options, project, reports);

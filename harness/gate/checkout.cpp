@@ -8,24 +8,23 @@
 namespace bench {
 namespace {
 
-Path prepare_checkout(const Store& store, const Checkout& checkout, const WorkerSpec& head) {
+Path prepare_checkout(const Checkout& checkout, const Path& today) {
   if (checkout.commit.find_first_not_of("0123456789abcdef") != std::string::npos)
     fail("the baseline names no commit.");
-  Path folder = absolute(store.builds_folder() / checkout.name()).lexically_normal();
-  // An environment does not survive a move, so the mark holds the place where it was made.
-  const auto is_ready = [&, mark = folder / ".bench-ready"] {
-    return exists(mark) && read_file(mark) == folder.string();
-  };
-  if (is_ready()) return folder;
-  const Store::Lock lock = store.lock();
-  if (is_ready()) return folder;
-  remove_all(folder);
-  make_folders(store.builds_folder());
-  check_out(Git(property_text(head.request, "dir")), checkout.commit, folder);
+  const Worktree place(Git(today), checkout.name());
+  const Path& folder = place.top();
+  // An environment does not survive a move, so the mark holds the place where it was made. A new
+  // clone of the repository no longer knows the checkout.
+  const Path mark = folder / ".bench-ready";
+  if (exists(mark) && read_file(mark) == folder.string() && Git(folder).commit_of("HEAD"))
+    return folder;
+  place.renew(checkout.commit);
+  std::optional<BuildMark> building;
+  if (!checkout.build.empty()) building.emplace(folder);
   const Capture printed;
   const std::optional<Exit> exit =
       Process({.command = {"bash", "-c", checkout.build},
-               .variables = process_variables(),
+               .variables = Trees::around(folder, today).redirect(process_variables()),
                .descriptors = {{1, printed.descriptor()}, {2, printed.descriptor()}},
                .is_supervised = true,
                .folder = folder / checkout.folder})
@@ -33,7 +32,7 @@ Path prepare_checkout(const Store& store, const Checkout& checkout, const Worker
   if (!exit || !exit->succeeded())
     fail("the baseline's commit, {}, could not be set up.{}", checkout.commit.substr(0, 10),
          printed.tail());
-  write_file(folder / ".bench-ready", folder.string());
+  write_file(mark, folder.string());
   return folder;
 }
 
@@ -65,15 +64,16 @@ std::optional<Checkout> checkout_for(const CaseSpec& spec,
   return checkout;
 }
 
-WorkerSpec checkout_worker(const Store& store, const Baseline& baseline, const Checkout& checkout,
+WorkerSpec checkout_worker(const Baseline& baseline, const Checkout& checkout,
                            const WorkerSpec& head) {
+  const Path today = property_text(head.request, "dir");
   WorkerSpec worker{.runtime = head.runtime,
                     .title = "the baseline's commit",
                     .variables = head.variables,
                     .request = head.request,
                     .is_reference = true};
   worker.request["cmd"] = property_text(baseline.side.info.config, "cmd");
-  worker.request["dir"] = (prepare_checkout(store, checkout, head) / checkout.folder).string();
+  worker.request["dir"] = (prepare_checkout(checkout, today) / checkout.folder).string();
   for (const auto& setting : program_settings(head.variables))
     worker.variables.erase(setting.first);
   // An empty one was read by the program, and was not set.
@@ -81,6 +81,7 @@ WorkerSpec checkout_worker(const Store& store, const Baseline& baseline, const C
     worker.variables.erase(name);
     if (!value.empty()) worker.variables[name] = value;
   }
+  worker.move_to(Trees::around(property_text(worker.request, "dir"), today));
   return worker;
 }
 

@@ -12,8 +12,8 @@ std::optional<Checkout> checkout_for(const CaseSpec& spec,
                                      const std::function<void(const std::string&)>& warn);
 
 // The baseline's command, in its checkout, with the settings that it had. The checkout is made and
-// set up unless the store has it. Throws if that fails.
-WorkerSpec checkout_worker(const Store& store, const Baseline& baseline, const Checkout& checkout,
+// set up unless an earlier gate left it. Throws if that fails.
+WorkerSpec checkout_worker(const Baseline& baseline, const Checkout& checkout,
                            const WorkerSpec& head);
 
 }  // namespace bench

@@ -43,6 +43,7 @@ Configurations::Configurations(Configuration base, Configuration head, const Reg
       fail("--{}-dir names '{}', which is no folder.", side.name, side.folder.string());
     require_libraries(side);
   }
+  trees_ = Trees::around(sides_[0].folder, sides_[1].folder);
 }
 
 Configurations Configurations::with_head_case(CaseSpec spec) const {
@@ -88,23 +89,33 @@ CaseSpec Configurations::spec_of(size_t side, const CaseSpec& common) const {
   return spec;
 }
 
-Strings Configurations::variables_of(size_t side) const {
-  Strings variables = sides_[side].variables;
-  variables.merge(process_variables());
-  return variables;
+WorkerSpec Configurations::setting_of(size_t side) const {
+  const Trees trees = side == 0 ? trees_ : trees_.swapped();
+  WorkerSpec setting{.variables = process_variables()};
+  // In a bisection, neither side is the checkout that the variables were set for.
+  if (trees.differ() && !sides_[0].folder.empty() && !sides_[1].folder.empty() &&
+      exists(trees.own / ".git"))
+    setting.move_to(Trees::around(trees.own, "."));
+  setting.move_to(trees);
+  for (const auto& [name, value] : sides_[side].variables) {
+    setting.variables[name] = value;
+    setting.unredirected.erase(name);
+  }
+  return setting;
 }
 
 WorkerSpec Configurations::worker_of(size_t side, const CaseSpec& common) const {
   const CaseSpec spec = spec_of(side, common);
   // Another program may have networks and backends that this one lacks.
   const Path& program = sides_[side].program;
+  const WorkerSpec setting = setting_of(side);
   if (program.empty() || !runtime_of(spec).builds_graph)
-    check_case(spec, *registry_, {.copies = 2}, variables_of(side));
-  WorkerSpec worker = current_worker(spec, variables_of(side));
+    check_case(spec, *registry_, {.copies = 2}, setting.variables);
+  WorkerSpec worker = current_worker(spec, setting.variables);
   worker.title = "the " + sides_[side].name;
   if (!program.empty() && worker.runtime->serve != nullptr) worker.program = program;
-  worker.other_folder = "." / sides_[1 - side].folder;
-  worker.own_folder = "." / sides_[side].folder;
+  worker.trees = setting.trees;
+  worker.unredirected = setting.unredirected;
   return worker;
 }
 
@@ -121,6 +132,7 @@ std::array<WorkerSpec, 2> Configurations::workers_for(const CaseSpec& common) co
       worker.request[option] =
           (weakly_canonical(absolute(Path(".") / property_text(worker.request, option))) / "")
               .string();
+    for (const auto& [name, value] : worker.unredirected) worker.variables[name] = value;
     return std::tuple(weakly_canonical(absolute(Path(".") / worker.program)), worker.variables,
                       worker.request);
   };
@@ -156,13 +168,11 @@ std::vector<Outcome> Configurations::compare_commands(const std::array<std::stri
   for (const size_t side : {0U, 1U}) {
     CaseSpec spec = common;
     spec.set("cmd", commands[side]);
-    WorkerSpec worker{.runtime = &runtime_of(spec),
-                      .title = fmt::format("the {} command", sides_[side].name),
-                      .variables = variables_of(side),
-                      .request = spec.request(),
-                      .trace_options = trace_options,
-                      .other_folder = "." / sides_[1 - side].folder,
-                      .own_folder = "." / sides_[side].folder};
+    WorkerSpec worker = setting_of(side);
+    worker.runtime = &runtime_of(spec);
+    worker.title = fmt::format("the {} command", sides_[side].name);
+    worker.request = spec.request();
+    worker.trace_options = trace_options;
 
     if (!sides_[side].folder.empty()) worker.request["dir"] = sides_[side].folder.string();
     if (common.was_given("threads")) limit_threads(common.threads(), true, worker.variables);

@@ -52,10 +52,12 @@ class Configurations {
   Outcome try_on_head(const Job& job) const;
 
  private:
-  Strings variables_of(size_t side) const;
+  // A worker with only its variables and its trees.
+  WorkerSpec setting_of(size_t side) const;
   WorkerSpec worker_of(size_t side, const CaseSpec& common) const;
 
   std::array<Configuration, 2> sides_;
+  Trees trees_;
   const Registry* registry_;
   std::optional<CaseSpec> head_case_;
 };

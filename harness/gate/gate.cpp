@@ -127,7 +127,7 @@ std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
     if (digest.empty()) fail("the baseline was made from traces, or outside a git repository.");
     if (baseline.checkout) {
       options.progress(options.id + ": setting up the baseline's commit", 0);
-      base = checkout_worker(store, baseline, *baseline.checkout, head);
+      base = checkout_worker(baseline, *baseline.checkout, head);
     } else {
       substitute = substitute_for(store, digest);
       base = reference_worker(open_build(store, substitute ? substitute->digest : digest), head);
@@ -152,6 +152,7 @@ std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
         machine_differences(baseline.side.info.environment, machine_environment()).empty())
       own.known.recorded_ns = best_time({&baseline.side.total});
     WorkerSpec today = head;
+    today.trees = base.trees.swapped();
     Outcome result = sample_paired(base, today, own).at(0);
     if (result.reason.kind == Reason::Kind::reference_slower)
       return UnusableBuild{false, reason_text(result.reason)};
@@ -211,9 +212,7 @@ Outcome gate_case(const Store& store, const WorkerSpec& head, std::optional<Meth
   if (baselines.empty()) return without_baseline(store, options.id);
   JudgeOptions current = options;
   const std::vector<std::string> notes = remove_spent_waivers(current.policy, baselines);
-  WorkerSpec guarded = head;
-  guarded.other_folder = store.builds_folder();
-  Outcome result = compare_with_baselines(store, baselines, guarded, method, current);
+  Outcome result = compare_with_baselines(store, baselines, head, method, current);
   result.warnings.insert(result.warnings.end(), notes.begin(), notes.end());
   return result;
 }

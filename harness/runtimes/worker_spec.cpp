@@ -37,4 +37,11 @@ void require_own_libraries(const WorkerSpec& spec, const std::vector<Path>& load
   }
 }
 
+void WorkerSpec::move_to(const Trees& new_trees) {
+  trees = new_trees;
+  for (const auto& [name, value] : trees.redirect(variables)) {
+    if (value != variables[name]) unredirected.emplace(name, std::exchange(variables[name], value));
+  }
+}
+
 }  // namespace bench

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "harness/system/process.hpp"
+#include "harness/system/trees.hpp"
 #include "harness/traces/reader.hpp"
 
 namespace bench {
@@ -37,10 +38,15 @@ struct WorkerSpec {
   TraceOptions trace_options{};
   // What a reference of the user's program ran with when it was recorded, and must run with still.
   std::shared_ptr<const CaseInfo> recorded{};
-  // Where the other side's code lies, none of which the user's program may load.
-  Path other_folder{};
-  // Where its own lies, which may be inside that.
-  Path own_folder = ".";
+  // Where its own files lie, and the other side's, none of which the user's program may use.
+  Trees trees{};
+  // The values that the user gave the variables that were turned to its own tree.
+  Strings unredirected{};
+  // If it is open, the command is traced, and each file that it uses is noted there.
+  int file_log = -1;
+
+  // Sets the trees, and turns its variables to its own.
+  void move_to(const Trees& new_trees);
 };
 
 // A worker crashed, hung, refused its case, or sent what cannot be true.

@@ -1,9 +1,18 @@
 #include "harness/system/worktree.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <sstream>
+#include <thread>
 
 #include "base/error.hpp"
 #include "base/parsing.hpp"
+#include "baselines/store/digest.hpp"
+#include "harness/system/interruption.hpp"
+#include "harness/system/program.hpp"
 
 namespace bench {
 namespace {
@@ -73,6 +82,41 @@ void check_out_submodules(const Git& repository, const Git& checkout) {
   }
 }
 
+constexpr const char* kLockEnding = ".lock";
+
+// CI systems put the cache inside the project, or have no home to write in.
+Path checkouts_folder(const Path& tree) {
+  Strings variables = process_variables();
+  const Path cache = variables["XDG_CACHE_HOME"].empty() ? Path(variables["HOME"]) / ".cache"
+                                                         : Path(variables["XDG_CACHE_HOME"]);
+  const std::string name = fmt::format("bench-checkouts-{}", ::geteuid());
+  for (const Path& parent : {cache, temporary_folder(), Path("/tmp")}) {
+    std::error_code ignored;
+    Path folder = weakly_canonical(parent / name, ignored);
+    if (parent.is_relative() || is_inside(folder, tree)) continue;
+    create_directories(parent, ignored);
+    ::mkdir(folder.c_str(), 0700);
+    // Another user could have made it, in a folder that all share.
+    struct stat status{};
+    if (::lstat((parent / name).c_str(), &status) == 0 && status.st_uid == ::geteuid() &&
+        ::access(folder.c_str(), W_OK) == 0)
+      return folder;
+  }
+  fail("found no folder outside '{}' for a checkout. Set XDG_CACHE_HOME to one.", tree.string());
+}
+
+void remove_stale_checkouts(const Path& root) {
+  const auto oldest = std::filesystem::file_time_type::clock::now() - std::chrono::weeks(1);
+  std::error_code ignored;
+  for (const Path place : std::filesystem::directory_iterator(root)) {
+    const Path mark = place.string() + kLockEnding;
+    const Descriptor lock(::open(mark.c_str(), O_RDWR | O_CLOEXEC));
+    if (lock.get() >= 0 && last_write_time(mark, ignored) < oldest &&
+        ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0)
+      remove_all(place, ignored);
+  }
+}
+
 }  // namespace
 
 void check_out(const Git& repository, const std::string& commit, const Path& folder) {
@@ -83,32 +127,32 @@ void check_out(const Git& repository, const std::string& commit, const Path& fol
   }
   const Strings pointers_only = {{"GIT_LFS_SKIP_SMUDGE", "1"}};
   const Path place = absolute(folder);
-  if (exists(place / ".git")) {
-    Git(place, pointers_only)
-        .run({"checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit},
-             "check out " + commit);
-  } else {
-    repository.attempt({"worktree", "prune"});
-    Git(repository.folder(), pointers_only)
-        .run({"worktree", "add", "--quiet", "--force", "--detach", place, commit},
-             "check out " + commit);
-  }
+  remove_all(place);
+  repository.attempt({"worktree", "prune"});
+  // The second --force overrides the lock that a git leaves if it is killed during this.
+  Git(repository.folder(), pointers_only)
+      .run({"worktree", "add", "--quiet", "--force", "--force", "--detach", place, commit},
+           "check out " + commit);
   fetch_large_files(Git(place));
   check_out_submodules(repository, Git(place));
 }
 
-Worktree::Worktree(Git repository, const std::string& commit) : repository_(std::move(repository)) {
-  check_out(repository_, commit, top_);
-}
-
-Worktree::~Worktree() {
-  std::error_code ignored;
-  remove_all(top_, ignored);
-  try {
-    repository_.attempt({"worktree", "prune"});
-  } catch (const std::exception&) {
-    return;  // The next checkout prunes it.
+Worktree::Worktree(Git repository, const std::string& name) : repository_(std::move(repository)) {
+  const Path own = repository_.run({"rev-parse", "--show-toplevel"}, "find the checkout's top");
+  const Path root = checkouts_folder(own);
+  remove_stale_checkouts(root);
+  const Path place = root / fmt::format("{}-{}", name, digest_of_text(own).substr(0, 10));
+  lock_ = Descriptor(
+      ::open((place.string() + kLockEnding).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  while (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK)
+      fail("cannot lock '{}': {}. Set XDG_CACHE_HOME to another folder.", place.string(),
+           system_message(errno));
+    check_interruption();
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
+  ::futimens(lock_.get(), nullptr);
+  top_ = place / own.filename();
 }
 
 }  // namespace bench

@@ -6,24 +6,27 @@ namespace bench {
 
 // Makes `folder` a whole checkout of the commit, which is fetched if need be. It has its files from
 // Git LFS and its submodules. Those come from the repository's own submodules where it has them,
-// since CI systems give the credentials for private ones to those alone. A folder that is already
-// such a checkout is moved to the commit.
+// since CI systems give the credentials for private ones to those alone. Whatever the folder held
+// is removed.
 void check_out(const Git& repository, const std::string& commit, const Path& folder);
 
-// Such a checkout in a temporary folder, for as long as this lives.
+// A place for such a checkout, outside the repository's own tree, where a search through parent
+// folders would find that tree's files. It is this process's alone for as long as this lives. What
+// it holds stays for a week after its last use, so that printed commands work.
 class Worktree {
  public:
-  Worktree(Git repository, const std::string& commit);
-  Worktree(const Worktree&) = delete;
-  Worktree& operator=(const Worktree&) = delete;
-  ~Worktree();
+  // Waits for another process that has the place of this name.
+  Worktree(Git repository, const std::string& name);
 
   const Path& top() const { return top_; }
 
+  // Nothing of an earlier checkout or of its build is left.
+  void renew(const std::string& commit) const { check_out(repository_, commit, top_); }
+
  private:
   Git repository_;
-  ScratchFolder scratch_;
-  Path top_ = absolute(scratch_.path() / "checkout");
+  Path top_;
+  Descriptor lock_;
 };
 
 }  // namespace bench

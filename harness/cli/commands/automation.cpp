@@ -130,8 +130,8 @@ Verdict bisect(const Invocation& call) {
                                               : std::vector<std::string>{"--net", "resnet"});
   if (!takes_default_suite && !args.has("suite")) options.project.suite.clear();
   options.runs_own_files = args.has("model") || args.has("cmd") || !options.project.suite.empty();
-  const std::string commit = find_slower_commit(options);
-  call.console.print(fmt::format("{} is the first bad commit\n", commit));
+  const auto [commit, report] = find_slower_commit(options);
+  call.console.print(fmt::format("{}\n{} is the first bad commit\n", report, commit));
   call.console.print(
       Document{Paragraph{Git().ask({"log", "-1", "--format=%an, %as: %s", commit}).value_or("")}});
   return Verdict::pass;

@@ -33,6 +33,9 @@ void describe_case(const WorkerSpec& spec, const Strings& variables, CaseInfo& i
   info.config["cmd"] = named.text("cmd");
   info.environment.facts.merge(machine_environment().facts);
   info.environment.settings.merge(program_settings(variables));
+  for (auto& [name, value] : info.environment.settings) {
+    if (spec.unredirected.contains(name)) value = spec.unredirected.at(name);
+  }
   // The copies that a kept program is given are no setting of the user's.
   if (!spec.libraries.empty()) info.environment.settings.erase("LD_PRELOAD");
 }
@@ -102,14 +105,11 @@ class ServingWorker : public RemoteWorker {
     return canonical(absolute(Path(property_text(spec().request, "dir")) / "."));
   }
 
-  // `pip install` in one checkout changes a shared environment for both.
+  // These two hold even where processes cannot be traced. `pip install` in one checkout changes a
+  // shared environment for both.
   void require_own_sources(const std::vector<std::string>& sources) const {
-    if (spec().other_folder.empty()) return;
-    const std::string own = (weakly_canonical(absolute(spec().own_folder)) / "").string();
-    const std::string other = (weakly_canonical(absolute(spec().other_folder)) / "").string();
     for (const std::string& source : sources) {
-      // One folder may lie inside the other.
-      if (source.starts_with(other) && (!source.starts_with(own) || own.size() < other.size()))
+      if (spec().trees.twin_of(source))
         throw WorkerFailure(
             spec(), fmt::format("runs code from '{}', which is the other side's, so a pass would "
                                 "mean nothing. Install your package again, and let the build "
@@ -121,12 +121,8 @@ class ServingWorker : public RemoteWorker {
   // An absolute path leads both sides to one checkout's file. That hides a change only if this side
   // has another.
   void require_own_data(const Path& file) const {
-    if (spec().other_folder.empty()) return;
-    const Path own = weakly_canonical(absolute(spec().own_folder));
-    const Path other = weakly_canonical(absolute(spec().other_folder));
-    const Path inside = canonical(file).lexically_relative(other);
-    if (*inside.begin() != ".." && is_regular_file(own / inside) &&
-        digest_of_file(own / inside) != digest_of_file(file))
+    const std::optional<Path> twin = spec().trees.twin_of(canonical(file));
+    if (twin && is_regular_file(*twin) && digest_of_file(*twin) != digest_of_file(file))
       throw WorkerFailure(
           spec(),
           fmt::format("reads '{}', which is the other side's, so a pass would mean nothing. "

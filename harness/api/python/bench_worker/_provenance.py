@@ -33,7 +33,8 @@ class Provenance:
 
     def __init__(self) -> None:
         self._folders = tuple(os.path.join(os.path.abspath(each), "") for each in (".", sys.path[0] if sys.path else "."))
-        self._scratch = (os.path.dirname(os.environ.get("BENCH_TRACE", "/dev/null")), os.path.expanduser("~/.cache/"))
+        self._scratch = os.path.dirname(os.environ.get("BENCH_TRACE", "/dev/null"))
+        self._cache = os.path.expanduser("~/.cache/")
         self._opened: dict[str, bool] = {}
         self._digests: dict[str, str] = {}
         self._variables: dict[str, str] = {}
@@ -81,7 +82,8 @@ class Provenance:
             return path == "<string>"
         path = os.path.abspath(path)
         is_generated = "/torchinductor_" in path or os.path.basename(path).startswith("_remote_module")
-        return not (_is_installed(path) or is_generated or path.startswith(self._scratch)
+        is_cached = path.startswith(self._cache) and "/bench-checkouts-" not in path
+        return not (_is_installed(path) or is_generated or is_cached or path.startswith(self._scratch)
                     or path.startswith(_SYSTEM) and not path.startswith(self._folders))
 
     def _digest(self, path: str) -> str:
