@@ -195,6 +195,13 @@ const char* pattern_of(const Reason& reason) {
       return "The sides did not do the same work: the base was fed {name} and the head {other}. If "
              "that is intended, give the case its new \"shape\" in the suite, or record a new "
              "baseline.";
+    case not_traced:
+      return "Which files each side's processes use was not checked, since they could not be "
+             "traced. A container needs the right to call ptrace, and a program must be able to "
+             "run under a debugger.";
+    case unfit_numbers:
+      return "The baseline's times were recorded on a noisy machine, and cannot clear a case "
+             "without its reference build. {name} Record a new baseline.";
     case new_case: return "This case is new. It runs, but the base has nothing to compare it with.";
   }
   return "{name}";

@@ -107,6 +107,8 @@ struct Reason {
     outputs_vary,
     no_device_baseline,
     reference_slower,
+    unfit_numbers,
+    not_traced,
     other_inputs,
     unclear_rename,
     outputs_unchecked,

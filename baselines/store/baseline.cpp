@@ -66,6 +66,8 @@ void fields(MaybeConst<Baseline> auto& baseline, auto& visit) {
   visit.optional("reference_build", baseline.build);
   visit.optional("previous", baseline.previous);
   visit.optional("checkout", baseline.checkout);
+  visit.optional("used_files", baseline.used_files);
+  visit.optional("unfit", baseline.unfit);
 }
 
 Json baseline_json(const Baseline& baseline) {

@@ -56,6 +56,10 @@ struct Baseline {
   std::vector<LogEntry> log{};
   // With it, `build` names no folder, and only tells this reference from others.
   std::optional<Checkout> checkout{};
+  // The digests of the files that the kept program needs and that are not kept with it.
+  Strings used_files{};
+  // Why the times cannot clear a case by themselves; empty if they can.
+  std::string unfit{};
 };
 
 // Equal for equal waivers, and readable in a log.

@@ -1,5 +1,7 @@
 #include "baselines/store/reference_build.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -171,6 +173,12 @@ ReferenceBuild open_build(const Store& store, const std::string& digest) {
     fs::permissions(build.program, fs::perms::owner_exec, fs::perm_options::add, ignored);
   }
   return build;
+}
+
+Descriptor hold_build(const Store& store, const std::string& digest) {
+  Descriptor folder(::open((store.builds_folder() / digest).c_str(), O_RDONLY | O_CLOEXEC));
+  ::flock(folder.get(), LOCK_SH);
+  return folder;
 }
 
 void keep_substitute(const Store& store, const Store::Lock& /*lock*/, const std::string& original,

@@ -34,6 +34,9 @@ std::string keep_build(const Store& store, const Store::Lock& lock, const Refere
 // The kept copy, with absolute paths. Throws if it is absent, or if any byte is not as it was kept.
 ReferenceBuild open_build(const Store& store, const std::string& digest);
 
+// While the result is open, the build is not pruned.
+Descriptor hold_build(const Store& store, const std::string& digest);
+
 // A build that was made again from the commit of one that was lost.
 struct Substitute {
   std::string digest{};

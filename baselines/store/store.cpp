@@ -232,6 +232,9 @@ Store::Pruned Store::prune(const Lock& /*lock*/) const {
   for (const Path& build : entries_of(builds_folder())) {
     const std::string name = build.filename();
     if (!(is_digest(name) || name.starts_with(kCheckoutPrefix)) || used.contains(name)) continue;
+    // A gate may be running it.
+    const Descriptor folder(::open(build.c_str(), O_RDONLY | O_CLOEXEC));
+    if (::flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) continue;
     ++pruned.builds;
     pruned.bytes += bytes_under(build);
     fs::remove_all(build);

@@ -68,8 +68,8 @@ class Store {
 
   Baseline pin(const Lock& lock, const Path& path, const LogEntry& entry) const;
 
-  // Removes each reference build that no pin, no baseline and no baseline before one uses, and the
-  // files that only those linked to.
+  // Removes each reference build that no pin, no baseline, no baseline before one and no running
+  // gate uses, and the files that only those linked to.
   Pruned prune(const Lock& lock) const;
 
  private:

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "base/parsing.hpp"
+#include "harness/gate/audit.hpp"
 #include "harness/runtimes/programs/program_worker.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/functions.hpp"
@@ -27,8 +28,8 @@ void require_libraries(const Configuration& side) {
   }
 }
 
-std::vector<Outcome> sample_and_explain(WorkerSpec base, WorkerSpec head,
-                                        const JudgeOptions& options) {
+std::vector<Outcome> sample_and_explain(WorkerSpec base, WorkerSpec head, JudgeOptions options) {
+  audit_sides(base, head, options);
   std::vector<Outcome> outcomes = sample_paired(base, head, options);
   explain_by_functions(base, head, options, outcomes[0]);
   return outcomes;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "baselines/judge/causes.hpp"
+#include "harness/gate/audit.hpp"
 #include "harness/gate/checkout.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/functions.hpp"
@@ -54,8 +55,9 @@ std::vector<std::string> remove_spent_waivers(Policy& policy,
 }
 
 Outcome compare_with_numbers(const std::vector<Baseline>& baselines, const WorkerSpec& head,
-                             const JudgeOptions& options) {
+                             JudgeOptions options) {
   const Baseline& own = numbers_among(baselines, machine_environment());
+  if (!own.unfit.empty()) options.known.gaps.push_back({Reason::Kind::unfit_numbers, own.unfit});
   Outcome result = sample_against(own.side, head, options);
   if (result.verdict == Verdict::regression && own.build != baselines[0].build) {
     result.warnings.push_back(fmt::format(
@@ -123,13 +125,16 @@ std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
   const std::string& digest = baseline.build;
   WorkerSpec base;
   std::optional<Substitute> substitute;
+  Descriptor hold;
   try {
     if (digest.empty()) fail("the baseline was made from traces, or outside a git repository.");
     if (baseline.checkout) {
       options.progress(options.id + ": setting up the baseline's commit", 0);
       base = checkout_worker(baseline, *baseline.checkout, head);
     } else {
+      require_unchanged(baseline.used_files, property_text(head.request, "dir"));
       substitute = substitute_for(store, digest);
+      hold = hold_build(store, substitute ? substitute->digest : digest);
       base = reference_worker(open_build(store, substitute ? substitute->digest : digest), head);
     }
     if (base.runtime->runs_in_folder) {
@@ -148,11 +153,12 @@ std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
   }
   try {
     JudgeOptions own = options;
-    if (base.recorded &&
+    if (base.recorded && baseline.unfit.empty() &&
         machine_differences(baseline.side.info.environment, machine_environment()).empty())
       own.known.recorded_ns = best_time({&baseline.side.total});
     WorkerSpec today = head;
     today.trees = base.trees.swapped();
+    audit_sides(base, today, own);
     Outcome result = sample_paired(base, today, own).at(0);
     if (result.reason.kind == Reason::Kind::reference_slower)
       return UnusableBuild{false, reason_text(result.reason)};

@@ -3,6 +3,7 @@
 #include "baselines/judge/causes.hpp"
 #include "baselines/judge/judge.hpp"
 #include "baselines/store/digest.hpp"
+#include "harness/gate/audit.hpp"
 #include "harness/gate/checkout.hpp"
 #include "harness/gate/gate.hpp"
 #include "harness/gate/history.hpp"
@@ -27,10 +28,20 @@ bool needs_reason(const Outcome& change) {
          std::ranges::any_of(found.layers, looks_slower);
 }
 
+// A gain in one row counts only if the total did not lose, or else small losses would be taken in
+// with it.
+bool has_gained(const Diff& found) {
+  const auto is_faster = [](const Change& row) { return row.verdict == RowVerdict::faster; };
+  return found.total && found.total->ratio < 1 &&
+         (is_faster(*found.total) || std::ranges::any_of(found.ops, is_faster) ||
+          std::ranges::any_of(found.layers, is_faster));
+}
+
 // Returns the change in a sentence, for the log.
 std::string review(const Updater& updater, const Outcome& change) {
   updater.show_change(change);
-  if (needs_reason(change) && updater.reason.find_first_not_of(' ') == std::string::npos) {
+  if ((updater.is_unattended ? change.verdict == Verdict::regression : needs_reason(change)) &&
+      updater.reason.find_first_not_of(' ') == std::string::npos) {
     fail(
         "the new times are slower, or may be, so the baseline stays as it was. To accept them, say "
         "why with "
@@ -41,12 +52,15 @@ std::string review(const Updater& updater, const Outcome& change) {
 
 // Returns the digest of the reference build, if there is one.
 std::string store_recording(const Updater& updater, const Recording& recording,
-                            const std::string& summary, const std::vector<Waiver>& waivers = {}) {
+                            const std::string& summary, const std::vector<Waiver>& waivers = {},
+                            const Job* job = nullptr) {
   LogEntry entry{LogAction::update, utc_now(), current_commit(), updater.reason, summary};
   for (const Waiver& waiver : waivers) {
     entry.waivers.push_back(waiver_key(waiver));
     entry.reason += (entry.reason.empty() ? "" : " ") + waiver_key(waiver);
   }
+  if (entry.reason.empty() && updater.is_unattended && summary != kFirst)
+    entry.reason = "A gate found it faster, and that gain is kept.";
   std::ranges::for_each(recording.side.info.warnings, updater.warn);
   const Store::Lock lock = updater.store.lock();
   Baseline baseline{recording.side};
@@ -55,6 +69,17 @@ std::string store_recording(const Updater& updater, const Recording& recording,
     baseline.build = digest_of_text(recording.checkout->name() + entry.date);
   } else if (recording.build && !recording.build->program.empty()) {
     baseline.build = keep_build(updater.store, lock, *recording.build);
+    if (job != nullptr && runtime_of(job->spec).runs_in_folder)
+      baseline.used_files = files_not_kept(
+          reference_worker(open_build(updater.store, baseline.build), current_worker(job->spec)),
+          job->spec.text("dir"), job->options.timeout());
+  }
+  if (recording.flaw) {
+    baseline.unfit = reason_text(recording.flaw);
+    updater.warn(fmt::format(
+        "{}: the times are too noisy to be compared with. {} Gates will take turns with the "
+        "reference build, and give no pass without it.",
+        recording.side.info.id, baseline.unfit));
   }
   updater.show_stored(recording.side, updater.store.save(lock, baseline, entry));
   return baseline.build;
@@ -109,15 +134,19 @@ void Updater::by_measuring(const Job& job) const {
       record_rounds(Sampler({workers_of(worker, job.options.timeout())}), job.options);
   if (recording.build && !recording.build->python.empty())
     recording.checkout = checkout_for(job.spec, warn);
-  const std::string build = store_recording(*this, recording, summary, used);
+  const bool has_reference =
+      recording.checkout || (recording.build && !recording.build->program.empty());
+  if (!has_reference || (!is_unattended && recording.flaw.kind == Reason::Kind::too_few_rounds))
+    require_fit(recording);
+  const std::string build = store_recording(*this, recording, summary, used, &job);
   if (has_history) record_link(store, change, build);
 }
 
 bool is_update_due(const Store& store, const Comparison& gate, const std::string& id) {
   const auto judged = std::ranges::find(gate.cases, id, &Outcome::id);
-  const bool waived = judged != gate.cases.end() && judged->verdict == Verdict::pass &&
-                      !judged->diff.waivers.empty();
-  return waived || store.files_of(id).empty();
+  if (judged == gate.cases.end() || !judged->diff.total) return store.files_of(id).empty();
+  return judged->verdict == Verdict::pass &&
+         (!judged->diff.waivers.empty() || has_gained(judged->diff) || store.files_of(id).empty());
 }
 
 void note_first_baselines(const Store& store, Comparison& gate) {
@@ -152,6 +181,7 @@ void refine_baseline(const Store& store, Outcome& gate) {
       const double gain = gain_over(baseline);
       if (gain < kLeastGain) return false;
       baseline.side.append(fresh);
+      if (!unfit_as_baseline(baseline.side)) baseline.unfit.clear();
       baseline.log.push_back(
           {LogAction::refine, utc_now(), current_commit(), "",
            fmt::format(

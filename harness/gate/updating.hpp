@@ -16,14 +16,17 @@ struct Updater {
   std::function<void(const Outcome& change)> show_change;
   std::function<void(const std::string& warning)> warn;
   std::function<void(const Samples& side, const Path& file)> show_stored;
+  // Whether the update follows a gate, with nobody there to give a reason or to try again.
+  bool is_unattended = false;
 
   // `as_stored` holds the same runs, read as the old baseline's were.
   void from_files(const std::vector<Samples>& sides, const std::vector<Samples>& as_stored) const;
-  // Throws TooNoisy if the case cannot be recorded well enough.
+  // Noisy times are stored, and marked, where a reference build makes them needless. Otherwise it
+  // throws TooNoisy.
   void by_measuring(const Job& job) const;
 };
 
-// Whether the case has no baseline, or passed this gate under a waiver.
+// Whether the case has no baseline, or passed this gate under a waiver or with a certain gain.
 bool is_update_due(const Store& store, const Comparison& gate, const std::string& id);
 
 // A baseline that was recorded in a slow spell would hide slowdowns. Where the gate ran the same

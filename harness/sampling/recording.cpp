@@ -22,15 +22,17 @@ Recording record_rounds(Sampler sampler, const JudgeOptions& options) {
                ? Reason{.kind = Reason::Kind::too_few_rounds, .amount = done, .of = kFewestRounds}
                : unfit_as_baseline(side);
   } while ((done < usual_rounds() || flaw) && sampler.seconds() < options.budget);
-  if (flaw) {
-    throw TooNoisy(
-        fmt::format("{}: too noisy to serve as a baseline after {} rounds. {} Nothing was stored. "
-                    "Stop other work on this machine, use fewer threads, or raise --budget.",
-                    options.id, done, reason_text(flaw)));
-  }
-  Recording recording{side, sampler.head_build()};
+  Recording recording{side, sampler.head_build(), {}, flaw};
   stamp(recording.side.info.environment);
   return recording;
+}
+
+void require_fit(const Recording& recording) {
+  if (!recording.flaw) return;
+  throw TooNoisy(fmt::format(
+      "{}: too noisy to serve as a baseline after {} rounds. {} Nothing was stored. "
+      "Stop other work on this machine, use fewer threads, or raise --budget.",
+      recording.side.info.id, recording.side.round_count(), reason_text(recording.flaw)));
 }
 
 }  // namespace bench

@@ -13,6 +13,8 @@ struct Recording {
   // None for a recording read from files.
   std::optional<ReferenceBuild> build{};
   std::optional<Checkout> checkout{};
+  // Why the times are too noisy to be compared with, if they are.
+  Reason flaw{};
 };
 
 // The machine was too noisy for the times to serve as a baseline.
@@ -21,8 +23,11 @@ class TooNoisy : public Error {
   using Error::Error;
 };
 
-// Takes rounds of one worker until they are fit for a baseline. Throws TooNoisy when the budget
-// ends first.
+// Takes rounds of one worker until they are fit for a baseline. If the budget ends first, the
+// recording says what is wrong with it.
 Recording record_rounds(Sampler sampler, const JudgeOptions& options);
+
+// Throws TooNoisy if the recording has a flaw.
+void require_fit(const Recording& recording);
 
 }  // namespace bench

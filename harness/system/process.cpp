@@ -17,6 +17,7 @@
 
 #include "harness/system/clock.hpp"
 #include "harness/system/deadline.hpp"
+#include "harness/system/file_tracer.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/machine.hpp"
 #include "harness/system/supervisor.hpp"
@@ -85,7 +86,9 @@ Process::Process(const Launch& launch) : leads_group_(!launch.shares_terminal) {
       ::prctl(PR_SET_CHILD_SUBREAPER, 1);
       const pid_t command = ::fork();
       if (command < 0) ::_exit(1);
-      if (command > 0) supervise(command, lifeline.read.get(), parent, launch.scratch.c_str());
+      if (command > 0)
+        supervise(command, lifeline.read.get(), parent, launch.scratch.c_str(), launch.file_log);
+      if (launch.file_log >= 0) become_traced();
     }
     ::sched_setaffinity(0, sizeof(cpu_set_t), &starting_cpus());
     for (const auto& [number, ours] : handed) ::dup2(ours.get(), number);

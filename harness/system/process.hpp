@@ -26,6 +26,8 @@ struct Launch {
   Path folder{};
   // It stays in our process group, so that it can ask for a password and gets Ctrl-C itself.
   bool shares_terminal = false;
+  // If it is open, a supervised command is traced, and the files that it uses are noted there.
+  int file_log = -1;
 };
 
 struct Exit {

@@ -9,7 +9,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <climits>
 #include <csignal>
+#include <utility>
+
+#include "harness/system/file_tracer.hpp"
 
 namespace bench {
 namespace {
@@ -34,10 +38,11 @@ void end_descendants() {
 
 }  // namespace
 
-void supervise(pid_t command, int lifeline, pid_t owner, const char* scratch) {
+void supervise(pid_t command, int lifeline, pid_t owner, const char* scratch, int file_log) {
   // Any other descriptor would keep a pipe or a socket of the owner's open.
   ::dup2(lifeline, 0);
-  ::closefrom(1);
+  if (file_log >= 0) ::dup2(file_log, 1);
+  ::closefrom(file_log >= 0 ? 2 : 1);
   sigset_t blocked{};
   ::sigfillset(&blocked);
   ::sigprocmask(SIG_SETMASK, &blocked, nullptr);
@@ -49,6 +54,7 @@ void supervise(pid_t command, int lifeline, pid_t owner, const char* scratch) {
   for (pid_t ended = 0; ended != command;) {
     int own = 0;
     ended = ::waitpid(-1, &own, WNOHANG);
+    if (ended > 0 && WIFSTOPPED(own)) resume_traced(std::exchange(ended, INT_MAX), own, 1);
     if (ended == command) status = own;
     if (ended <= 0 && ::ppoll(&request, 1, nullptr, &blocked) > 0) break;
   }

@@ -17,14 +17,16 @@ Updater updater_for(const Invocation& call, const Store& store) {
   constexpr size_t kMostRows = 5;
   Console& console = call.console;
   return {
-      store, call.args.text("reason"),
+      store,
+      call.args.text("reason"),
       [&](const Outcome& change) { console.print(comparison_document({{change}}, kMostRows)); },
       [&](const std::string& warning) { console.warn(warning); },
       [&](const Samples& side, const Path& file) {
         console.print(fmt::format("{}: stored a baseline of {:.3f} ms at best, from {}, in\n  {}\n",
                                   printable(side.info.id), to_ms(best_time({&side.total})),
                                   counted(side.round_count(), "round"), printable(file.string())));
-      }};
+      },
+      call.args.has("after")};
 }
 
 Verdict update(const Invocation& call) {

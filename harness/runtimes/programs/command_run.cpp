@@ -59,6 +59,9 @@ CommandRun::CommandRun(WorkerSpec spec, double timeout)
     launch.command = spec_.arguments;
     launch.command.insert(launch.command.begin(), spec_.program);
   }
+  launch.file_log = spec_.file_log;
+  // Both sides must find the same order in their sets.
+  launch.variables.emplace("PYTHONHASHSEED", "0");
   launch.variables["BENCH_TRACE"] = scratch / "trace.json";
   launch.variables["BENCH_WORKER_SOCKET"] = name;
   offer_python_package(scratch / "python", launch.variables);

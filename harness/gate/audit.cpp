@@ -1,0 +1,193 @@
+#include "harness/gate/audit.hpp"
+
+#include <unistd.h>
+
+#include "baselines/store/digest.hpp"
+#include "harness/runtimes/runtimes.hpp"
+#include "harness/system/file_tracer.hpp"
+#include "harness/system/git.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Nothing if it could not be traced. If it fails for another reason, the timed run says so.
+UsedFiles files_used_by(WorkerSpec worker, double timeout) {
+  const Capture log;
+  worker.file_log = log.descriptor();
+  worker.warmup = 1;
+  try {
+    workers_of(worker, timeout)(true)->take_turn({});
+  } catch (const WorkerFailure&) {
+    return {};
+  }
+  return read_file_log(log.path());
+}
+
+bool is_environment(const Path& folder) {
+  std::error_code ignored;
+  return exists(folder / "pyvenv.cfg", ignored) || exists(folder / "conda-meta", ignored);
+}
+
+// One that both sides share on purpose, although it lies in a checkout.
+bool is_in_environment(Path file, const Path& tree) {
+  for (; is_inside(file, tree) && file != tree; file = file.parent_path()) {
+    if (is_environment(file) || file.filename() == "node_modules") return true;
+  }
+  return false;
+}
+
+bool is_code(const Path& file) {
+  const std::string name = file.filename();
+  return ::access(file.c_str(), X_OK) == 0 || name.find(".so.") != std::string::npos ||
+         std::ranges::count(std::array{".so", ".py", ".jar", ".js"}, file.extension().string()) > 0;
+}
+
+bool have_same_bytes(const Path& a, const Path& b) {
+  return file_size(a) == file_size(b) && digest_of_file(a) == digest_of_file(b);
+}
+
+class SideAudit {
+ public:
+  SideAudit(const WorkerSpec& side, const UsedFiles& used) : side_(side), trees_(side.trees) {
+    for (const Path& file : used.read) {
+      if (const std::optional<Path> twin = trees_.twin_of(file)) {
+        check_borrowed(file, *twin);
+      } else if (trees_.is_own(file)) {
+        uses_own_ = true;
+      } else if (file_size(file) > 0) {
+        shared_.emplace(file_size(file), file);
+      }
+    }
+    check_for_installs();
+    check_for_copies();
+  }
+
+  bool uses_own() const { return uses_own_; }
+
+ private:
+  [[noreturn]] void refuse(const Path& file, std::string_view fault,
+                           std::string_view remedy) const {
+    throw WorkerFailure(side_, fmt::format("uses '{}', which {}, so a pass would mean nothing. {}",
+                                           file.string(), fault, remedy));
+  }
+
+  // Data that git ignores, such as weights, is meant for both sides.
+  void check_borrowed(const Path& file, const Path& twin) const {
+    if (is_regular_file(twin)
+            ? have_same_bytes(file, twin)
+            : is_in_environment(file, trees_.other) || is_inside(file, trees_.other / ".git") ||
+                  !(is_code(file) ||
+                    Git(trees_.other).ask({"ls-files", "--error-unmatch", "--", file})))
+      return;
+    refuse(file, "is the other side's",
+           "Name it by a relative path, and let the build command make it in each checkout.");
+  }
+
+  // What the earlier of two builds installed may be meant for both, as a framework is.
+  void check_for_installs() const {
+    const BuildTime other = build_time_of(trees_.other);
+    if (other <= build_time_of(trees_.own)) return;
+    for (const auto& [size, file] : shared_) {
+      const auto changed = change_time_of(file);
+      if (changed >= other.first && changed <= other.second && is_code(file))
+        refuse(file, "the other side's build has replaced", kInstallInside);
+    }
+  }
+
+  // Whoever installed it, and under whatever name.
+  void check_for_copies() const {
+    std::error_code ignored;
+    for (fs::recursive_directory_iterator
+             entry(trees_.other, fs::directory_options::skip_permission_denied, ignored),
+         end;
+         entry != end; entry.increment(ignored)) {
+      const Path& theirs = entry->path();
+      if (entry->is_directory(ignored) &&
+          (theirs.filename() == ".git" || is_environment(theirs) || theirs == trees_.own))
+        entry.disable_recursion_pending();
+      if (entry->is_symlink(ignored) || !entry->is_regular_file(ignored)) continue;
+      const auto [first, last] = shared_.equal_range(entry->file_size(ignored));
+      for (const auto& [size, file] : std::ranges::subrange(first, last)) {
+        const Path twin = trees_.twin_of(theirs).value_or(theirs);
+        if (is_regular_file(twin) && have_same_bytes(file, theirs) &&
+            !have_same_bytes(twin, theirs))
+          refuse(file, fmt::format("is a copy of the other side's '{}'", theirs.string()),
+                 kInstallInside);
+      }
+    }
+  }
+
+  static constexpr const char* kInstallInside =
+      "Let the build command install into the checkout, and run it from there.";
+
+  const WorkerSpec& side_;
+  const Trees& trees_;
+  // Those that lie in neither tree, by size.
+  std::multimap<uintmax_t, Path> shared_;
+  bool uses_own_ = false;
+};
+
+bool is_of_the_system(const Path& file) {
+  return std::ranges::any_of(std::array{"/usr/bin", "/usr/sbin", "/usr/lib", "/bin", "/lib"},
+                             [&](const char* folder) { return is_inside(file, folder); });
+}
+
+}  // namespace
+
+void audit_sides(const WorkerSpec& base, const WorkerSpec& head, JudgeOptions& options) {
+  if (!base.runtime->runs_in_folder || !head.runtime->runs_in_folder || !base.trees.differ())
+    return;
+  options.progress(options.id + ": checking which files each side uses", 0);
+  bool uses_own = false;
+  for (const WorkerSpec* side : {&base, &head}) {
+    const UsedFiles used = files_used_by(*side, options.timeout());
+    if (used.read.empty()) {
+      options.known.notes.push_back({Reason::Kind::not_traced});
+      return;
+    }
+    uses_own = SideAudit(*side, used).uses_own() || uses_own;
+  }
+  const auto as_given = [](const WorkerSpec& side) {
+    Strings variables = side.unredirected;
+    variables.insert(side.variables.begin(), side.variables.end());
+    return variables;
+  };
+  if (!uses_own && property_text(base.request, "cmd") == property_text(head.request, "cmd") &&
+      (base.is_reference || as_given(base) == as_given(head)))
+    throw WorkerFailure(
+        base,
+        "and the other side use no file of their own folders, and so are the very same "
+        "program. Let the build command make it in each checkout, and run it from there.");
+}
+
+Strings files_not_kept(const WorkerSpec& reference, const Path& folder, double timeout) {
+  const Path here = canonical(absolute("." / folder));
+  const Path top = Git(here).ask({"rev-parse", "--show-toplevel"}).value_or(here);
+  // Its own files are links into one folder of the store.
+  const Path kept = canonical(reference.program.parent_path().parent_path());
+  const UsedFiles used = files_used_by(reference, timeout);
+  Strings digests;
+  for (const Path& file : used.read) {
+    if (is_inside(file, kept)) continue;
+    if (is_inside(file, top)) {
+      digests[file.lexically_relative(here)] = digest_of_file(file);
+    } else if (used.run.contains(file) && !is_of_the_system(file)) {
+      digests[file] = digest_of_file(file);
+    }
+  }
+  return digests;
+}
+
+void require_unchanged(const Strings& files, const Path& folder) {
+  for (const auto& [name, digest] : files) {
+    if (!is_regular_file(folder / name) || digest_of_file(folder / name) != digest)
+      fail(
+          "it uses '{}', which has changed since the baseline was recorded, and would reach both "
+          "sides.",
+          name);
+  }
+}
+
+}  // namespace bench
