@@ -48,6 +48,8 @@ const char* pattern_of(const Cause& cause) {
       return cause.name.empty() ? "new reorder: {base} → {head} (a copy into another memory layout)"
                                 : "new conversion of layout or type: {name}";
     case provider: return "fell to another provider: {change}";
+    case with_conversions:
+      return "timed with the conversions that serve it: {base} in the base, {head} in the head";
     case intermittent:
       return "only some iterations are slower, so this row compares means, not typical times";
     case page_faults: return "page faults in an iteration: {change}";

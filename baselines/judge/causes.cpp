@@ -194,6 +194,12 @@ std::vector<Cause> describe_differences(const CaseInfo& base, const CaseInfo& he
 }
 
 std::vector<Cause> layer_causes(const CaseInfo& base, const CaseInfo& head, const Match& match) {
+  if (match.base_conversions + match.head_conversions > 0) {
+    Causes causes = layer_causes(base, head, match.without_conversions());
+    causes.push_back({Kind::with_conversions, "", std::to_string(match.base_conversions),
+                      std::to_string(match.head_conversions)});
+    return causes;
+  }
   if (match.base.empty()) {
     const Row& added = head.rows[match.head[0]];
     if (added.kind == RowKind::reorder)

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "baselines/judge/alignment.hpp"
+#include "baselines/judge/conversions.hpp"
 
 namespace bench {
 namespace {
@@ -334,8 +335,22 @@ std::vector<Match> match_layers(const std::vector<Row>& base, const std::vector<
 std::vector<Match> match_layers(const CaseInfo& base, const CaseInfo& head) {
   if (head.traits.has_independent_rows) return Matcher(base.rows, head.rows).by_name();
   const std::string digest = property_text(base.config, "model_sha256");
-  return match_layers(base.rows, head.rows,
-                      !digest.empty() && digest == property_text(head.config, "model_sha256"));
+  const bool is_same_model =
+      !digest.empty() && digest == property_text(head.config, "model_sha256");
+  if (!differ_in_types(base, head)) return match_layers(base.rows, head.rows, is_same_model);
+  const std::array views = {float_view(base.rows), float_view(head.rows)};
+  std::vector<Match> matches = match_layers(views[0].rows, views[1].rows, is_same_model);
+  const auto add_conversions = [](const FloatView& view, Indices& rows) {
+    const size_t layers = rows.size();
+    for (size_t at = 0; at < layers; ++at)
+      std::ranges::copy(view.conversions[rows[at]], std::back_inserter(rows));
+    return rows.size() - layers;
+  };
+  for (Match& match : matches) {
+    match.base_conversions = add_conversions(views[0], match.base);
+    match.head_conversions = add_conversions(views[1], match.head);
+  }
+  return matches;
 }
 
 }  // namespace bench

@@ -16,6 +16,16 @@ struct Match {
   bool is_replacement = false;
   // Whether it is one shape of a layer that has several on either side.
   bool is_variant = false;
+  // How many rows at the end of each list only convert between types for those before them.
+  size_t base_conversions = 0;
+  size_t head_conversions = 0;
+
+  Match without_conversions() const {
+    Match plain{base, head, is_replacement, is_variant};
+    plain.base.resize(base.size() - base_conversions);
+    plain.head.resize(head.size() - head_conversions);
+    return plain;
+  }
 
   bool operator==(const Match&) const = default;
 };
@@ -27,7 +37,8 @@ struct Match {
 std::vector<Match> match_layers(const std::vector<Row>& base, const std::vector<Row>& head,
                                 bool is_same_model = false);
 
-// The same for two cases, or by name alone where their rows are independent.
+// The same for two cases, or by name alone where their rows are independent. If they compute in
+// other types, conversions go with the layers that they serve.
 std::vector<Match> match_layers(const CaseInfo& base, const CaseInfo& head);
 
 }  // namespace bench

@@ -16,10 +16,11 @@ std::string joined(const Samples& side, const std::vector<size_t>& rows,
 Quantity layer_quantity(const Samples& base, const Samples& head, const Match& match) {
   const bool removed = match.head.empty();
   const Samples& namer = removed ? base : head;
-  const std::vector<size_t>& rows = removed ? match.base : match.head;
+  const Match plain = match.without_conversions();
+  const std::vector<size_t>& rows = removed ? plain.base : plain.head;
   Quantity quantity{.level = Level::layer,
                     .name = joined(namer, rows, &Row::name),
-                    .base_name = joined(base, match.base, &Row::name),
+                    .base_name = joined(base, plain.base, &Row::name),
                     .op = joined(namer, rows, &Row::op),
                     .match = match};
   if (quantity.base_name == quantity.name) quantity.base_name.clear();

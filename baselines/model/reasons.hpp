@@ -43,6 +43,7 @@ struct Cause {
     // Of one layer, and of the whole model: the operations that the file has there.
     layer_operations,
     model_operations,
+    with_conversions,
     intermittent,
     page_faults,
     context_switches,
