@@ -85,13 +85,21 @@ Paragraph pin_note(const Trend& trend) {
                               ? "A build is pinned"
                               : "A build was pinned on " + trend.pin_date.substr(0, 10);
   if (trend.is_drift_checked()) return {pin + "."};
-  return {pin +
-              ", but drift was not checked: no paired run has been compared with it. Run `bench "
-              "gate --record`.",
-          Tone::unsure};
+  return {pin + ", but drift was not checked: " + drift_gap_text(trend.gap), Tone::unsure};
 }
 
 }  // namespace
+
+std::string drift_gap_text(DriftGap gap) {
+  if (gap == DriftGap::too_wide)
+    return "its interval reaches past the limit. Raise the case's budget, or use a quieter "
+           "machine.";
+  if (gap == DriftGap::bad_records)
+    return "some of its records are damaged or dated in the future. Remove those from the store's "
+           "history.";
+  return "the newest run did not take turns with it, or with a build that was compared with it. "
+         "Run `bench baseline restore`, and then `bench gate --record`.";
+}
 
 std::string step_place(const Trend& trend, const RowTrend& row, const Shift& shift) {
   const size_t before = row.points[shift.at - 1].run;

@@ -18,4 +18,7 @@ Table run_table(const Trend& trend, size_t most);
 // Between which commits a step happened, or between which runs if the commits are not known.
 std::string step_place(const Trend& trend, const RowTrend& row, const Shift& shift);
 
+// Why drift was not checked, and what to do about it.
+std::string drift_gap_text(DriftGap gap);
+
 }  // namespace bench

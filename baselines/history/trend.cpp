@@ -189,11 +189,6 @@ bool Trend::has_drifted() const {
                              [](const RowTrend& row) { return row.drift && row.drift->exceeds; });
 }
 
-bool Trend::is_drift_checked() const {
-  return is_pinned &&
-         std::ranges::any_of(rows, [](const RowTrend& row) { return row.drift.has_value(); });
-}
-
 size_t Trend::undecided_runs() const {
   const auto decided = std::find_if(runs.rbegin(), runs.rend(), [](const Record& run) {
     return run.verdict == Verdict::pass || run.verdict == Verdict::regression;
@@ -214,15 +209,24 @@ Trend analyse_history(const std::vector<Record>& records, const std::string& pin
   analysis.find_changes();
   // Only the newest measurement says how things stand now.
   const auto direct = std::find_if(records.rbegin(), records.rend(), [](const Record& record) {
-    return record.kind != RecordKind::link && !record.rows.empty();
+    return record.kind != RecordKind::link;
   });
-  if (direct != records.rend() && direct->base_build == pinned_build) {
+  const bool is_paired = direct != records.rend() && !direct->rows.empty();
+  const bool is_direct = is_paired && direct->base_build == pinned_build;
+  if (is_direct) {
     analysis.measure_drift(*direct);
-  } else {
+  } else if (is_paired || pinned_build.empty()) {
     analysis.chain_drift(pinned_build);
   }
   Trend trend = analysis.take();
   trend.is_pinned = !pinned_build.empty();
+  const std::optional<Drift> total = trend.rows.empty() ? std::nullopt : trend.rows[0].drift;
+  if (!total) {
+    trend.gap = DriftGap::unpaired;
+  } else if (total->high > 1 + trend.rows[0].limit &&
+             !(is_direct && direct->verdict == Verdict::pass)) {
+    trend.gap = DriftGap::too_wide;
+  }
   for (RowTrend& row : trend.rows) {
     // Without a pin, all that was accepted since the first baseline would count against the case.
     if (row.drift && pinned_build.empty()) row.drift->exceeds = false;

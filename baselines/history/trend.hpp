@@ -24,6 +24,17 @@ struct RowTrend {
   std::optional<Drift> drift{};
 };
 
+enum class DriftGap : uint8_t {
+  none,
+  // The newest run did not take turns with the pin, or with a build that a chain leads to from
+  // there.
+  unpaired,
+  // The total's interval reaches past its limit.
+  too_wide,
+  // Some records are damaged, or dated in the future, and any of them may be the newest.
+  bad_records,
+};
+
 struct Trend {
   std::string id{};
   // Oldest first, without their rows.
@@ -37,9 +48,13 @@ struct Trend {
   // When the pin was set, if that is known.
   std::string pin_date{};
 
+  // Why it is not known how far a pinned case has drifted, if it is not.
+  DriftGap gap = DriftGap::none;
+  // For how many of the last runs that has been so.
+  size_t unchecked_runs = 0;
+
   bool has_drifted() const;
-  // Whether there is a pin, and a paired run says how far the case is from it.
-  bool is_drift_checked() const;
+  bool is_drift_checked() const { return is_pinned && (gap == DriftGap::none || has_drifted()); }
 
   // How many of the last runs in a row had no verdict.
   size_t undecided_runs() const;

@@ -27,6 +27,20 @@ Record dated_record(RecordKind kind, const Outcome& comparison) {
   return record;
 }
 
+// Counts only the last few, since each takes an analysis.
+size_t unchecked_runs(std::vector<Record> records, const Trend& now, const std::string& pin) {
+  constexpr size_t kMostCounted = 10;
+  if (now.is_drift_checked() || !now.is_pinned) return 0;
+  for (size_t count = 1;
+       count <= std::min(kMostCounted, now.runs.size()) && now.gap != DriftGap::bad_records;
+       ++count) {
+    while (records.back().kind != RecordKind::run) records.pop_back();
+    records.pop_back();
+    if (analyse_history(records, pin).is_drift_checked()) return count;
+  }
+  return now.gap == DriftGap::bad_records ? SIZE_MAX : now.runs.size();
+}
+
 }  // namespace
 
 void record_run(const Store& store, const Outcome& result) {
@@ -61,9 +75,21 @@ Verdict drift_verdict(const Trend& trend) {
   return trend.is_drift_checked() || !trend.is_pinned ? Verdict::pass : Verdict::inconclusive;
 }
 
-Trend trend_in(const Store& store, const std::vector<Record>& records) {
-  const std::optional<Baseline> pinned = Store::load(store.pin_of(records.at(0).id));
-  Trend trend = analyse_history(records, store.pinned_build(records[0].id));
+std::optional<Trend> trend_in(const Store& store, const Path& folder,
+                              std::vector<std::string>& faults) {
+  // Clocks of runners differ a little.
+  const std::string latest = utc_now(std::chrono::minutes(10));
+  const size_t known_faults = faults.size();
+  std::vector<Record> records = read_records(folder, faults);
+  if (records.empty()) return std::nullopt;
+  const std::string id = records[0].id;
+  const bool has_future =
+      std::erase_if(records, [&](const Record& record) { return record.date > latest; }) > 0;
+  const std::optional<Baseline> pinned = Store::load(store.pin_of(id));
+  Trend trend = analyse_history(records, store.pinned_build(id));
+  trend.id = id;
+  if (has_future || faults.size() > known_faults) trend.gap = DriftGap::bad_records;
+  trend.unchecked_runs = unchecked_runs(std::move(records), trend, store.pinned_build(id));
   for (const LogEntry& entry : pinned ? pinned->log : std::vector<LogEntry>()) {
     if (entry.action == LogAction::pin) trend.pin_date = entry.date;
   }

@@ -24,7 +24,9 @@ void record_link(const Store& store, const Outcome& change, const std::string& n
 // Inconclusive for a pinned case whose drift no paired run has measured.
 Verdict drift_verdict(const Trend& trend);
 
-// From one case's records, oldest first, with what the store says of its pin.
-Trend trend_in(const Store& store, const std::vector<Record>& records);
+// Of the history in one of the store's folders; none if it is empty. Damaged records are named in
+// `faults`.
+std::optional<Trend> trend_in(const Store& store, const Path& folder,
+                              std::vector<std::string>& faults);
 
 }  // namespace bench

@@ -162,7 +162,7 @@ std::vector<Record> simulated_history(const NoiseRecording& noise, size_t runs, 
       if (kind == RecordKind::link && run % 10 != 9) continue;
       Record& record = records.emplace_back(noise.draw(
           kind, kind == RecordKind::run ? 4 + (random() % 5) : 16, level / baseline_level, random));
-      record.date = fmt::format("{}-01-01T00:00:0{}Z", 2000 + run, static_cast<int>(kind));
+      record.date = fmt::format("{}-01-01T00:00:0{}Z", 1000 + run, static_cast<int>(kind));
       record.commit = fmt::format("c{}", run);
       record.base_build = fmt::format("build{}", run / 10);
       if (kind == RecordKind::run) continue;

@@ -15,8 +15,8 @@ std::vector<Trend> read_trends(const Invocation& call, const Store& store,
   if (folders.empty() && !call.args.has("shard")) folders = history_folders(store);
   std::vector<Trend> trends;
   for (const Path& folder : folders) {
-    const std::vector<Record> records = read_records(folder, faults);
-    if (!records.empty()) trends.push_back(trend_in(store, records));
+    if (std::optional<Trend> trend = trend_in(store, folder, faults))
+      trends.push_back(std::move(*trend));
   }
   return trends;
 }
@@ -45,8 +45,10 @@ bool note_absent(const Invocation& call, const Store& store, const std::vector<T
 Verdict check_drift(const Invocation& call, const Trend& trend) {
   const Verdict verdict = drift_verdict(trend);
   if (verdict != Verdict::inconclusive) return verdict;
-  call.console.warn(trend.id + " is pinned, but no paired run says how far it has drifted.");
-  const bool is_overdue = std::ssize(trend.runs) >= call.args.integer("undecided", 0, 1, INT32_MAX);
+  call.console.warn(fmt::format("{} is pinned, but drift was not checked: {}", trend.id,
+                                drift_gap_text(trend.gap)));
+  const bool is_overdue =
+      std::cmp_greater_equal(trend.unchecked_runs, call.args.integer("undecided", 0, 1, INT32_MAX));
   return is_overdue ? Verdict::inconclusive : Verdict::pass;
 }
 
@@ -85,7 +87,8 @@ Command history_command() {
           "--html history.html --check",
           history,
           {{"html", "FILE", "Write a page with charts down to the layer."},
-           {"check", "", "Exit with 1 if a row has drifted from the pin past its limit."},
+           {"check", "",
+            "Exit with 1 if a row has drifted past its limit, and with 3 if that is not known."},
            {"undecided", "N", "Exit with 3 if a case's last N runs all had no verdict."},
            {"format", "table|json", "Print the report in this form (table)."},
            store_option()},
