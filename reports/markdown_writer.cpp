@@ -7,9 +7,8 @@
 namespace bench {
 namespace {
 
-std::string shortened(const std::string& text) {
-  constexpr size_t kLongest = 1000;
-  return text.size() <= kLongest ? printable(text) : printable(text.substr(0, kLongest)) + "...";
+std::string shortened(const std::string& text, size_t longest = 1000) {
+  return text.size() <= longest ? printable(text) : printable(text.substr(0, longest)) + "...";
 }
 
 // A forge makes a mention, a reference or a link of these even when they are escaped.
@@ -49,7 +48,9 @@ std::string markdown(const Paragraph& paragraph) { return escaped(paragraph.text
 
 // The text is one line and starts with a word, so no backticks in it can close the fence.
 std::string markdown(const ShellLine& command) {
-  return fmt::format("```{}\n{}\n```\n", command.language, shortened(command.text));
+  // It is of use only if it is whole.
+  constexpr size_t kLongest = 10'000;
+  return fmt::format("```{}\n{}\n```\n", command.language, shortened(command.text, kLongest));
 }
 
 std::string markdown(const Bullets& bullets) {

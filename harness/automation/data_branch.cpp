@@ -43,7 +43,8 @@ DataBranch::DataBranch(Git repository, std::string name, const Path& folder)
   write_file(folder / ".gitignore",
              copy_.run({"cat-file", "blob", tip_ + ":.gitignore"}, "read the store") + "\n");
   const std::string ours = add_files();
-  copy_.run({"read-tree", "-m", "-u", "--aggressive", *base, ours, tip_},
+  // What a branch lost by being rewound is no removal, and goes back with the next push.
+  copy_.run({"read-tree", "-m", "-u", "--aggressive", common_ancestor(*base, tip_), ours, tip_},
             "check out the store's branch");
   const std::string both = copy_.run({"ls-files", "--unmerged"}, "check out the store's branch");
   if (!both.empty())
@@ -87,33 +88,60 @@ std::string DataBranch::commit(const std::string& tree, const std::string& paren
   return copy_.run(words, "commit the store");
 }
 
-void DataBranch::push(const std::string& message) const {
+std::string DataBranch::common_ancestor(const std::string& a, const std::string& b) const {
+  const std::optional<std::string> commit = copy_.ask({"merge-base", a, b});
+  return commit ? *commit
+                : copy_.run({"hash-object", "-w", "-t", "tree", "/dev/null"}, "merge the store");
+}
+
+std::string DataBranch::merge(const std::string& ours, const std::string& theirs,
+                              std::vector<std::string>& conflicts) const {
+  constexpr const char* kPurpose = "merge the store";
+  copy_.run({"read-tree", ours}, kPurpose);
+  copy_.run({"read-tree", "-m", "-i", "--aggressive", common_ancestor(tip_, theirs), ours, theirs},
+            kPurpose);
+  conflicts.clear();
+  // Each entry is "MODE OBJECT STAGE\tPATH", and a file has one for each side.
+  for (const std::string& entry :
+       split(copy_.run({"ls-files", "--unmerged", "-z"}, kPurpose), '\0')) {
+    const std::string file = entry.substr(entry.find('\t') + 1);
+    if (file.empty() || std::ranges::count(conflicts, file) > 0) continue;
+    conflicts.push_back(file);
+    copy_.run({"--literal-pathspecs", "reset", "--quiet", theirs, "--", file}, kPurpose);
+  }
+  return copy_.run({"write-tree"}, kPurpose);
+}
+
+std::vector<std::string> DataBranch::push(const std::string& message) const {
+  constexpr int kMostRefusals = 3;
+  constexpr int kMostRaces = 30;
   const std::string ours = add_files();
   std::string parent = tip_;
   std::string tree = ours;
-  for (int attempts = 0;; ++attempts) {
+  std::vector<std::string> conflicts;
+  for (int refusals = 0, races = 0;;) {
     const std::string made = commit(tree, parent, message);
     const Git::Reply pushed =
         repository_.attempt({"push", "--quiet", "--no-verify", "--no-recurse-submodules", "origin",
                              fmt::format("{}:refs/heads/{}", made, name_)});
-    // After a merge the folder lacks the others' changes, and so stands where it stood.
-    if (pushed.code == 0 && tree == ours) write_file(copy_.folder() / kSyncedFile, made);
-    if (pushed.code == 0) return;
-    if (attempts == 2)
-      fail(
-          "git could not push the store's branch '{}', so this night is not recorded. Give the job "
-          "the right to push.{}",
-          name_, pushed.complaint);
-    parent = fetch();
-    if (parent == tip_ || tip_.empty()) {
-      parent = tip_;
-      continue;
+    if (pushed.code == 0) {
+      if (tree != ours) {
+        copy_.run({"read-tree", ours}, "bring the store up to date");
+        copy_.run({"read-tree", "--reset", "-u", tree}, "bring the store up to date");
+      }
+      write_file(copy_.folder() / kSyncedFile, made);
+      return conflicts;
     }
-    copy_.run({"read-tree", ours}, "merge the store");
-    copy_.run({"read-tree", "-m", "-i", "--aggressive", tip_, ours, parent}, "merge the store");
-    tree = copy_.run({"write-tree"},
-                     "record this night, since someone changed the same baseline meanwhile. Run "
-                     "the job again");
+    const std::string newest = fetch();
+    const bool lost_race = newest != parent;
+    if (lost_race ? ++races == kMostRaces : ++refusals == kMostRefusals)
+      fail("git could not push the store's branch '{}', so this night is not recorded. {}{}", name_,
+           lost_race ? "Other jobs kept pushing first; run it again."
+                     : "Give the job the right to push.",
+           pushed.complaint);
+    if (!lost_race) continue;
+    parent = newest;
+    tree = parent.empty() ? ours : merge(ours, parent, conflicts);
   }
 }
 

@@ -16,12 +16,18 @@ class DataBranch {
   // store.
   DataBranch(Git repository, std::string name, const Path& folder);
 
-  // Commits the folder and pushes it, on top of what others have pushed meanwhile.
-  void push(const std::string& message) const;
+  // Commits the folder and pushes it, on top of what others have pushed meanwhile. Returns the
+  // files that they changed too, of which theirs were kept.
+  std::vector<std::string> push(const std::string& message) const;
 
  private:
   // Returns the tree of the folder's files.
   std::string add_files() const;
+  // What two commits have in common, which is nothing if the branch was made anew.
+  std::string common_ancestor(const std::string& a, const std::string& b) const;
+  // Returns the tree, and adds to `conflicts`.
+  std::string merge(const std::string& ours, const std::string& theirs,
+                    std::vector<std::string>& conflicts) const;
   // The newest commit; empty if the remote has no such branch.
   std::string fetch() const;
   std::string commit(const std::string& tree, const std::string& parent,

@@ -133,7 +133,11 @@ class NightStore {
     note_unused_baselines(comparison);
     const Verdict history = check_history(comparison, program);
     const Store::Lock lock = store.lock();
-    if (branch_) branch_->push("Record " + current_commit());
+    for (const std::string& file :
+         branch_ ? branch_->push("Record " + current_commit()) : std::vector<std::string>())
+      reports_.add_to_summary(
+          fmt::format("Another job changed '{}' meanwhile, and its version was kept.", file),
+          false);
     // Only now, since the branch needs the old builds for as long as the push has not succeeded.
     store.prune(lock);
     return std::max(history, night_verdict(options_, night));
@@ -222,6 +226,24 @@ StoreCopy private_store(const NightOptions& options) {
   });
 }
 
+// The commands in its reports must not name the copy of the store, which is about to go. Only a
+// night can fetch a store from its branch.
+Verdict report_private_night(const NightOptions& options, const Store& copy,
+                             const ReportFolder& reports) {
+  Comparison night = reports.read();
+  name_store(night, copy.root(), absolute(options.store.root()));
+  for (Outcome& each : night.cases) {
+    if (options.data_branch.empty() || each.reproduce.empty()) continue;
+    each.accept.clear();
+    each.reproduce =
+        shell_line(joined({options.project.fallback, "nightly", "--read-only", "--no-build",
+                           "--exe", options.project.exe, "--data-branch", options.data_branch},
+                          options.project.case_flags(".")));
+  }
+  reports.write(night);
+  return night_verdict(options, show_night(options, copy, night));
+}
+
 constexpr const char* kReadOnlyNote = "This run only judged. It recorded nothing in the store.";
 
 }  // namespace
@@ -232,8 +254,7 @@ Verdict run_night(const NightOptions& options) {
     if (options.is_read_only) {
       const StoreCopy copy = private_store(options);
       verdict = NightSteps(options.project, copy.store()).gate(reports, false);
-      verdict = std::max(verdict,
-                         night_verdict(options, show_night(options, copy.store(), reports.read())));
+      verdict = std::max(verdict, report_private_night(options, copy.store(), reports));
       reports.add_to_summary(kReadOnlyNote, false);
       return;
     }
@@ -252,8 +273,7 @@ Verdict run_night_shard(const NightOptions& options, const Shard& shard) {
     verdict = NightSteps(options.project, copy.store(),
                          {"--shard", fmt::format("{}/{}", shard.index, shard.count)})
                   .gate(reports, !options.is_read_only);
-    verdict = std::max(verdict,
-                       night_verdict(options, show_night(options, copy.store(), reports.read())));
+    verdict = std::max(verdict, report_private_night(options, copy.store(), reports));
     save_shard(reports, copy, options.store, verdict);
   });
 }

@@ -31,18 +31,6 @@ void run_tar(const char* mode, const Path& archive, const Path& folder) {
     fail("tar failed on '{}'. Run that shard again.{}", archive.string(), printed.tail());
 }
 
-// The commands in a report must not name a copy of the store that is gone.
-void name_original_store(Comparison& comparison, const Json& shard) {
-  const std::string copy = shell_flag("store", shard.at("copy").get<std::string>());
-  for (Outcome& each : comparison.cases) {
-    for (std::string* command : {&each.reproduce, &each.accept}) {
-      if (const size_t at = command->find(copy); at != std::string::npos)
-        command->replace(at, copy.size(),
-                         shell_flag("store", shard.at("store").get<std::string>()));
-    }
-  }
-}
-
 void require_this_run(const Json& shard, const Path& file) {
   for (const auto& [key, ours] :
        {std::pair("commit", current_commit()), std::pair("run", current_run())}) {
@@ -54,6 +42,16 @@ void require_this_run(const Json& shard, const Path& file) {
 }
 
 }  // namespace
+
+void name_store(Comparison& comparison, const Path& copy, const Path& original) {
+  const std::string flag = shell_flag("store", copy.string());
+  for (Outcome& each : comparison.cases) {
+    for (std::string* command : {&each.reproduce, &each.accept}) {
+      if (const size_t at = command->find(flag); at != std::string::npos)
+        command->replace(at, flag.size(), shell_flag("store", original.string()));
+    }
+  }
+}
 
 Path shard_folder(const Path& night, const Shard& shard) {
   return night / fmt::format("{}{}", kShardPrefix, shard.index);
@@ -94,7 +92,9 @@ SavedShards::SavedShards(const Path& night) {
         "ran `bench nightly --shard I/N`.",
         night.string());
   comparison_ = merge_files(comparisons, {}).comparison;
-  for (const Json& shard : shards) name_original_store(comparison_, shard);
+  for (const Json& shard : shards)
+    name_store(comparison_, shard.at("copy").get<std::string>(),
+               shard.at("store").get<std::string>());
   is_complete_ = std::ranges::none_of(comparison_.cases, [](const Outcome& each) {
     return each.reason.kind == Reason::Kind::missing_shard;
   });

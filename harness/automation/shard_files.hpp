@@ -38,4 +38,7 @@ class SavedShards {
   Verdict verdict_ = Verdict::pass;
 };
 
+// Makes the commands in a report name the store, and not a copy of it.
+void name_store(Comparison& comparison, const Path& copy, const Path& original);
+
 }  // namespace bench
