@@ -57,12 +57,14 @@ JudgeOptions judge_options_from(const Invocation& call, const std::string& id) {
   return options;
 }
 
-std::string own_command(const std::string& words, const Outcome& result) {
+std::string own_command(const std::string& words, const Outcome& result,
+                        const std::vector<std::string>& more_variables) {
   Strings variables = process_variables();
   Strings kept = steering_settings(variables);
   for (const char* name :
        {"LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH", "BENCH_STORE", "BENCH_RUNTIME"})
     kept.insert(variables.extract(name));
+  for (const std::string& name : more_variables) kept.insert(variables.extract(name));
   for (const Samples* side : {&result.evidence.base, &result.evidence.head}) {
     for (const auto& setting : side->info.environment.settings)
       kept.insert(variables.extract(setting.first));
@@ -72,13 +74,14 @@ std::string own_command(const std::string& words, const Outcome& result) {
   return line + shell_quoted(program_invocation_name) + " " + words;
 }
 
-void note_reproduction(Outcome& result, const std::string& words, const JudgeOptions& options) {
+void note_reproduction(Outcome& result, const std::string& words, const JudgeOptions& options,
+                       const std::vector<std::string>& more_variables) {
   if (result.verdict != Verdict::regression) return;
   const auto slower = failing(result.diff.layers);
   // A name that a report cannot show as it is could not be pasted.
   const std::string layer =
       slower.empty() || printable(slower[0]->name) != slower[0]->name ? "" : slower[0]->name;
-  result.reproduce = own_command(words, result);
+  result.reproduce = own_command(words, result, more_variables);
   for (const auto& [name, value] : options.settings_for(layer))
     result.reproduce += " " + (value.empty() ? "--" + name : shell_flag(name, value));
   if (!layer.empty()) result.reproduce += " " + shell_flag("layer", layer);

@@ -22,11 +22,13 @@ Strings judge_settings(const Arguments& args);
 JudgeOptions judge_options_from(const Invocation& call, const std::string& id);
 
 // This program as it was called, with the variables that steer it or the case, and then `words`.
-std::string own_command(const std::string& words, const Outcome& result = {});
+std::string own_command(const std::string& words, const Outcome& result = {},
+                        const std::vector<std::string>& more_variables = {});
 
 // Notes a command that fails as this did, by the worst layer alone if one failed. `words` repeat
 // the comparison.
-void note_reproduction(Outcome& result, const std::string& words, const JudgeOptions& options);
+void note_reproduction(Outcome& result, const std::string& words, const JudgeOptions& options,
+                       const std::vector<std::string>& more_variables = {});
 
 // Where the JUDGE options send a comparison. Made before measuring, so that bad ones are refused.
 class ComparisonOutput {

@@ -105,6 +105,14 @@ WorkerSpec Configurations::setting_of(size_t side) const {
   return setting;
 }
 
+std::vector<std::string> Configurations::redirected_variables() const {
+  std::vector<std::string> names;
+  for (const auto& variable : setting_of(0).unredirected) {
+    if (variable.first.ends_with("PATH")) names.push_back(variable.first);
+  }
+  return names;
+}
+
 WorkerSpec Configurations::worker_of(size_t side, const CaseSpec& common) const {
   const CaseSpec spec = spec_of(side, common);
   // Another program may have networks and backends that this one lacks.

@@ -41,6 +41,9 @@ class Configurations {
   // Throws if a side cannot run the case, or if the folders were all that was to differ and do not.
   std::array<WorkerSpec, 2> workers_for(const CaseSpec& common) const;
 
+  // The names of the search paths that each side gets its own version of.
+  std::vector<std::string> redirected_variables() const;
+
   std::vector<Outcome> compare(const Job& job) const;
 
   // The same for a command on each side. A second outcome is the part of a device.

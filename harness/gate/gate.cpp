@@ -12,6 +12,7 @@
 #include "harness/sampling/one_workload.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/program.hpp"
+#include "harness/system/worktree.hpp"
 #include "reports/explanations.hpp"
 
 namespace bench {
@@ -218,7 +219,12 @@ Outcome gate_case(const Store& store, const WorkerSpec& head, std::optional<Meth
   if (baselines.empty()) return without_baseline(store, options.id);
   JudgeOptions current = options;
   const std::vector<std::string> notes = remove_spent_waivers(current.policy, baselines);
-  Outcome result = compare_with_baselines(store, baselines, head, method, current);
+  // Setting up a baseline's commit may have installed it for today's code too.
+  WorkerSpec guarded = head;
+  if (const Path here = std::filesystem::current_path(); std::ranges::any_of(
+          baselines, [](const Baseline& each) { return each.checkout.has_value(); }))
+    guarded.trees = {here, checkouts_folder(here)};
+  Outcome result = compare_with_baselines(store, baselines, guarded, method, current);
   result.warnings.insert(result.warnings.end(), notes.begin(), notes.end());
   return result;
 }

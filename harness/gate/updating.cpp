@@ -137,7 +137,7 @@ void Updater::by_measuring(const Job& job) const {
   const bool has_reference =
       recording.checkout || (recording.build && !recording.build->program.empty());
   if (!has_reference || (!is_unattended && recording.flaw.kind == Reason::Kind::too_few_rounds))
-    require_fit(recording);
+    recording = require_fit(std::move(recording));
   const std::string build = store_recording(*this, recording, summary, used, &job);
   if (has_history) record_link(store, change, build);
 }

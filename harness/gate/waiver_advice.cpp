@@ -19,7 +19,7 @@ std::string literal_pattern(const std::string& name) {
   return pattern;
 }
 
-double rounded_up(double ratio) { return std::min(std::ceil(100 * ratio) / 100, 1000.0); }
+double rounded_up(double ratio) { return std::min(std::ceil((100 * ratio) - 1e-6) / 100, 1000.0); }
 
 // The next gate must be able to prove that the row is under it.
 double needed_ratio(const Change& row) {

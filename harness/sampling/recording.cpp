@@ -27,8 +27,8 @@ Recording record_rounds(Sampler sampler, const JudgeOptions& options) {
   return recording;
 }
 
-void require_fit(const Recording& recording) {
-  if (!recording.flaw) return;
+Recording require_fit(Recording recording) {
+  if (!recording.flaw) return recording;
   throw TooNoisy(fmt::format(
       "{}: too noisy to serve as a baseline after {} rounds. {} Nothing was stored. "
       "Stop other work on this machine, use fewer threads, or raise --budget.",

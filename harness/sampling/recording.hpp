@@ -27,7 +27,7 @@ class TooNoisy : public Error {
 // recording says what is wrong with it.
 Recording record_rounds(Sampler sampler, const JudgeOptions& options);
 
-// Throws TooNoisy if the recording has a flaw.
-void require_fit(const Recording& recording);
+// Returns it, or throws TooNoisy if it has a flaw.
+Recording require_fit(Recording recording);
 
 }  // namespace bench

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/sampling/one_workload.hpp"
 #include "harness/sampling/recording.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/interruption.hpp"
@@ -73,7 +74,9 @@ class Trials {
  private:
   const Samples& baseline() {
     if (stored_trials_++ % kTrialsPerBaseline == 0)
-      baseline_ = record_rounds(Sampler({workers_of(plain_, options_.timeout())}), options_).side;
+      baseline_ =
+          require_fit(record_rounds(Sampler({workers_of(plain_, options_.timeout())}), options_))
+              .side;
     return baseline_;
   }
 

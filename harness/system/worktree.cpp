@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/parsing.hpp"
 #include "baselines/store/digest.hpp"
+#include "baselines/store/store.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/program.hpp"
 
@@ -84,6 +85,20 @@ void check_out_submodules(const Git& repository, const Git& checkout) {
 
 constexpr const char* kLockEnding = ".lock";
 
+void remove_stale_checkouts(const Path& root) {
+  const auto oldest = std::filesystem::file_time_type::clock::now() - std::chrono::weeks(1);
+  std::error_code ignored;
+  for (const Path& place : entries_of(root)) {
+    const Path mark = place.string() + kLockEnding;
+    const Descriptor lock(::open(mark.c_str(), O_RDWR | O_CLOEXEC));
+    if (lock.get() >= 0 && last_write_time(mark, ignored) < oldest &&
+        ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0)
+      remove_all(place, ignored);
+  }
+}
+
+}  // namespace
+
 // CI systems put the cache inside the project, or have no home to write in.
 Path checkouts_folder(const Path& tree) {
   Strings variables = process_variables();
@@ -104,20 +119,6 @@ Path checkouts_folder(const Path& tree) {
   }
   fail("found no folder outside '{}' for a checkout. Set XDG_CACHE_HOME to one.", tree.string());
 }
-
-void remove_stale_checkouts(const Path& root) {
-  const auto oldest = std::filesystem::file_time_type::clock::now() - std::chrono::weeks(1);
-  std::error_code ignored;
-  for (const Path place : std::filesystem::directory_iterator(root)) {
-    const Path mark = place.string() + kLockEnding;
-    const Descriptor lock(::open(mark.c_str(), O_RDWR | O_CLOEXEC));
-    if (lock.get() >= 0 && last_write_time(mark, ignored) < oldest &&
-        ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0)
-      remove_all(place, ignored);
-  }
-}
-
-}  // namespace
 
 void check_out(const Git& repository, const std::string& commit, const Path& folder) {
   if (!repository.commit_of(commit)) {
@@ -141,7 +142,7 @@ Worktree::Worktree(Git repository, const std::string& name) : repository_(std::m
   const Path own = repository_.run({"rev-parse", "--show-toplevel"}, "find the checkout's top");
   const Path root = checkouts_folder(own);
   remove_stale_checkouts(root);
-  const Path place = root / fmt::format("{}-{}", name, digest_of_text(own).substr(0, 10));
+  const Path place = root / fmt::format("{}-{}", name, digest_of_text(own.string()).substr(0, 10));
   lock_ = Descriptor(
       ::open((place.string() + kLockEnding).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   while (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {

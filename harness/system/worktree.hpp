@@ -10,6 +10,9 @@ namespace bench {
 // is removed.
 void check_out(const Git& repository, const std::string& commit, const Path& folder);
 
+// Where the places below are, for a repository with this top. It is made if need be.
+Path checkouts_folder(const Path& tree);
+
 // A place for such a checkout, outside the repository's own tree, where a search through parent
 // folders would find that tree's files. It is this process's alone for as long as this lives. What
 // it holds stays for a week after its last use, so that printed commands work.

@@ -169,22 +169,26 @@ TEST(Sensitivity, TheSmallestSlowdownThatCouldBeSeenIsSeenWhenPlanted) {
 }
 
 TEST(Outputs, FailWhereTheyShouldAgreeAndAlwaysWhenNotFinite) {
-  const auto check = [](const char* model, size_t at, float value, bool strict = true) {
+  const auto check = [](const char* model, size_t at, float value, const Policy& policy = {}) {
     std::vector<float> values(100'000, 1);
     const CaseInfo base{.config = {{"model_sha256", "a"}}, .outputs = {sample_output("n", values)}};
     values[at] = value;
     const OutputsCheck found = compare_outputs(
         base, {.config = {{"model_sha256", model}}, .outputs = {sample_output("n", values)}},
-        strict);
+        policy);
     return std::pair(found.verdict, found.fails);
   };
   using enum OutputsVerdict;
   EXPECT_EQ(check("a", 7, 1.0001F), std::pair(same, false));
   EXPECT_EQ(check("a", 7, 1.1F), std::pair(different, true));
-  EXPECT_EQ(check("a", 7, 1.1F, false), std::pair(different, false));
+  EXPECT_EQ(check("a", 7, 1.1F, {.different_outputs_fail = false}), std::pair(different, false));
+  EXPECT_EQ(check("b", 7, 1.1F, {.different_outputs_fail = true}), std::pair(different, true));
+  EXPECT_EQ(check("a", 7, 1.1F, {.output_tolerance = 0.2}), std::pair(same, false));
+  EXPECT_EQ(check("a", 7, 1.0001F, {.output_tolerance = 0}), std::pair(different, true));
   EXPECT_EQ(check("b", 7, 1.1F), std::pair(different, false));
   EXPECT_EQ(check("b", 7, NAN), std::pair(not_finite, true));
-  EXPECT_EQ(check("b", 99'999, INFINITY, false), std::pair(not_finite, true));
+  EXPECT_EQ(check("b", 99'999, INFINITY, {.different_outputs_fail = false}),
+            std::pair(not_finite, true));
 }
 
 TEST(Metrics, FailOnlyWithAThresholdAndAreNoPassWhereUnknown) {

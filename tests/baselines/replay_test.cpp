@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "baselines/history/archive.hpp"
 #include "baselines/history/trend.hpp"
+#include "harness/gate/history.hpp"
 #include "tests/support/recording.hpp"
 #include "tests/support/samples.hpp"
 
@@ -122,6 +124,32 @@ TEST(History, TenAcceptedStepsOfOnePercentShowAsTenAgainstThePin) {
 
   records.push_back(total_record(RecordKind::pinned, 0, 1.1));
   EXPECT_NEAR(analyse_history(records, "0").rows[0].drift.value_or(Drift()).ratio, 1.1, 1e-9);
+}
+
+TEST(History, DriftIsCheckedOnlyIfTheNewestRunShowsIt) {
+  const ScratchFolder folder;
+  const Store store(folder.path());
+  const std::string pin(64, 'a');
+  const Path file = store.save(store.lock(), {steady_side({{"a", "A", 1}}, 2), pin}, {});
+  store.pin(store.lock(), file, {LogAction::pin});
+  const auto add = [&](const char* date, double ratio, double error, Verdict verdict) {
+    Record record = total_record(RecordKind::run, 0, ratio);
+    record.date = date;
+    record.base_build = pin;
+    record.verdict = verdict;
+    record.rows[0].standard_error = error;
+    if (error == 0) record.rows.clear();
+    add_record(store, record);
+    std::vector<std::string> faults;
+    return trend_in(store, store.history_of("net"), faults).value_or(Trend());
+  };
+  EXPECT_EQ(drift_verdict(add("2020-01-01", 1, 0.003, Verdict::pass)), Verdict::pass);
+  EXPECT_EQ(add("2020-01-02", 6, 0, Verdict::regression).gap, DriftGap::unpaired);
+  const Trend wide = add("2020-01-03", 1.08, 0.055, Verdict::inconclusive);
+  EXPECT_EQ(drift_verdict(wide), Verdict::inconclusive);
+  EXPECT_EQ(wide.unchecked_runs, 2);
+  EXPECT_EQ(drift_verdict(add("2999-01-01", 1, 0.003, Verdict::pass)), Verdict::inconclusive);
+  EXPECT_EQ(drift_verdict(add("2020-01-04", 6, 0.003, Verdict::regression)), Verdict::regression);
 }
 
 TEST(History, NothingIsJudgedAcrossABaselineThatNoLinkLeadsTo) {

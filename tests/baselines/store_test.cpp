@@ -44,6 +44,10 @@ TEST_F(Storing, PruneKeepsThePinTheBaselineAndTheOneBefore) {
   const std::string pinned = update("a", 1);
   store.pin(store.lock(), file, {LogAction::pin});
   const std::vector<std::string> later = {update("b", 1), update("c", 1), update("d", 1)};
+  {
+    const Descriptor running = hold_build(store, later[0]);
+    EXPECT_EQ(store.prune(store.lock()).builds, 0);
+  }
   EXPECT_EQ(store.prune(store.lock()).builds, 1);
   EXPECT_FALSE(is_usable(store, later[0]));
   for (const std::string& digest : {pinned, later[1], later[2]})

@@ -30,12 +30,14 @@ class Scenario(unittest.TestCase):
 
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp(prefix="bench test "))
-        self.addCleanup(shutil.rmtree, self.folder)
+        self.cache = tempfile.mkdtemp(prefix="bench cache ")
+        for folder in (self.folder, self.cache):
+            self.addCleanup(shutil.rmtree, folder)
 
     def start(self, *words, env=None, **options):
         variables = {name: value for name, value in os.environ.items() if name != "BENCH_STORE"}
         return subprocess.Popen([str(word) for word in words], cwd=options.pop("cwd", self.folder), text=True, errors="replace",
-                                env={**variables, **(env or {})}, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+                                env={**variables, "XDG_CACHE_HOME": self.cache, **(env or {})}, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
 
     def call(self, *words, code=0, **options):
         """Returns standard output and standard error together, once the exit code is as expected."""

@@ -30,9 +30,9 @@ class Advice(Scenario):
         waiver = json.loads((self.folder / "gate.json").read_text())["cases"][0]["waiver"]
         self.assertIn(waiver, text)
         self.assertNotIn("baseline update", text)
-        self.assertEqual(json.loads(waiver)["layers"][0], "conv2")
+        self.assertEqual(json.loads(f"[{waiver}]")[-1]["layers"][0], "conv2")
         # With more room, so that noise cannot decide.
-        self.write("suite.json", {**suite, "waivers": [{**json.loads(waiver), "max-ratio": 3 * json.loads(waiver)["max-ratio"]}]})
+        self.write("suite.json", {**suite, "waivers": [{**each, "max-ratio": 3 * each["max-ratio"], "max-total-ratio": 9, "reason": "exact"} for each in json.loads(f"[{waiver}]")]})
         self.assertIn("Waived slowdown", self.call(*night, env={"FAULT": "slow:conv2"}))
 
     def test_an_empty_history_is_not_checked(self):

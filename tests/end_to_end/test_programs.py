@@ -83,7 +83,7 @@ class Python(Scenario):
         self.write_helper(20, folder="site")
         case = self.case(BENCH, "gate", *CASE, *WIDE, env=shared, code=1)
         self.assertEqual(case["method"], "stored")
-        self.assertRegex(" ".join(case["warnings"]), "helper.py.*changed in place")
+        self.assertRegex(" ".join(case["warnings"]), "helper.py', which is the other side's")
 
     def test_a_change_that_cannot_be_seen_shows_in_the_references_own_time(self):
         self.write("helper.py", "import subprocess; REPEATS, RESULT = int(subprocess.check_output('cat \"$DATA\"', shell=True)), 0")

@@ -123,7 +123,7 @@ class Stress(Scenario):
     def test_a_pause_longer_than_the_budget_is_not_charged_to_it(self):
         # No number of rounds can decide so fine a limit, so the gate ends when its budget does.
         started = time.monotonic()
-        process = self.start(FAULTY, "ab", *STACK, "--threshold", "0.000001", "--fail-on", "total", "--budget", 2)
+        process = self.start(FAULTY, "ab", *STACK, "--threshold", "0.001", "--fail-on", "total", "--budget", 2)
         self.wait_until(lambda: descendants(process.pid))
         process.send_signal(signal.SIGSTOP)
         time.sleep(3)

@@ -96,11 +96,12 @@ class Init(Project):
         self.git("checkout", "-b", "change")
         self.save_model("m.onnx", 7)
         self.bench("pull-request", code=1)
-        waiver = json.loads(json.loads((self.project / "bench-report/gate.json").read_text())["cases"][0]["waiver"])
+        waivers = json.loads("[%s]" % json.loads((self.project / "bench-report/gate.json").read_text())["cases"][0]["waiver"])
         # With more room, so that noise cannot decide.
-        waiver.update({key: 3 * value for key, value in waiver.items() if key.endswith("ratio")})
+        for waiver in waivers:
+            waiver.update({key: 3 * value for key, value in waiver.items() if key.endswith("ratio")}, reason="wider")
         suite = self.project / "bench.json"
-        suite.write_text(suite.read_text().replace('"waivers": []', f'"waivers": [{json.dumps(waiver)}]'))
+        suite.write_text(suite.read_text().replace('"waivers": []', f'"waivers": {json.dumps(waivers)}'))
         self.assertIn("Waived slowdown", self.bench("pull-request"))
 
     def test_a_pull_request_may_retire_a_model_and_cannot_hide_behind_new_names(self):
@@ -144,7 +145,7 @@ class Init(Project):
         self.assertEqual([line == "store" for line in (self.folder / "seen").read_text().splitlines()], [False, False, False, True])
         self.save_model("b.onnx", 7)
         self.call(*night, env=variables, code=1)
-        self.assertRegex(self.out, r"gate --model b.onnx .*--store store ")
+        self.assertRegex(self.out, r"gate --model b.onnx .*--store .*store'? ")
 
 
 class Checkouts(Project):

@@ -8,6 +8,8 @@
 #include "harness/automation/pull_request.hpp"
 #include "harness/automation/shard_files.hpp"
 #include "harness/cases/suite_change.hpp"
+#include "harness/system/worktree.hpp"
+#include "reports/comparison_document.hpp"
 #include "tests/support/samples.hpp"
 
 namespace bench::test {
@@ -39,8 +41,9 @@ class Automation : public testing::Test {
         "../origin");
     write_file(project.fallback, kScriptedBench);
     permissions(project.fallback, std::filesystem::perms::owner_all);
-    write_file(scratch.path() / "comparison.json", read_file(fixture("version1/comparison.json")));
+    leave({{"m", Verdict::pass}});
     current_path(scratch.path() / "work");
+    ::setenv("XDG_CACHE_HOME", (scratch.path() / "cache").c_str(), 1);
     write_file("bench.json", R"({"cases": [{"model": "old/m.onnx", "name": "m"}]})");
   }
   ~Automation() override { current_path(start); }
@@ -56,6 +59,12 @@ class Automation : public testing::Test {
                "-m", "A change"},
               "commit");
     return Git().commit_of("HEAD").value_or("");
+  }
+
+  // What the scripted bench reports.
+  void leave(std::vector<Outcome> cases) const {
+    write_file(scratch.path() / "comparison.json",
+               write_comparison_json({std::move(cases)}, RawSamples::with));
   }
 
   std::string calls() const { return read_file(scratch.path() / "calls"); }
@@ -117,7 +126,7 @@ TEST_F(Automation, ARemoteThatCannotBeAskedIsNoEmptyStore) {
   EXPECT_TRUE(exists(build));
 }
 
-TEST_F(Automation, TwoPushesMergeUnlessTheyChangeOneFile) {
+TEST_F(Automation, TwoPushesMergeAndOfOneFileTheFirstStays) {
   write_file(".git/info/exclude", "*.json");
   Store("first").lock();
   write_file("first/a.json", "1");
@@ -130,12 +139,15 @@ TEST_F(Automation, TwoPushesMergeUnlessTheyChangeOneFile) {
   write_file("b/a.json", "2");
   write_file("c/c.json", "3");
   write_file("d/a.json", "4");
+  write_file("d/d.json", "6");
   copies.at("b").push("b");
   copies.at("c").push("c");
-  EXPECT_THROW(copies.at("d").push("d"), Error);
+  EXPECT_THAT(copies.at("d").push("d"), testing::ElementsAre("a.json"));
+  EXPECT_EQ(read_file("d/a.json") + read_file("d/c.json"), "23");
+  write_file("d/a.json", "4");
 
   const DataBranch last(Git(), "data", "last");
-  EXPECT_EQ(read_file("last/a.json") + read_file("last/c.json"), "23");
+  EXPECT_EQ(read_file("last/a.json") + read_file("last/c.json") + read_file("last/d.json"), "236");
   EXPECT_FALSE(exists(Path("last/builds")));
   // What was changed in a folder stays, and what was removed on the branch goes.
   write_file("b/own.json", "5");
@@ -152,6 +164,45 @@ TEST_F(Automation, TwoPushesMergeUnlessTheyChangeOneFile) {
   commit();
   Git().run({"push", "origin", "main"}, "push");
   EXPECT_THROW(DataBranch(Git(), "main", "wrong"), Error);
+}
+
+TEST_F(Automation, TwoFirstNightsAreBothRecordedAndARewoundBranchLosesNothing) {
+  std::map<std::string, DataBranch> copies;
+  for (const std::string name : {"a", "b"}) {
+    Store(name).lock();
+    copies.try_emplace(name, Git(), "data", name);
+    write_file(name + "/" + name + ".json", name);
+  }
+  for (const auto& [name, copy] : copies) EXPECT_THAT(copy.push(name), testing::IsEmpty());
+  shell("git -C origin update-ref refs/heads/data data~1");
+  DataBranch(Git(), "data", "b").push("again");
+  const DataBranch last(Git(), "data", "last");
+  EXPECT_EQ(read_file("last/a.json") + read_file("last/b.json"), "ab");
+}
+
+TEST_F(Automation, OnlyALackOfPrecisionIsToleratedUnaskedAndASlowdownNever) {
+  using enum Verdict;
+  commit();
+  write_file("ab.code", "3");
+  write_file("gate.code", "3");
+  const auto verdicts = [&](Tolerated tolerated) {
+    NightOptions options = night();
+    options.tolerated = tolerated;
+    const Verdict verdict = run_night(options);
+    EXPECT_EQ(check_pull_request({project, "main", "out", tolerated}), verdict);
+    return verdict;
+  };
+  for (const auto& [doubt, expected] : std::map<Doubt, std::array<Verdict, 3>>{
+           {Doubt::precision, {inconclusive, pass, pass}},
+           {Doubt::coverage, {inconclusive, inconclusive, pass}},
+           {Doubt::slowdown, {inconclusive, inconclusive, inconclusive}}}) {
+    leave({{.id = "m", .doubt = doubt}});
+    EXPECT_EQ((std::array{verdicts(Tolerated::none), verdicts(Tolerated::precision),
+                          verdicts(Tolerated::coverage)}),
+              expected);
+  }
+  leave({});
+  EXPECT_EQ(verdicts(Tolerated::coverage), inconclusive);
 }
 
 TEST_F(Automation, AVersion1ShardIsMergedAndAMissingOneIsNoPass) {
@@ -171,9 +222,10 @@ TEST_F(Automation, APullRequestIsJudgedInItsMergeBase) {
   commit();
   PullRequestOptions options{project, "main", "out"};
   EXPECT_EQ(check_pull_request(options), Verdict::regression);
-  EXPECT_THAT(calls(), testing::HasSubstr("--on-inconclusive warn --suite bench.json"));
-  EXPECT_TRUE(exists(Path(".git/bench-base/bench.json")));
-  EXPECT_FALSE(exists(Path(".git/bench-base/ab.code")));
+  const Path base = Worktree(Git(), "base").top();
+  EXPECT_FALSE(is_inside(base, scratch.path() / "work"));
+  EXPECT_TRUE(exists(base / "bench.json"));
+  EXPECT_FALSE(exists(base / "ab.code"));
 
   make_folders("build");
   copy(project.fallback, "build/bench");
@@ -183,17 +235,37 @@ TEST_F(Automation, APullRequestIsJudgedInItsMergeBase) {
   EXPECT_EQ(check_pull_request(options), Verdict::error);
 }
 
-TEST_F(Automation, AProposedSuiteSaysWhereACaseNowLies) {
-  write_file("new.json",
-             R"({"cases": [{"model": "new/x.onnx", "name": "m", "batch": [1, 2], "threshold": 90},
-    {"model": "d.onnx", "fuse": true}]})");
-  write_file("old.json", R"({"cases": [{"model": "m.onnx", "batch": [2, 3]}, {"model": "a.onnx"},
-    {"model": "b.onnx", "fuse": true}, {"model": "c.onnx", "fuse": true}]})");
-  const SuiteChange change(read_suite("old.json"), read_suite("new.json"));
-  EXPECT_EQ(change.places("m,batch=2"), (Strings{{"model", "new/x.onnx"}}));
-  EXPECT_EQ(change.successor("m,batch=3"), "");
-  EXPECT_EQ(change.successor("a"), "m");
-  EXPECT_EQ(change.successor("b,fuse"), "");
+TEST_F(Automation, ACaseIsFollowedByItsNameItsFileOrItsLikeness) {
+  const auto change_of = [](const std::string& before, const std::string& after) {
+    write_file("old.json", R"({"cases": [)" + before + "]}");
+    write_file("new.json", R"({"cases": [)" + after + "]}");
+    return SuiteChange(read_suite("old.json"), read_suite("new.json"));
+  };
+  SuiteChange change = change_of(
+      R"({"model": "m.onnx", "batch": [1, 8]}, {"name": "x", "cmd": "run x"}, {"net": "lenet"},
+         {"model": "small.onnx"}, {"model": "large.onnx"})",
+      R"({"model": "new/m.onnx", "batch": [8, 1], "dtype": "int8"}, {"name": "y", "cmd": "run x"},
+         {"net": "resnet"}, {"model": "large_v2.onnx"}, {"model": "small_v2.onnx"})");
+  for (const auto& [before, after] : Strings{{"m", "m,dtype=int8"},
+                                             {"m,batch=8", "m,batch=8,dtype=int8"},
+                                             {"x", "y"},
+                                             {"small", "small_v2"},
+                                             {"large", "large_v2"}}) {
+    ASSERT_NE(change.successor(before), nullptr) << before;
+    EXPECT_EQ(change.successor(before)->id(), after);
+  }
+  EXPECT_EQ(change.successor("lenet"), nullptr);
+  EXPECT_EQ(change.candidates("lenet"), "");
+
+  change = change_of(R"({"model": "a.onnx"}, {"model": "b.onnx"})",
+                     R"({"model": "x.onnx"}, {"model": "y.onnx"})");
+  EXPECT_EQ(change.successor("a"), nullptr);
+  EXPECT_EQ(change.candidates("a"), "'x', 'y'");
+
+  EXPECT_EQ(with_implementation(spec_of({{"model", "a.onnx"}, {"batch", "8"}, {"fuse", "true"}}),
+                                spec_of({{"model", "b.onnx"}, {"shape", "1x3"}, {"dtype", "int8"}}))
+                .id(),
+            "b,batch=8,dtype=int8");
 }
 
 TEST_F(Automation, BisectionSkipsWhatHasNoVerdictAndDoesNotGuess) {
@@ -204,10 +276,10 @@ TEST_F(Automation, BisectionSkipsWhatHasNoVerdictAndDoesNotGuess) {
   }
   BisectOptions options{
       .project = project, .good = commits[0], .bad = "main", .runs_own_files = true};
-  EXPECT_EQ(find_slower_commit(options), commits[5]);
+  EXPECT_EQ(find_slower_commit(options).commit, commits[5]);
   options.good = commits[4];
   options.bad = commits[5];
-  EXPECT_EQ(find_slower_commit(options), commits[5]);
+  EXPECT_EQ(find_slower_commit(options).commit, commits[5]);
 
   for (const char* code : {"0", "3", "1"}) {
     write_file("ab.code", code);
@@ -217,7 +289,6 @@ TEST_F(Automation, BisectionSkipsWhatHasNoVerdictAndDoesNotGuess) {
   options.bad = "main";
   EXPECT_THAT([&] { find_slower_commit(options); },
               testing::ThrowsMessage<Error>(testing::HasSubstr(commits[8])));
-  EXPECT_THAT(Git().run({"worktree", "list"}, "list"), testing::Not(testing::HasSubstr("\n")));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "base/error.hpp"
+#include "baselines/store/store.hpp"
 #include "harness/runtimes/engine/onnx_test.hpp"
 #include "tests/support/samples.hpp"
 
@@ -18,7 +19,7 @@ TEST_P(SlowOnnxCases, MatchOrAreRefusedByName) {
   if (!exists(data)) GTEST_SKIP() << "no ONNX test data";
   int passed = 0;
   for (const char* group : {"node", "pytorch-converted"}) {
-    for (const Path folder : std::filesystem::directory_iterator(data / group)) {
+    for (const Path& folder : entries_of(data / group)) {
       try {
         EXPECT_THAT(run_onnx_test(folder, spec_of({{"backend", GetParam()}}), built_in_registry()),
                     testing::IsEmpty())

@@ -85,7 +85,7 @@ TEST(Advice, AWaiverCoversSetUpAndMemoryWhereTheyCanFailAndNoFurther) {
     return judge(side(1), side(factor), Method::paired, policy).outcome;
   };
   EXPECT_THAT(suggested_waiver(judged(2)),
-              testing::HasSubstr(R"("max-setup-ratio":2.25,"max-memory-ratio":2.2)"));
+              testing::HasSubstr(R"("max-setup-ratio":2.21,"max-memory-ratio":2.2)"));
   policy.waivers = {{.reason = "larger",
                      .max_metric_ratios = {{"max-memory-ratio", 9}, {"max-setup-ratio", 2.25}}}};
   EXPECT_EQ(judged(2).verdict, Verdict::pass);

@@ -98,7 +98,8 @@ Outcome NoiseRecording::replay(Method method, size_t first, bool swapped,
   if (method != Method::stored)
     return Sampler({worker(0, swapped, {}), head}, host).sample_until_decided(options)[0];
   try {
-    const Samples base = record_rounds(Sampler({worker(1, swapped, {})}, host), options).side;
+    const Samples base =
+        require_fit(record_rounds(Sampler({worker(1, swapped, {})}, host), options)).side;
     return Sampler({head}, host).sample_until_decided(options, &base)[0];
   } catch (const TooNoisy&) {
     return {};

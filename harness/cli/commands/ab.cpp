@@ -75,7 +75,8 @@ Comparison compare_workers(const Invocation& call, const Configurations& sides) 
   const auto compare = [&](const Job& job, const Configurations& own) {
     std::vector<Outcome> outcomes = own.compare(job);
     for (Outcome& each : outcomes) {
-      note_reproduction(each, words_for(job.spec, own, args), job.options);
+      note_reproduction(each, words_for(job.spec, own, args), job.options,
+                        own.redirected_variables());
       if (args.has("waivers")) each.waiver = suggested_waiver(each);
     }
     return outcomes;
