@@ -192,7 +192,10 @@ std::string method_text(const Outcome& each) {
         counted(rounds, "round"), each.evidence.seconds);
   }
   if (each.evidence.method == Method::paired) {
-    return fmt::format("Paired: the base and the head ran in turns, for {} in {:.1f} s.",
+    return fmt::format("Paired: the base and the head {}, for {} in {:.1f} s.",
+                       each.evidence.shares_core
+                           ? "shared one core, and each was timed without its waits for it"
+                           : "ran in turns",
                        counted(rounds, "round"), each.evidence.seconds);
   }
   const std::string counts =

@@ -54,6 +54,7 @@ void fields(MaybeConst<Outcome> auto& each, auto& visit) {
 
 namespace {
 
+constexpr const char* kSharedCore = "shared_core";
 constexpr const char* kReferenceBuildKey = "reference_build";
 
 Json causes_json(const std::vector<Cause>& causes, const Wording& wording) {
@@ -116,6 +117,7 @@ Json outcome_json(const Outcome& each, RawSamples raw, const Wording& wording) {
   if (evidence.method == Method::paired || evidence.method == Method::commands)
     json["turns"] = evidence.method == Method::paired ? "iterations" : "processes";
   if (each.verdict == Verdict::inconclusive) json["doubt"] = name_of(kDoubts, each.doubt);
+  if (evidence.shares_core) json["turns"] = kSharedCore;
   json["summary"] = wording.summary(each);
   if (each.reason) json["reason"] = wording.reason(each.reason);
   if (each.reason.kind == Reason::Kind::no_baseline) json["baseline"] = "missing";
@@ -150,6 +152,7 @@ Outcome outcome_from(const Json& json) {
     if (json.at("method") == method_name(method)) evidence.method = method;
   }
   if (json.value("turns", "") == "processes") evidence.method = Method::commands;
+  evidence.shares_core = json.value("turns", "") == kSharedCore;
   if (json.contains("reason")) each.reason = {Reason::Kind::recorded, json["reason"]};
   // Earlier releases did not say.
   if (!json.contains("baseline"))

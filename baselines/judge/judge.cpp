@@ -77,7 +77,11 @@ class Judge {
     found.outputs = confirmed_outputs();
     const bool wants_more = conclude(deciding_, standing(), result);
     if (result.verdict == Verdict::pass) warn_of_idle_waivers(policy_, result);
-    return {std::move(result), wants_more, new_suspects_};
+    const bool wants_long_rounds = std::ranges::any_of(deciding_, [](const DecidingRow& row) {
+      return row.level == Level::total && row.change.verdict == RowVerdict::unclear &&
+             row.change.needs_long_rounds;
+    });
+    return {std::move(result), wants_more, new_suspects_, wants_long_rounds};
   }
 
  private:
@@ -110,9 +114,11 @@ class Judge {
                               is_typically_slower(quantity, method_, thresholds_.of(quantity));
     if (!is_profiler_overhead(quantity)) {
       if (decides(quantity)) add_deciding(std::move(row));
-    } else if (change.verdict != changes_[0].verdict) {
-      // The total, which is taken with the profiler off, must bear out what this row shows.
-      if (change.verdict == RowVerdict::slower) change.verdict = RowVerdict::unclear;
+    } else {
+      // It grows with the number of nodes, and the total is taken with the profiler off.
+      is taken with the profiler off,
+          must bear out what this row shows.if (change.verdict == RowVerdict::slower)
+              change.verdict = RowVerdict::unclear;
       if (change.verdict == RowVerdict::faster) change.verdict = RowVerdict::same;
     }
     if (quantity.level != Level::total)

@@ -17,6 +17,8 @@ struct InterimOutcome {
   // Those that would fail, if fresh rounds confirmed them, and that are not yet among the
   // circumstances.
   std::vector<Suspect> new_suspects{};
+  // Whether what is unclear shows only in long rounds.
+  bool wants_long_rounds = false;
 };
 
 // A pure function of the samples, meant to be called after every round: the chance of a false alarm

@@ -70,12 +70,11 @@ Estimate over_rounds(std::span<const PairedRound> rounds, std::span<const double
       freedom};
 }
 
-// The ratio of all the time spent in the rounds of at least so many iterations.
-double log_of_sums(std::span<const PairedRound> rounds, size_t least_iterations) {
+// The ratio of all the time spent.
+double log_of_sums(std::span<const PairedRound> rounds) {
   double base = 0;
   double head = 0;
   for (const PairedRound& round : rounds) {
-    if (round.base.size() < least_iterations) continue;
     base += sum_of(round.base);
     head += sum_of(round.head);
   }
@@ -121,13 +120,13 @@ class PairedTest {
       by_round.push_back(log_ratio(sum_of(round.head), sum_of(round.base)));
     Estimate estimate = over_rounds(rounds_, by_round);
     // One interruption can double a layer's sum, so there most rounds must agree.
-    const double seen = threshold_.is_total
-                            ? std::max(log_of_sums(rounds_, 0), log_of_sums(rounds_, kLongRound))
-                            : std::min(estimate.value, quantile(by_round, 0.25));
+    const double seen = threshold_.is_total ? log_of_sums(rounds_)
+                                            : std::min(estimate.value, quantile(by_round, 0.25));
     if (seen <= limit_) return std::nullopt;
     Change change = conclude(by_round, estimate, estimate);
     if (change.verdict != RowVerdict::slower) change.verdict = RowVerdict::unclear;
     change.causes.push_back({Cause::Kind::intermittent});
+    change.needs_long_rounds = true;
     return change;
   }
 
@@ -172,6 +171,19 @@ class PairedTest {
   double limit_;
 };
 
+// The one process of a long round must not outweigh all the others.
+std::vector<PairedRound> evened(std::vector<PairedRound> rounds) {
+  std::vector<double> lengths;
+  lengths.reserve(rounds.size());
+  for (const PairedRound& round : rounds) lengths.push_back(static_cast<double>(round.base.size()));
+  const auto most = static_cast<size_t>(3 * median(lengths));
+  for (PairedRound& round : rounds) {
+    for (std::vector<double>* side : {&round.base, &round.head})
+      side->resize(std::min(side->size(), most));
+  }
+  return rounds;
+}
+
 // Each row is a test of its own, which has ended if an earlier look cleared it. Otherwise a gate
 // would wait for a look at which all its noisy rows happen to be clear at once.
 bool was_cleared(std::span<const PairedRound> rounds, double base_ns,
@@ -188,13 +200,13 @@ bool was_cleared(std::span<const PairedRound> rounds, double base_ns,
 
 Change compare_paired(const std::vector<PairedRound>& rounds, double base_ns,
                       const RowThreshold& threshold) {
-  const PairedTest test(rounds, base_ns, threshold);
-  Change usual = test.by_usual_times();
+  const std::vector<PairedRound> even = evened(rounds);
+  Change usual = PairedTest(even, base_ns, threshold).by_usual_times();
   if (usual.verdict == RowVerdict::unclear && usual.ratio < 1 + (threshold.limit / 2) &&
-      was_cleared(rounds, base_ns, threshold))
+      was_cleared(even, base_ns, threshold))
     usual.verdict = RowVerdict::same;
   if (usual.verdict != RowVerdict::same && usual.verdict != RowVerdict::faster) return usual;
-  return test.by_sums().value_or(std::move(usual));
+  return PairedTest(rounds, base_ns, threshold).by_sums().value_or(std::move(usual));
 }
 
 }  // namespace bench

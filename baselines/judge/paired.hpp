@@ -4,9 +4,6 @@
 
 namespace bench {
 
-// The iterations that a round needs to meet a cost which strikes one in ten.
-inline constexpr size_t kLongRound = 10;
-
 // One row's nanoseconds in the iterations of one round. The two have the same length.
 struct PairedRound {
   std::vector<double> base{};

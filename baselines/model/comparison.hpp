@@ -82,6 +82,8 @@ struct Change {
   bool exceeds_limit = false;
   // Whether it is unclear only because fresh rounds have yet to confirm its slowdown.
   bool is_suspect = false;
+  // Whether it is about a cost that a short round may miss.
+  bool needs_long_rounds = false;
   // For a failing row: those whose time grew, by falling difference.
   std::vector<FunctionChange> functions{};
 
@@ -145,6 +147,8 @@ struct Evidence {
   Samples head{};
   // The digest of the kept build that served as the base; empty if none did.
   std::string reference_build{};
+  // Whether paired rounds ran both sides at once on one core.
+  bool shares_core = false;
 };
 
 // What a case without a verdict leaves open, the least grave first.

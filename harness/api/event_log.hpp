@@ -7,6 +7,7 @@
 
 #include "baselines/model/result.hpp"
 #include "harness/api/include/bench/profiler.hpp"
+#include "harness/system/own_clock.hpp"
 #include "harness/traces/timeline.hpp"
 
 namespace bench::profiler {
@@ -37,6 +38,9 @@ class EventLog {
 
   // Its place among a snapshot's lanes.
   uint32_t lane() const { return lane_; }
+
+  // What this thread's scopes are timed by, if not the wall clock.
+  OwnClock* clock = nullptr;
 
   uint32_t type_of(std::string_view name, std::string_view category);
   void add_scope(uint32_t type, int64_t start, int64_t end);

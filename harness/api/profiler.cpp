@@ -48,11 +48,11 @@ Scope::Scope(std::string_view name, std::string_view category) {
   EventLog& log = EventLog::own();
   log_ = &log;
   topic_ = log.type_of(name, category);
-  start_ = now_ns();
+  start_ = now_ns(log.clock);
 }
 
 Scope::~Scope() {
-  if (log_ != nullptr) static_cast<EventLog*>(log_)->add_scope(topic_, start_, now_ns());
+  if (auto* log = static_cast<EventLog*>(log_)) log->add_scope(topic_, start_, now_ns(log->clock));
 }
 
 void memory_event(MemoryAction action, std::string_view name, size_t bytes, int64_t order) {

@@ -93,23 +93,28 @@ class Server {
     return {{"format", "bench-worker"},
             {"version", 2},
             {"pid", ::getpid()},
-            {"threads", has_helpers ? std::max<ptrdiff_t>(threads, 2) : 1}};
+            {"threads", has_helpers ? std::max<ptrdiff_t>(threads, 2) : 1},
+            {"capabilities", {{"own_time", !has_helpers && clock_.works()}}}};
   }
 
-  Json take_turn(size_t iterations, bool is_profiled) {
-    std::vector<int64_t> durations(iterations);
+  Json take_turn(const Json& order) {
+    const bool is_profiled = order.value("profile", true);
+    OwnClock* const clock = EventLog::own().clock =
+        order.value("own_time", false) ? &clock_ : nullptr;
+    std::vector<int64_t> durations(order["run"].get<size_t>());
     const int64_t cpu_start = process_cpu_ns();
     for (int64_t& duration : durations) {
       if (is_profiled) start();
-      const int64_t begin = now_ns();
+      const int64_t begin = restarted_ns(clock);
       step_(nullptr);
-      duration = std::max<int64_t>(now_ns() - begin, 1);
+      duration = std::max<int64_t>(now_ns(clock) - begin, 1);
       pause();
       if (is_profiled)
         report_["iterations"].push_back(
             {{"start_ns", begin}, {"duration_ns", duration}, {"spans", take_spans()}});
     }
     if (!is_profiled) cpu_times_.push_back((process_cpu_ns() - cpu_start) / std::ssize(durations));
+    EventLog::own().clock = nullptr;
     return {{"durations_ns", durations}};
   }
 
@@ -155,6 +160,7 @@ class Server {
 
   const Step& step_;
   Json report_;
+  OwnClock clock_;
   uint32_t own_lane_ = EventLog::own().lane();
   std::map<std::string, size_t> rows_;
   std::vector<int64_t> cpu_times_;
@@ -166,7 +172,7 @@ void serve_driver(const Driver& driver, const Step& step) {
   if (order.is_null()) return;
   EventLog::snapshot(true);
   for (order = driver.exchange(server.warm_up(order.value("warmup", 2))); order.contains("run");)
-    order = driver.exchange(server.take_turn(order["run"], order.value("profile", true)));
+    order = driver.exchange(server.take_turn(order));
   if (order.contains("finish")) driver.exchange(server.finish());
 }
 

@@ -36,6 +36,11 @@ std::vector<JudgeOption> make_judge_options() {
        [](JudgeOptions& options, std::string_view name, Text text) {
          options.budget = parse_seconds(name, text);
        }},
+      {"take-turns", "",
+       "Never run the two sides at once, as for a command that writes to a fixed place.",
+       [](JudgeOptions& options, std::string_view name, Text text) {
+         options.takes_turns = find_named(kTrueOrFalse, text, name).value;
+       }},
       {"fail-on", "total|op|layer", "Let no finer rows than these fail the case (layer).",
        [](JudgeOptions& options, std::string_view /*name*/, Text text) {
          options.policy.fail_on = find_named(kLevels, text, "--fail-on").value;
@@ -78,6 +83,7 @@ Strings JudgeOptions::settings_for(const std::string& layer) const {
   percent(kThresholds[0], policy.thresholds[0]);
   percent(kThresholds[2], policy.limit_for(Level::layer, layer));
   if (policy.is_strict) settings["strict"] = "";
+  if (takes_turns) settings["take-turns"] = "";
   if (budget != JudgeOptions().budget) settings["budget"] = fmt::format("{:g}", budget);
   if (policy.different_outputs_fail)
     settings["on-different-outputs"] = name_of(kFailOrWarn, *policy.different_outputs_fail);

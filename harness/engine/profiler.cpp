@@ -10,16 +10,19 @@ void profile_iteration(Executor& executor, std::span<int64_t> stamps,
 }
 
 void profile_steps(Executor& executor, size_t first, size_t end, std::span<int64_t> stamps,
-                   std::span<const double> delays) {
-  int64_t start = now_ns();
+                   std::span<const double> delays, OwnClock* clock) {
+  int64_t start = restarted_ns(clock);
   if (first == 0) stamps[0] = start;
   for (size_t step = first; step < end; ++step) {
     executor.run_step(step);
-    int64_t stop = now_ns();
+    int64_t stop = now_ns(clock);
     if (!delays.empty()) {
       const int64_t until =
           stop + static_cast<int64_t>(static_cast<double>(stop - start) * delays[step]);
-      while (stop < until) stop = now_ns();
+      for (; stop < until; stop = now_ns(clock)) {
+        for (const int64_t pause_end = now_ns() + until - stop; now_ns() < pause_end;) {
+        }
+      }
     }
     stamps[step + 1] = stamps[step] + stop - start;
     start = stop;

@@ -71,7 +71,8 @@ WorkerSpec checkout_worker(const Baseline& baseline, const Checkout& checkout,
                     .title = "the baseline's commit",
                     .variables = head.variables,
                     .request = head.request,
-                    .is_reference = true};
+                    .is_reference = true,
+                    .cores = head.cores};
   worker.request["cmd"] = property_text(baseline.side.info.config, "cmd");
   worker.request["dir"] = (prepare_checkout(checkout, today) / checkout.folder).string();
   for (const auto& setting : program_settings(head.variables))

@@ -184,7 +184,10 @@ std::vector<Outcome> Configurations::compare_commands(const std::array<std::stri
     worker.trace_options = trace_options;
 
     if (!sides_[side].folder.empty()) worker.request["dir"] = sides_[side].folder.string();
-    if (common.was_given("threads")) limit_threads(common.threads(), true, worker.variables);
+    if (common.was_given("threads")) {
+      limit_threads(common.threads(), true, worker.variables);
+      worker.cores = static_cast<size_t>(common.threads());
+    }
     workers.push_back(std::move(worker));
   }
   return sample_and_explain(workers[0], workers[1], options);

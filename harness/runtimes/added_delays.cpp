@@ -13,7 +13,10 @@ class DelayedWorker : public Worker {
       : worker_(std::move(worker)), delays_(std::move(delays)) {}
 
   Capabilities capabilities() const override { return worker_->capabilities(); }
-  void bind_threads(int first_cpu) const override { worker_->bind_threads(first_cpu); }
+  Habits habits() const override { return worker_->habits(); }
+  void bind_threads(int first_cpu, bool has_helpers) override {
+    worker_->bind_threads(first_cpu, has_helpers);
+  }
   std::vector<int64_t> take_turn(const Turn& turn) override { return worker_->take_turn(turn); }
 
   Result finish() override {

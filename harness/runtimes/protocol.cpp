@@ -61,7 +61,10 @@ void Conversation::read_greeting(const Json& reply) {
   greeting_.build.model_files = paths("model_files");
   if (version_ == 1) return;
   const Json capabilities = reply.value("capabilities", Json::object());
-  greeting_.capabilities.profiling_costs_time = capabilities.value("profiling_costs_time", false);
+  // A bench names its program. Other workers of earlier releases have no capabilities.
+  greeting_.capabilities.profiling_costs_time =
+      capabilities.value("profiling_costs_time", !reply.contains("program"));
+  greeting_.capabilities.has_own_time = capabilities.value("own_time", false);
   for (const Json& layer : capabilities.value("layers", Json::array()))
     greeting_.capabilities.layers.push_back({layer.at(0), layer.at(1)});
   greeting_.process = reply.value("pid", 0);
@@ -88,6 +91,7 @@ std::vector<int64_t> Conversation::take_turn(const Turn& turn) {
   const size_t iterations = turn.iterations;
   Json order = {{"run", iterations}};
   if (!turn.is_profiled) order["profile"] = false;
+  if (turn.by_own_time) order["own_time"] = true;
   const Json reply = ask(order);
   std::vector<int64_t> durations =
       version_ == 1 ? read_stamps(reply) : reply.at("durations_ns").get<std::vector<int64_t>>();

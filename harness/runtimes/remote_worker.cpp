@@ -61,9 +61,27 @@ RemoteWorker::RemoteWorker(WorkerSpec spec, double timeout, Connection connectio
 }
 
 std::vector<int64_t> RemoteWorker::take_turn(const Turn& turn) {
+  is_stopped_between_turns_ = !turn.by_own_time;
+  if (turn.by_own_time && iterations_ == 0) before_turns_ = activity_of(process());
   std::vector<int64_t> durations;
   guarded(kUntrue, [&] { durations = conversation_->take_turn(turn); });
+  for (const int64_t duration : durations) timed_ns_ += duration;
+  iterations_ += std::ssize(durations);
   return durations;
+}
+
+Habits RemoteWorker::habits() const {
+  // A host that runs other guests takes some of a busy thread's time.
+  constexpr double kBusyShare = 0.75;
+  // An idle thread wakes when the worker is continued, and now and then on a timer.
+  constexpr int64_t kIdleWakeups = 4;
+  const Activity now = activity_of(process());
+  const Activity& before = before_turns_;
+  return {static_cast<double>(now.main_cpu_ns - before.main_cpu_ns) >=
+              kBusyShare * static_cast<double>(timed_ns_),
+          now.ended_faults != before.ended_faults ||
+              now.other_cpu_ns - before.other_cpu_ns > timed_ns_ / 50 ||
+              now.other_wakeups - before.other_wakeups > kIdleWakeups + (iterations_ / 8)};
 }
 
 void RemoteWorker::run_until(size_t layer) {
@@ -76,9 +94,9 @@ Case RemoteWorker::finish_with(const std::function<Case(const Json& reply)>& rea
   return result;
 }
 
-// Not where the user's settings bind them. Threads that are made later stay on their maker's CPU,
-// so a worker must have all that it works with already.
-void RemoteWorker::bind_threads(int first_cpu) const {
+// Not where the user's settings bind them. Threads and children that are made later stay on their
+// maker's CPUs.
+void RemoteWorker::bind_threads(int first_cpu, bool has_helpers) {
   for (const char* setting : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
     if (spec_.variables.contains(setting)) return;
   }
@@ -91,6 +109,11 @@ void RemoteWorker::bind_threads(int first_cpu) const {
     threads.push_back(std::stoi(task.path().filename()));
   }
   const auto working = static_cast<size_t>(greeting().threads);
+  if (working == 1 && has_helpers) {
+    for (const pid_t thread : spec_.cores > 0 ? threads : std::vector<pid_t>())
+      bind_to_cpus(thread, std::span(cpus).first(std::min(spec_.cores, cpus.size())));
+    return;
+  }
   if (working != 1 && (threads.size() > cpus.size() || threads.size() < working)) return;
   for (size_t i = 0; i < threads.size(); ++i) bind_to_cpu(threads[i], cpus[working == 1 ? 0 : i]);
 }
@@ -119,10 +142,11 @@ std::string RemoteWorker::exchange(const std::string& message) {
         spec_,
         fmt::format(
             "gave no answer for {:.0f} s and was killed. If the case is that slow, raise --budget.",
-            timeout_));
+            timeout_),
+        true);
   }
   if (!reply) throw WorkerFailure(spec_, connection_.ending());
-  ::kill(-connection_.group, SIGSTOP);
+  if (is_stopped_between_turns_) ::kill(-connection_.group, SIGSTOP);
   timeout_ = std::max(timeout_, 20 * watch.seconds());
   return std::move(*reply);
 }

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include "harness/runtimes/protocol.hpp"
+#include "harness/system/activity.hpp"
 #include "harness/system/channel.hpp"
 
 namespace bench {
@@ -26,7 +27,8 @@ class RemoteWorker : public Worker {
 
   Capabilities capabilities() const override { return greeting().capabilities; }
   ReferenceBuild build() const override { return greeting().build; }
-  void bind_threads(int first_cpu) const override;
+  Habits habits() const override;
+  void bind_threads(int first_cpu, bool has_helpers) override;
   std::vector<int64_t> take_turn(const Turn& turn) override;
   void run_until(size_t layer) override;
   int process() const override {
@@ -49,6 +51,11 @@ class RemoteWorker : public Worker {
   double timeout_;
   Connection connection_;
   std::unique_ptr<Conversation> conversation_;
+  // One that keeps its own time has no pool, and is left to run.
+  bool is_stopped_between_turns_ = true;
+  Activity before_turns_;
+  int64_t timed_ns_ = 0;
+  int64_t iterations_ = 0;
 };
 
 // With `removed`, a worker gets a $TMPDIR of its own, which goes even if the worker or bench is

@@ -58,7 +58,9 @@ class SampledWorker : public Worker {
         symbols_(worker_->process()),
         sampler_(worker_->process(), period_ns) {}
 
-  void bind_threads(int first_cpu) const override { worker_->bind_threads(first_cpu); }
+  void bind_threads(int first_cpu, bool has_helpers) override {
+    worker_->bind_threads(first_cpu, has_helpers);
+  }
 
   std::vector<int64_t> take_turn(const Turn& turn) override {
     std::vector<int64_t> durations = worker_->take_turn(turn);

@@ -46,7 +46,8 @@ void serve_version_1(Channel& channel, EngineWorker& worker) {
 void serve_version_2(Channel& channel, Worker& worker, const Json& extras) {
   Json greeting = greeting_of(worker, 2);
   greeting["pid"] = ::getpid();
-  greeting["capabilities"] = {{"profiling_costs_time", worker.capabilities().profiling_costs_time}};
+  greeting["capabilities"] = {{"profiling_costs_time", worker.capabilities().profiling_costs_time},
+                              {"own_time", worker.capabilities().has_own_time}};
   for (const auto& [name, ns] : worker.capabilities().layers)
     greeting["capabilities"]["layers"].push_back(Json::array({name, ns}));
   greeting.update(extras);
@@ -59,7 +60,8 @@ void serve_version_2(Channel& channel, Worker& worker, const Json& extras) {
     }
     if (order->contains("run")) {
       channel.send(json_line(
-          {{"durations_ns", worker.take_turn({order->at("run"), order->value("profile", true)})}}));
+          {{"durations_ns", worker.take_turn({order->at("run"), order->value("profile", true),
+                                              order->value("own_time", false)})}}));
       continue;
     }
     const Case result = worker.finish().cases.at(0);

@@ -22,6 +22,21 @@ struct Capabilities {
   bool is_forked = false;
   // In the order in which they run. Empty if it can stop only between iterations.
   std::vector<LayerEstimate> layers{};
+  // Whether it works on one core, and can time itself by its own time: the wall clock, less the
+  // time for which it was ready and had no core.
+  bool has_own_time = false;
+  // Whether it may have threads or processes that work on between its iterations, as a loader does.
+  bool may_work_ahead = false;
+  // Whether each iteration is a process of its own.
+  bool is_timed_whole = false;
+};
+
+// How a worker has spent its turns so far.
+struct Habits {
+  // Whether it mostly ran, and did not sleep or wait for something else.
+  bool keeps_core_busy = true;
+  // Whether other threads or processes took part, whose waits its own time knows nothing of.
+  bool has_helpers = false;
 };
 
 struct Turn {
@@ -29,6 +44,8 @@ struct Turn {
   // In a round, all profiled turns come first. Only a worker whose profiling costs time gets
   // others.
   bool is_profiled = true;
+  // The same in all turns of a round.
+  bool by_own_time = false;
 };
 
 // Something that has one case ready, and times it on request. It lives for one round. All that
@@ -39,8 +56,11 @@ class Worker {
 
   virtual Capabilities capabilities() const { return {}; }
 
-  // Gives each of its threads a CPU, counting from `first_cpu`, where that cannot go wrong.
-  virtual void bind_threads(int /*first_cpu*/) const {}
+  virtual Habits habits() const { return {}; }
+
+  // Gives each of its threads a CPU, counting from `first_cpu`, where that cannot go wrong. With
+  // `has_helpers`, it must be left room for them.
+  virtual void bind_threads(int /*first_cpu*/, bool /*has_helpers*/) {}
 
   // Returns the nanoseconds that each iteration took.
   virtual std::vector<int64_t> take_turn(const Turn& turn) = 0;

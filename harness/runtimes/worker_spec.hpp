@@ -32,6 +32,8 @@ struct WorkerSpec {
   Strings extras{};
   // Whether the case's options give its threads their CPUs.
   bool binds_own_threads = false;
+  // How many cores the user gave a program and its children; 0 for all.
+  size_t cores = 0;
   // Of a kept copy of the user's program.
   std::vector<std::string> arguments{};
   // For a command that writes a trace.
@@ -52,10 +54,11 @@ struct WorkerSpec {
 // A worker crashed, hung, refused its case, or sent what cannot be true.
 class WorkerFailure : public Error {
  public:
-  WorkerFailure(const WorkerSpec& spec, const std::string& what)
-      : Error(spec.title + " " + what), is_reference(spec.is_reference) {}
+  WorkerFailure(const WorkerSpec& spec, const std::string& what, bool hung = false)
+      : Error(spec.title + " " + what), is_reference(spec.is_reference), has_hung(hung) {}
 
   bool is_reference;
+  bool has_hung;
 };
 
 // The preloading for `libraries`. The launch uses the returned folder, which must stay open until

@@ -75,7 +75,7 @@ std::vector<Outcome> sample_one_workload(const std::vector<WorkerSpec*>& workers
     for (const WorkerSpec* worker : workers)
       kinds.push_back(workers_of(*worker, options.timeout()));
     options.progress(options.id + ": round 1", 0);
-    sampler.emplace(std::move(kinds)).add_round();
+    sampler.emplace(std::move(kinds), this_host(options)).add_round();
     sides = {&(stored != nullptr ? *stored : sampler->base()).info, &sampler->head().info};
     return inputs_differ(*sides[0], *sides[1]);
   };

@@ -4,37 +4,15 @@
 #include <numeric>
 #include <span>
 
-#include "baselines/judge/paired.hpp"
+#include "harness/runtimes/worker_spec.hpp"
+#include "harness/sampling/round_shape.hpp"
 #include "harness/sampling/short_turns.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/interruption.hpp"
+#include "harness/system/second_thread.hpp"
 
 namespace bench {
 namespace {
-
-// What follows the first iteration. Processes differ more than their iterations do, so rounds are
-// short and many.
-struct RoundShape {
-  size_t iterations = 0;
-  size_t per_turn = 0;
-
-  RoundShape(int64_t iteration_ns, bool is_alone, bool runs_twice, bool is_long) {
-    const auto fitting = [&](double nanoseconds, double least, double most) {
-      return static_cast<size_t>(
-          std::clamp(nanoseconds / static_cast<double>(iteration_ns + 1), least, most));
-    };
-    // More than one for a network so short that it would mostly show the cost of waking up.
-    per_turn = fitting(2e6, 1, 10);
-    iterations =
-        per_turn * (fitting(5e8, iteration_ns > 1'000'000'000 ? 3 : 5, runs_twice ? 11 : 15) - 1);
-    // A worker on its own pauses only so that the user can be answered.
-    if (is_alone) per_turn = fitting(5e8, 1, 10'000);
-    if (is_alone || iteration_ns > 1'000'000'000) return;
-    if (is_long) iterations = std::max(iterations, fitting(2e8, kLongRound, 64));
-    // The other rounds make up for the time of the long ones.
-    if (iterations < kLongRound && !runs_twice) iterations = ((4 * iterations) - kLongRound) / 3;
-  }
-};
 
 // For a worker that profiles every turn, beside one that does not: the totals of the same turns are
 // compared.
@@ -46,78 +24,159 @@ void set_aside_unprofiled(Round& round, size_t profiled) {
 
 double lost_seconds = 0;
 
-std::vector<WorkerRound> try_round(const std::vector<StartWorker>& kinds,
-                                   const RoundOptions& options, std::mt19937& random) {
-  std::vector<size_t> order(kinds.size());
-  std::iota(order.begin(), order.end(), size_t{0});
+// One attempt at a round.
+class RoundRun {
+ public:
+  RoundRun(const RoundOptions& options, Pairing& pairing, std::mt19937& random)
+      : options_(options), pairing_(pairing), random_(random) {}
 
-  // Who starts first gets other memory, so that too is left to chance.
-  std::vector<std::unique_ptr<Worker>> workers(kinds.size());
-  std::ranges::shuffle(order, random);
-  for (const size_t at : order) workers[at] = kinds[at](options.afresh);
-  std::ranges::shuffle(order, random);
-  for (const auto& worker : workers) {
-    if (options.first_cpu) worker->bind_threads(*options.first_cpu);
+  // None if the pairing asked for more than the workers can do. It then asks for less.
+  std::optional<std::vector<WorkerRound>> run(const std::vector<StartWorker>& kinds) {
+    if (!start(kinds)) return std::nullopt;
+    if (!all_can(&Capabilities::has_own_time)) pairing_.turns = Turns::wall_clock;
+
+    const bool has_helpers = pairing_.turns == Turns::wall_clock &&
+                             (pairing_.has_helpers || any_can(&Capabilities::is_timed_whole));
+    for (const auto& worker : workers_) {
+      if (options_.first_cpu) worker->bind_threads(*options_.first_cpu, has_helpers);
+    }
+    if (workers_.size() == 2 && pairing_.turns == Turns::wall_clock)
+      short_turns_ =
+          ShortTurns(workers_[0]->capabilities().layers, workers_[1]->capabilities().layers);
+
+    const bool has_unprofiled = any_can(&Capabilities::profiling_costs_time);
+    const RoundShape shape =
+        shape_of_round({.first_ns = take_turns(1, true),
+                        .runs_twice = has_unprofiled,
+                        .is_timed_whole = any_can(&Capabilities::is_timed_whole),
+                        .needs_stretches = pairing_.turns == Turns::wall_clock &&
+                                           any_can(&Capabilities::may_work_ahead)},
+                       options_);
+    if (!habits_allow_pairing()) return std::nullopt;
+    const size_t all = shape.profiled + shape.unprofiled;
+    for (size_t done = 1, count = 0; done < all; done += count) {
+      options_.progress(static_cast<double>(done) / static_cast<double>(all));
+      count = std::min(done < shape.usual ? shape.per_turn : shape.per_later_turn,
+                       (done < shape.profiled ? shape.profiled : all) - done);
+      take_turns(count, done < shape.profiled);
+    }
+    if (!habits_allow_pairing()) return std::nullopt;
+    return finish(has_unprofiled ? shape.profiled : 0);
   }
 
-  const ShortTurns short_turns(
-      workers[0]->capabilities().layers,
-      workers.size() == 2 ? workers[1]->capabilities().layers : std::vector<LayerEstimate>());
-  int64_t iteration_ns = 0;
-  const auto take_turns = [&](size_t iterations, bool is_profiled) {
+ private:
+  bool any_can(bool Capabilities::* what) const {
+    return std::ranges::any_of(workers_,
+                               [&](const auto& worker) { return worker->capabilities().*what; });
+  }
+  bool all_can(bool Capabilities::* what) const {
+    return std::ranges::all_of(workers_,
+                               [&](const auto& worker) { return worker->capabilities().*what; });
+  }
+
+  void for_each_worker(bool is_together, const std::function<void(size_t at)>& work) const {
+    if (is_together) {
+      run_together([&] { work(order_[0]); }, [&] { work(order_[1]); });
+    } else {
+      std::ranges::for_each(order_, work);
+    }
+  }
+
+  bool start(const std::vector<StartWorker>& kinds) {
+    order_.resize(kinds.size());
+    std::iota(order_.begin(), order_.end(), size_t{0});
+    workers_.resize(kinds.size());
+    // Who starts first gets other memory, so that too is left to chance.
+    std::ranges::shuffle(order_, random_);
+    for_each_worker(pairing_.starts_together,
+                    [&](size_t at) { workers_[at] = kinds[at](options_.afresh); });
+    std::ranges::shuffle(order_, random_);
+    // A command that writes a trace has been timed by now.
+    return all_can(&Capabilities::takes_turns) || !std::exchange(pairing_.starts_together, false);
+  }
+
+  // Returns each worker's last time.
+  std::vector<int64_t> take_turns(size_t iterations, bool is_profiled) {
     check_interruption();
-    const auto stops = iterations == 1 ? short_turns.draw(random) : std::vector<ShortTurns::Stop>();
+    const auto stops =
+        iterations == 1 ? short_turns_.draw(random_) : std::vector<ShortTurns::Stop>();
     // Within an iteration the order stays, or else one worker would have two turns in a row and
     // find its caches warm.
     if (stops.empty()) {
-      std::ranges::shuffle(order, random);
+      std::ranges::shuffle(order_, random_);
     } else {
-      std::ranges::reverse(order);
+      std::ranges::reverse(order_);
     }
     for (const ShortTurns::Stop& stop : stops) {
-      for (const size_t at : order) workers[at]->run_until(stop.at(at));
+      for (const size_t at : order_) workers_[at]->run_until(stop.at(at));
     }
-    for (const size_t at : order) {
-      Worker& worker = *workers[at];
-      for (const int64_t duration : worker.take_turn(
-               {iterations, is_profiled || !worker.capabilities().profiling_costs_time}))
-        iteration_ns = std::max(iteration_ns, duration);
-    }
-  };
-  take_turns(1, true);
-  const bool has_unprofiled = std::ranges::any_of(
-      workers, [](const auto& worker) { return worker->capabilities().profiling_costs_time; });
-  const RoundShape shape(iteration_ns, workers.size() == 1, has_unprofiled, options.is_long);
-  const size_t profiled = options.iterations > 0 ? options.iterations : 1 + shape.iterations;
-  const size_t all = has_unprofiled ? 2 * profiled : profiled;
-  for (size_t done = 1, count = 0; done < all; done += count) {
-    options.progress(static_cast<double>(done) / static_cast<double>(all));
-    count = std::min(shape.per_turn, (done < profiled ? profiled : all) - done);
-    take_turns(count, done < profiled);
+    std::vector<int64_t> last(workers_.size());
+    for_each_worker(pairing_.turns == Turns::shared_core, [&](size_t at) {
+      Worker& worker = *workers_[at];
+      for (const int64_t duration :
+           worker.take_turn({iterations, is_profiled || !worker.capabilities().profiling_costs_time,
+                             pairing_.turns != Turns::wall_clock}))
+        last[at] = duration;
+    });
+    return last;
   }
 
-  std::vector<WorkerRound> rounds;
-  rounds.reserve(workers.size());
-  for (const auto& worker : workers) {
-    const WorkerRound& round =
-        rounds.emplace_back(WorkerRound{worker->finish(), worker->capabilities(), worker->build()});
-    if (has_unprofiled && round.capabilities.takes_turns &&
-        !round.capabilities.profiling_costs_time)
-      set_aside_unprofiled(rounds.back().result.cases.at(0).rounds.at(0), profiled);
+  bool habits_allow_pairing() {
+    const Turns before = pairing_.turns;
+    for (size_t at = 0; before != Turns::wall_clock && at < workers_.size(); ++at) {
+      const Habits habits = workers_[at]->habits();
+      if (!habits.keeps_core_busy) pairing_.turns = std::max(pairing_.turns, Turns::own_time);
+      if (habits.has_helpers) pairing_.turns = Turns::wall_clock;
+      pairing_.has_helpers = pairing_.has_helpers || habits.has_helpers;
+    }
+    return pairing_.turns == before;
   }
-  return rounds;
-}
+
+  std::vector<WorkerRound> finish(size_t profiled) const {
+    std::vector<WorkerRound> rounds(workers_.size());
+    for_each_worker(pairing_.starts_together, [&](size_t at) {
+      Worker& worker = *workers_[at];
+      WorkerRound& round = rounds[at] = {worker.finish(), worker.capabilities(), worker.build()};
+      if (profiled > 0 && round.capabilities.takes_turns &&
+          !round.capabilities.profiling_costs_time)
+        set_aside_unprofiled(round.result.cases.at(0).rounds.at(0), profiled);
+    });
+    return rounds;
+  }
+
+  const RoundOptions& options_;
+  Pairing& pairing_;
+  std::mt19937& random_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<size_t> order_;
+  ShortTurns short_turns_{{}, {}};
+};
 
 }  // namespace
 
 std::vector<WorkerRound> take_round(const std::vector<StartWorker>& kinds,
                                     const RoundOptions& options, std::mt19937& random) {
+  Pairing plainest;
+  Pairing& pairing = options.pairing != nullptr && kinds.size() == 2 ? *options.pairing : plainest;
   while (true) {
     const int resumes = resume_count();
     const Stopwatch watch;
-    std::vector<WorkerRound> rounds = try_round(kinds, options, random);
-    if (resume_count() == resumes) return rounds;
-    lost_seconds += watch.seconds();
+    try {
+      std::optional<std::vector<WorkerRound>> rounds =
+          RoundRun(options, pairing, random).run(kinds);
+      if (resume_count() != resumes) {
+        lost_seconds += watch.seconds();
+      } else if (rounds) {
+        pairing.has_worked = true;
+        return std::move(*rounds);
+      }
+    } catch (const WorkerFailure& failure) {
+      // Perhaps it cannot run twice at once. One that has worked that way has really failed.
+      if (failure.has_hung || pairing.has_worked ||
+          (!pairing.starts_together && pairing.turns != Turns::shared_core))
+        throw;
+      pairing = {std::max(pairing.turns, Turns::own_time), false, pairing.has_helpers};
+    }
   }
 }
 

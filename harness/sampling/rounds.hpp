@@ -6,13 +6,36 @@
 
 namespace bench {
 
+// How the two workers of a round take turns, the sharpest way first.
+enum class Turns : uint8_t {
+  // Both run at once on one core, and the kernel alternates them. Each is timed by its own time.
+  shared_core,
+  // One after the other, by their own time. For work that waits, perhaps for something that the two
+  // would compete for.
+  own_time,
+  // One after the other, by the wall clock, while the other is stopped.
+  wall_clock,
+};
+
+// What the rounds of a pair have shown that it can do. A round that shows less is taken again.
+struct Pairing {
+  Turns turns = Turns::wall_clock;
+  bool starts_together = false;
+  // See Habits.
+  bool has_helpers = false;
+  // Whether a round has ended well.
+  bool has_worked = false;
+};
+
 struct RoundOptions {
   // The CPU that the workers' threads are bound from. With none they stay unbound.
   std::optional<int> first_cpu{};
   // 0 leaves it to the case's speed.
   size_t iterations = 0;
-  // Whether a pair's round must be long enough to meet a cost that strikes one iteration in ten.
-  bool is_long = true;
+  // Whether a pair goes on for some seconds, to meet costs that are rare or that build up.
+  bool is_long = false;
+  // Without it, workers start one by one and take turns by the wall clock.
+  Pairing* pairing = nullptr;
   // See StartWorker.
   bool afresh = false;
   // Told the part that is done, between turns.

@@ -6,10 +6,12 @@
 #include "baselines/judge/evidence.hpp"
 #include "baselines/judge/judge.hpp"
 #include "baselines/judge/machine_speed.hpp"
+#include "baselines/judge/metric_changes.hpp"
 #include "harness/sampling/rounds.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/controls.hpp"
 #include "harness/system/core_latency.hpp"
+#include "harness/system/machine.hpp"
 #include "harness/system/provenance.hpp"
 
 namespace bench {
@@ -30,7 +32,7 @@ bool is_threaded(const Samples& side) {
   return property_number(side.info.environment.facts, "threads") > 1;
 }
 
-Host this_host() {
+Host this_host(const JudgeOptions& options) {
   // The loops' memory is taken when they first run, which paired rounds never need.
   const auto time_controls = [controls = std::shared_ptr<Controls>()](Samples& side) mutable {
     if (!controls) controls = std::make_shared<Controls>();
@@ -38,8 +40,15 @@ Host this_host() {
     if (const auto time = is_threaded(side) ? measure_core_latency() : std::nullopt)
       side.controls[kCoreLatencyControl].push_back(*time);
   };
+  // Set-up that can fail is timed undisturbed.
+  const bool times_setup = std::ranges::any_of(metrics(), [&](const Metric& metric) {
+    return metric.name == kSetupMetric && chosen_limit(metric, options.policy);
+  });
   return {[watch = Stopwatch()] { return watch.seconds() - seconds_lost_to_pauses(); },
-          time_controls, std::random_device()()};
+          time_controls,
+          std::random_device()(),
+          {options.takes_turns ? Turns::own_time : Turns::shared_core,
+           this_machine().cores > 1 && !options.takes_turns && !times_setup}};
 }
 
 Sampler::Sampler(std::vector<StartWorker> workers, Host host)
@@ -55,10 +64,13 @@ void Sampler::add_round(bool is_long) {
   // neighbours of their own.
   const int cpu = workers_.size() == 1 ? static_cast<int>(head().round_count()) % ::get_nprocs()
                                        : ::sched_getcpu();
-  const std::vector<WorkerRound> rounds = take_round(
-      workers_,
-      {.first_cpu = cpu, .is_long = is_long, .afresh = std::exchange(starts_afresh_, false)},
-      random_);
+  const std::vector<WorkerRound> rounds =
+      take_round(workers_,
+                 {.first_cpu = cpu,
+                  .is_long = is_long,
+                  .pairing = &host_.pairing,
+                  .afresh = std::exchange(starts_afresh_, false)},
+                 random_);
   const Method method = method_of(rounds);
   if (head().round_count() == 0) method_ = method;
   if (method != method_)
@@ -74,6 +86,8 @@ void Sampler::add_round(bool is_long) {
     if (method_ != Method::paired) host_.time_controls(sides_[at][0]);
   }
   head_build_ = rounds.back().build;
+  has_long_round_ = has_long_round_ || is_long || method_ != Method::paired ||
+                    rounds[0].capabilities.is_timed_whole;
 }
 
 InterimOutcome Sampler::look(const Samples& base, const Samples& head, const Policy& policy,
@@ -83,10 +97,12 @@ InterimOutcome Sampler::look(const Samples& base, const Samples& head, const Pol
   return judge(base, head, method_, policy, known);
 }
 
-void Sampler::confirm(const std::vector<Suspect>& suspects, Circumstances& known) {
-  for (const Suspect& suspect : suspects) known.suspects[suspect] = head().round_count();
+void Sampler::confirm(const InterimOutcome& interim, Circumstances& known) {
+  for (const Suspect& suspect : interim.new_suspects)
+    known.suspects[suspect] = head().round_count();
   starts_afresh_ = true;
-  for (size_t round = 0; round < known.confirming_rounds; ++round) add_round();
+  for (size_t round = 0; round < known.confirming_rounds; ++round)
+    add_round(interim.wants_long_rounds);
 }
 
 Outcome Sampler::sample_part(const Samples& base, const Samples& head, const JudgeOptions& options,
@@ -101,10 +117,14 @@ Outcome Sampler::sample_part(const Samples& base, const Samples& head, const Jud
       const bool may_confirm =
           interim.outcome.verdict != Verdict::regression || (interim.wants_more && !is_spent());
       if (!interim.new_suspects.empty() && may_confirm) {
-        confirm(interim.new_suspects, known);
+        confirm(interim, known);
         continue;
       }
-      // A budget never hides a slowdown.
+      // A budget never hides a slowdown, and no pass goes without its long round.
+      if (interim.outcome.verdict == Verdict::pass && !has_long_round_) {
+        add_round(true);
+        continue;
+      }
       const bool looks_slower = interim.outcome.verdict == Verdict::inconclusive &&
                                 interim.outcome.doubt == Doubt::slowdown;
       if (known.is_last_look ? !looks_slower || ++overrun > kMostOverrunRounds
@@ -115,13 +135,17 @@ Outcome Sampler::sample_part(const Samples& base, const Samples& head, const Jud
     }
     options.progress(fmt::format("{}: round {}", options.id, head.round_count() + 1),
                      (seconds() - start) / options.budget);
-    // The usual limits need little more than the first round, in a few other processes.
-    add_round(head.round_count() >= kFewestPairedRounds || options.fewest_rounds > 0 ||
-              options.policy.is_strict);
+    // The last of the fewest rounds is the long one, unless the case seems to fail without it.
+    const std::optional<Change>& total = interim.outcome.diff.total;
+    add_round(interim.wants_long_rounds ||
+              (!has_long_round_ && head.round_count() + 1 == kFewestPairedRounds && total &&
+               total->ratio <= 1 + total->limit));
   }
   Outcome result = std::move(interim.outcome);
   result.id = options.id;
   result.evidence.seconds = seconds() - start;
+  result.evidence.shares_core =
+      host_.pairing.turns == Turns::shared_core && method_ == Method::paired;
   result.evidence.base = base;
   result.evidence.head = head;
   stamp(result.evidence.head.info.environment);

@@ -6,6 +6,7 @@
 #include "harness/cases/judge_options.hpp"
 #include "harness/runtimes/worker.hpp"
 #include "harness/runtimes/worker_spec.hpp"
+#include "harness/sampling/rounds.hpp"
 
 namespace bench {
 
@@ -22,9 +23,11 @@ struct Host {
   // Adds one time of each control loop to the side.
   std::function<void(Samples& side)> time_controls;
   unsigned seed = 0;
+  // The best that a pair may try.
+  Pairing pairing{};
 };
 
-Host this_host();
+Host this_host(const JudgeOptions& options = {});
 
 // Takes rounds, and keeps their times.
 class Sampler {
@@ -32,7 +35,7 @@ class Sampler {
   // The head alone, or the base and then the head.
   explicit Sampler(std::vector<StartWorker> workers, Host host = this_host());
 
-  void add_round(bool is_long = true);
+  void add_round(bool is_long = false);
 
   // Adds rounds until the judge wants no more or the budget is spent. A head that runs alone is
   // judged against `stored`. The outcome of the host's part is followed by a device's, if there is
@@ -50,7 +53,7 @@ class Sampler {
   InterimOutcome look(const Samples& base, const Samples& head, const Policy& policy,
                       Circumstances& known) const;
   // Takes the fresh rounds that must bear these out, whatever the budget.
-  void confirm(const std::vector<Suspect>& suspects, Circumstances& known);
+  void confirm(const InterimOutcome& interim, Circumstances& known);
   // The budget counts from `start`.
   Outcome sample_part(const Samples& base, const Samples& head, const JudgeOptions& options,
                       double start);
@@ -66,6 +69,7 @@ class Sampler {
   ReferenceBuild head_build_;
   bool is_forked_ = false;
   bool starts_afresh_ = false;
+  bool has_long_round_ = false;
 };
 
 }  // namespace bench

@@ -31,10 +31,10 @@ std::vector<size_t> usable_cpus(size_t first) {
   return cpus;
 }
 
-bool bind_to_cpu(pid_t thread, size_t cpu) {
-  cpu_set_t one{};
-  CPU_SET(cpu, &one);
-  return ::sched_setaffinity(thread, sizeof one, &one) == 0;
+bool bind_to_cpus(pid_t thread, std::span<const size_t> cpus) {
+  cpu_set_t set{};
+  for (const size_t cpu : cpus) CPU_SET(cpu, &set);
+  return ::sched_setaffinity(thread, sizeof set, &set) == 0;
 }
 
 }  // namespace bench

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +16,7 @@
 #include <memory>
 #include <thread>
 
+#include "harness/system/affinity.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/deadline.hpp"
 #include "harness/system/file_tracer.hpp"
@@ -82,6 +84,7 @@ Process::Process(const Launch& launch) : leads_group_(!launch.shares_terminal) {
     ::prctl(PR_SET_PDEATHSIG, launch.is_supervised ? SIGCONT : SIGKILL);
     if (::getppid() != parent) ::_exit(1);
     if (leads_group_) ::setpgid(0, 0);
+    if (!launch.cpus.empty()) bind_to_cpus(0, launch.cpus);
     if (launch.is_supervised) {
       ::prctl(PR_SET_CHILD_SUBREAPER, 1);
       const pid_t command = ::fork();
@@ -90,7 +93,10 @@ Process::Process(const Launch& launch) : leads_group_(!launch.shares_terminal) {
         supervise(command, lifeline.read.get(), parent, launch.scratch.c_str(), launch.file_log);
       if (launch.file_log >= 0) become_traced();
     }
-    ::sched_setaffinity(0, sizeof(cpu_set_t), &starting_cpus());
+    if (launch.cpus.empty()) ::sched_setaffinity(0, sizeof(cpu_set_t), &starting_cpus());
+    sigset_t none{};
+    ::sigemptyset(&none);
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
     for (const auto& [number, ours] : handed) ::dup2(ours.get(), number);
     if (launch.folder.empty() || ::chdir(launch.folder.c_str()) == 0)
       ::execvpe(arguments[0], arguments.data(), variables.data());
@@ -122,8 +128,14 @@ std::optional<Exit> Process::wait(double seconds) {
   Deadline deadline(seconds);
   while (!exit_) {
     int status = 0;
-    if (::waitpid(id_, &status, WNOHANG) == id_) {
-      exit_ = WIFSIGNALED(status) ? Exit{0, WTERMSIG(status)} : Exit{WEXITSTATUS(status), 0};
+    rusage usage{};
+    if (::wait4(id_, &status, WNOHANG, &usage) == id_) {
+      const auto ns = [](const timeval& time) {
+        return (time.tv_sec * 1'000'000'000) + (time.tv_usec * 1000);
+      };
+      exit_ = {WIFSIGNALED(status) ? 0 : WEXITSTATUS(status),
+               WIFSIGNALED(status) ? WTERMSIG(status) : 0, ns(usage.ru_utime) + ns(usage.ru_stime),
+               usage.ru_maxrss * 1024};
     } else if (deadline.has_passed()) {
       break;
     } else {

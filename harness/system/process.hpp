@@ -28,12 +28,17 @@ struct Launch {
   bool shares_terminal = false;
   // If it is open, a supervised command is traced, and the files that it uses are noted there.
   int file_log = -1;
+  // The CPUs that it may use; without any, all that this process began with.
+  std::vector<size_t> cpus{};
 };
 
 struct Exit {
   int code = 0;
   // 0 unless a signal ended the process.
   int signal = 0;
+  // Of it and all below it that were waited for. The peak is that of the largest one.
+  int64_t cpu_ns = 0;
+  int64_t peak_bytes = 0;
 
   bool succeeded() const { return code == 0 && signal == 0; }
   // "exited with code 3", "was killed by signal 11 (Segmentation fault)"

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <mutex>
 
 #include "baselines/store/digest.hpp"
 #include "harness/system/machine.hpp"
@@ -70,6 +71,8 @@ ProcessImage image_of(pid_t process) {
 std::string build_id_of(const Path& file) {
   // Each round asks again, and a file without a build id may be large.
   static std::map<std::pair<Path, std::filesystem::file_time_type>, std::string> known;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   std::string& id = known[{file, last_write_time(file)}];
   if (id.empty()) id = elf_build_id(file);
   if (id.empty()) id = digest_of_file(file);

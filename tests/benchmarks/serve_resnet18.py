@@ -11,10 +11,10 @@ import torchvision
 
 def slowed(forward, fraction):
     def run(*arguments):
-        start = time.perf_counter()
+        start = time.thread_time()
         result = forward(*arguments)
-        end = start + (time.perf_counter() - start) * (1 + fraction)
-        while time.perf_counter() < end:
+        end = start + (time.thread_time() - start) * (1 + fraction)
+        while time.thread_time() < end:
             pass
         return result
     return run

@@ -54,14 +54,15 @@ EngineWorker::EngineWorker(const CaseSpec& spec, const Registry& registry, const
   const bool can_pause = workload_.executor().swapper() == nullptr;
   for (size_t at = 0; can_pause && at < workload_.first_times().size(); ++at)
     capabilities_.layers.push_back({workload_.rows()[at].name, workload_.first_times()[at]});
+  capabilities_.has_own_time = can_pause && spec.threads() == 1 && clock_.works();
   if (options.delays.empty()) return;
   for (const Row& row : workload_.rows())
     delays_.push_back(options.delays.contains(row.name) ? options.delays.at(row.name) : 0);
 }
 
-const std::vector<int64_t>& EngineWorker::stamp_iteration() {
+const std::vector<int64_t>& EngineWorker::stamp_iteration(OwnClock* clock) {
   profile_steps(workload_.executor(), std::exchange(next_step_, 0), stamps_.size() - 1, stamps_,
-                delays_);
+                delays_, clock);
   return stamps_;
 }
 
@@ -77,7 +78,8 @@ std::vector<int64_t> EngineWorker::take_turn(const Turn& turn) {
   std::vector<int64_t> durations(turn.iterations);
   const int64_t cpu_start = process_cpu_ns() - std::exchange(cpu_ns_so_far_, 0);
   for (int64_t& duration : durations) {
-    Iteration& iteration = round_.iterations.emplace_back(iteration_from_stamps(stamp_iteration()));
+    Iteration& iteration = round_.iterations.emplace_back(
+        iteration_from_stamps(stamp_iteration(turn.by_own_time ? &clock_ : nullptr)));
     if (workload_.executor().swapper() != nullptr)
       add_loader_spans(workload_.executor(), iteration);
     duration = iteration.duration;

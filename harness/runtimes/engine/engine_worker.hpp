@@ -2,6 +2,7 @@
 
 #include "harness/runtimes/engine/workload.hpp"
 #include "harness/runtimes/worker.hpp"
+#include "harness/system/own_clock.hpp"
 
 namespace bench {
 
@@ -28,13 +29,14 @@ class EngineWorker : public Worker {
 
   // For version 1 of the protocol, which needs the rows first and the clock's readings at once.
   CaseInfo describe() { return workload_.describe(); }
-  const std::vector<int64_t>& stamp_iteration();
+  const std::vector<int64_t>& stamp_iteration(OwnClock* clock = nullptr);
 
  private:
   Workload workload_;
   std::vector<double> delays_;
   std::vector<int64_t> stamps_;
   Round round_;
+  OwnClock clock_;
   std::vector<double> cpu_times_;
   Capabilities capabilities_;
   // Of an iteration that has been begun.

@@ -11,6 +11,7 @@
 #include "harness/system/clock.hpp"
 #include "harness/system/machine.hpp"
 #include "harness/system/program.hpp"
+#include "harness/system/wait_log.hpp"
 
 namespace bench::ort {
 namespace {
@@ -72,6 +73,21 @@ Case as_model_rows(const Case& profile, const std::map<std::string, Origin>& ori
   return result;
 }
 
+void take_out_waits(const WaitLog& waits, Iteration& iteration) {
+  const auto shorten = [&](auto& stretch) {
+    const int64_t end = waits.own_time(stretch.start + stretch.duration);
+    stretch.start = waits.own_time(stretch.start);
+    stretch.duration = std::max<int64_t>(end - stretch.start, 0);
+  };
+  shorten(iteration);
+  for (Span& span : iteration.spans) {
+    const double own_share =
+        static_cast<double>(span.self) / static_cast<double>(std::max<int64_t>(span.duration, 1));
+    shorten(span);
+    span.self = std::llround(own_share * static_cast<double>(span.duration));
+  }
+}
+
 class OrtWorker : public Worker {
  public:
   OrtWorker(const CaseSpec& spec, ModelAnalysis analysis, int64_t warmup)
@@ -88,7 +104,9 @@ class OrtWorker : public Worker {
     for (int64_t done = 0; done < warmup_; ++done) warmup_ns_ += timed_run();
   }
 
-  Capabilities capabilities() const override { return {.profiling_costs_time = true}; }
+  Capabilities capabilities() const override {
+    return {.profiling_costs_time = true, .has_own_time = spec_.threads() == 1 && clock_.works()};
+  }
 
   std::vector<int64_t> take_turn(const Turn& turn) override {
     if (!turn.is_profiled && profile_.empty()) {
@@ -98,10 +116,14 @@ class OrtWorker : public Worker {
     }
     std::vector<int64_t> durations(turn.iterations);
     const int64_t cpu_start = process_cpu_ns();
+    const bool notes_waits = turn.is_profiled && turn.by_own_time;
+    if (notes_waits && !waits_) waits_ = std::make_unique<WaitLog>();
+    if (notes_waits) waits_->resume();
     for (int64_t& duration : durations) {
-      duration = timed_run();
+      duration = timed_run(turn.by_own_time ? &clock_ : nullptr);
       if (turn.is_profiled) profiled_ends_.push_back(now_ns());
     }
+    if (notes_waits) waits_->pause();
     if (!turn.is_profiled) {
       cpu_times_.push_back(static_cast<double>(process_cpu_ns() - cpu_start) /
                            static_cast<double>(turn.iterations));
@@ -113,17 +135,23 @@ class OrtWorker : public Worker {
     metrics_[kPeakMemoryMetric] = resident_bytes("VmHWM");
     if (!cpu_times_.empty()) metrics_[kCpuTimeMetric] = std::llround(median(cpu_times_));
     if (profile_.empty()) profile_ = session_->end_profiling();
-    Case result =
-        as_model_rows(read_profile(profile_, static_cast<size_t>(warmup_)), analysis_.origins);
-    std::vector<Iteration>& iterations = result.rounds[0].iterations;
+    Case profile = read_profile(profile_, static_cast<size_t>(warmup_));
+    std::vector<Iteration>& iterations = profile.rounds.at(0).iterations;
     if (iterations.size() != profiled_ends_.size())
       fail(
           "ONNX Runtime's profile holds {} of {} iterations. It keeps a million events at most, so "
           "use fewer --iterations.",
           iterations.size(), profiled_ends_.size());
+    // Its clock is a constant away from ours, and we read ours later.
+    int64_t offset = INT64_MAX;
     for (size_t at = 0; at < iterations.size(); ++at)
-      iterations[at].move_to(profiled_ends_[at] - iterations[at].duration);
-
+      offset =
+          std::min(offset, profiled_ends_[at] - iterations[at].start - iterations[at].duration);
+    for (Iteration& iteration : iterations) {
+      iteration.move_to(iteration.start + offset);
+      if (waits_) take_out_waits(*waits_, iteration);
+    }
+    Case result = as_model_rows(profile, analysis_.origins);
     describe(result.info);
     return {{std::move(result)}};
   }
@@ -135,10 +163,10 @@ class OrtWorker : public Worker {
   }
 
  private:
-  int64_t timed_run() {
-    const int64_t start = now_ns();
+  int64_t timed_run(OwnClock* clock = nullptr) {
+    const int64_t start = restarted_ns(clock);
     session_->run();
-    const int64_t duration = now_ns() - start;
+    const int64_t duration = std::max<int64_t>(now_ns(clock) - start, 1);
     metrics_.emplace(kFirstIterationMetric, duration);
     return duration;
   }
@@ -187,6 +215,9 @@ class OrtWorker : public Worker {
   // By our clock, which the profiler's spans are moved to.
   std::vector<int64_t> profiled_ends_;
 
+  OwnClock clock_;
+  // Null unless the profiled turns are by own time.
+  std::unique_ptr<WaitLog> waits_;
   std::vector<double> cpu_times_;
   std::map<std::string_view, int64_t> metrics_;
 };

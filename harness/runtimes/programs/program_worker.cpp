@@ -65,7 +65,10 @@ class ServingWorker : public RemoteWorker {
         is_forked_(is_forked) {}
 
   Capabilities capabilities() const override {
-    return {.profiling_costs_time = true, .is_forked = is_forked_};
+    Capabilities own = greeting().capabilities;
+    own.is_forked = is_forked_;
+    own.may_work_ahead = true;
+    return own;
   }
   ReferenceBuild build() const override { return build_; }
 

@@ -9,6 +9,7 @@ from statistics import median
 from time import perf_counter_ns, process_time_ns, thread_time_ns
 from typing import Any
 
+from ._clock import CLOCK
 from ._outputs import has_half_precision, save_outputs
 from ._provenance import Provenance
 from ._spans import RECORDER
@@ -57,9 +58,11 @@ class Round:
         if isinstance(self._rows, OperatorRows):
             self._report["warmup_ns"] += self._timed_step()[1]
         self._rows.attach()
+        RECORDER.is_on = not isinstance(self._rows, OperatorRows)
         if count > 1 and not isinstance(self._rows, OperatorRows):
             with self._rows.around_step():
                 self._report["warmup_ns"] += self._timed_step()[1]
+        self._has_rows = workload.model is not None or bool(RECORDER.spans)
         RECORDER.spans.clear()
         RECORDER.is_on = True
         self._provenance = provenance
@@ -69,28 +72,36 @@ class Round:
         known = int(sys.modules["torch"].get_num_threads()) if "torch" in sys.modules else 1
         return max(2, len(os.listdir("/proc/self/task"))) if known == 1 and self._has_helpers else known
 
+    def capabilities(self) -> dict[str, bool]:
+        # PyTorch's profiler reads the wall clock.
+        return {"profiling_costs_time": self._has_rows, "own_time": CLOCK.open() and self.threads() == 1 and not isinstance(self._rows, OperatorRows)}
+
     def _timed_step(self) -> tuple[int, int]:
-        start = perf_counter_ns()
+        start = CLOCK.restart()
         self._step()
-        return start, max(perf_counter_ns() - start, 1)
+        return start, max(CLOCK.now() - start, 1)
 
     def _stop_profiling(self) -> None:
         if RECORDER.is_on:
             RECORDER.is_on = False
             self._report.update(self._rows.detach())
 
-    def take_turn(self, iterations: int, is_profiled: bool) -> list[int]:
+    def take_turn(self, order: dict[str, Any]) -> list[int]:
+        is_profiled = order.get("profile", True)
+        CLOCK.use_own_time(order.get("own_time", False))
         if not is_profiled:
             self._stop_profiling()
-            cpu_start = process_time_ns()
-            durations = [self._timed_step()[1] for _ in range(iterations)]
-            self._cpu_times.append((process_time_ns() - cpu_start) / iterations)
-            return durations
-        for _ in range(iterations):
-            with self._rows.around_step():
-                start, duration = self._timed_step()
-            self._report["iterations"].append({"start_ns": start, "duration_ns": duration, "spans": RECORDER.take_spans()})
-        return [each["duration_ns"] for each in self._report["iterations"][-iterations:]]
+        cpu_start = process_time_ns()
+        durations = [self._profiled_step() if is_profiled else self._timed_step()[1] for _ in range(order["run"])]
+        if not is_profiled or not self._has_rows:
+            self._cpu_times.append((process_time_ns() - cpu_start) / len(durations))
+        return durations
+
+    def _profiled_step(self) -> int:
+        with self._rows.around_step():
+            start, duration = self._timed_step()
+        self._report["iterations"].append({"start_ns": start, "duration_ns": duration, "spans": RECORDER.take_spans()})
+        return duration
 
     def finish(self) -> dict[str, Any]:
         self._stop_profiling()

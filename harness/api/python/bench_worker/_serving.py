@@ -42,9 +42,9 @@ def _serve_round(name: str, prepare: Prepare) -> NoReturn:
         order = driver.exchange(_HEADER)
         try:
             current = Round(prepare, order.get("warmup", 2), _PROVENANCE)
-            order = driver.exchange({**_HEADER, "pid": os.getpid(), "threads": current.threads()})
+            order = driver.exchange({**_HEADER, "pid": os.getpid(), "threads": current.threads(), "capabilities": current.capabilities()})
             while "run" in order:
-                order = driver.exchange({"durations_ns": current.take_turn(order["run"], order.get("profile", True))})
+                order = driver.exchange({"durations_ns": current.take_turn(order)})
             if "finish" in order:
                 driver.exchange(current.finish())
         except BaseException as error:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from contextlib import contextmanager
 from threading import get_ident
-from time import perf_counter_ns
 from typing import Any, Iterator
+
+from ._clock import CLOCK
 
 
 class Recorder:
@@ -36,9 +37,9 @@ RECORDER = Recorder()
 @contextmanager
 def span(name: str) -> Iterator[None]:
     """Makes a row of the code inside. Spans may nest, repeat, and run on any thread."""
-    start = perf_counter_ns()
+    start = CLOCK.now()
     try:
         yield
     finally:
         if RECORDER.is_on:
-            RECORDER.spans.append((str(name), get_ident(), start, perf_counter_ns()))
+            RECORDER.spans.append((str(name), get_ident(), start, CLOCK.now()))

@@ -7,9 +7,9 @@ import sys
 from contextlib import nullcontext
 from functools import wraps
 from threading import get_ident
-from time import perf_counter_ns
 from typing import Any, Callable, ContextManager
 
+from ._clock import CLOCK
 from ._outputs import is_tensor, leaves, shape_text, tensor_bytes
 from ._spans import RECORDER
 
@@ -84,9 +84,9 @@ class ModuleRows(Rows):
             if trains:
                 self._own_nodes((arguments, keywords))
                 self._open.append(name)
-            start = perf_counter_ns()
+            start = CLOCK.now()
             result = forward(*arguments, **keywords)
-            RECORDER.spans.append((name, get_ident(), start, perf_counter_ns()))
+            RECORDER.spans.append((name, get_ident(), start, CLOCK.now()))
             if trains:
                 self._own_nodes(result)
                 self._open.pop()
@@ -119,8 +119,8 @@ class ModuleRows(Rows):
     @staticmethod
     def _timers(name: str) -> tuple[Callable[..., None], Callable[..., None]]:
         starts: list[int] = []
-        return (lambda *_: starts.append(perf_counter_ns()),
-                lambda *_: RECORDER.spans.append((name, get_ident(), starts.pop(), perf_counter_ns())))
+        return (lambda *_: starts.append(CLOCK.now()),
+                lambda *_: RECORDER.spans.append((name, get_ident(), starts.pop(), CLOCK.now())))
 
 
 class OperatorRows(Rows):

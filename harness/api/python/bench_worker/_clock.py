@@ -1,0 +1,59 @@
+"""The time that steps and spans are measured in."""
+
+from __future__ import annotations
+
+import os
+from threading import get_ident
+from time import perf_counter_ns
+
+_INTERRUPTED_NS = 100_000
+
+
+class Clock:
+    """The wall clock, or on request one thread's own time: that, less the time for which the thread was ready and had no core."""
+
+    def __init__(self) -> None:
+        self._file = -1
+        self._thread: int | None = None
+        # At the last reading.
+        self._own = self._wall = self._waited = 0
+
+    def open(self) -> bool:
+        """Returns whether the calling thread can have its own time. Some kernels and sandboxes do not count its waits."""
+        try:
+            self._file = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
+            return int(os.pread(self._file, 80, 0).split()[2]) > 0
+        except (OSError, IndexError):
+            return False
+
+    def use_own_time(self, is_wanted: bool) -> None:
+        self._thread = get_ident() if is_wanted else None
+
+    def restart(self) -> int:
+        """Sets it to the wall clock, and returns that."""
+        if self._thread != get_ident():
+            return perf_counter_ns()
+        self.now()
+        self._own = self._wall
+        return self._own
+
+    def now(self) -> int:
+        asked = perf_counter_ns()
+        if self._thread != get_ident():
+            return asked
+        waited, lost_in_reading = self._read(), perf_counter_ns() - asked
+        if lost_in_reading > _INTERRUPTED_NS:
+            # The count may or may not have held that wait.
+            waited = self._read()
+        else:
+            lost_in_reading = 0
+        self._own += max(asked - self._wall - max(waited - self._waited - lost_in_reading, 0), 0)
+        self._waited = waited
+        self._wall = perf_counter_ns()
+        return self._own
+
+    def _read(self) -> int:
+        return int(os.pread(self._file, 80, 0).split()[1])
+
+
+CLOCK = Clock()
