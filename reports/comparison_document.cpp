@@ -407,6 +407,8 @@ Document case_method(const Outcome& each) {
       Paragraph{method_text(each) + metrics_text(each.diff), Tone::faint},
       Paragraph{limits_text(each.diff, *each.diff.total) + sensitivity_text(each, *each.diff.total),
                 Tone::faint}};
+  if (each.evidence.head.info.traits.is_timed_whole)
+    document.emplace_back(Paragraph{kWholeNotice, Tone::faint});
   if (each.evidence.head.info.traits.is_imported_model)
     document.emplace_back(Paragraph{kModelNotice, Tone::faint});
   return document;

@@ -80,6 +80,10 @@ inline void append(Document& document, const Document& more) {
   document.insert(document.end(), more.begin(), more.end());
 }
 
+inline constexpr const char* kWholeNotice =
+    "The command was timed whole, with its start-up and its children. To see layers, let it call "
+    "bench_worker.serve or bench::profiler::serve, or write a trace to $BENCH_TRACE.";
+
 inline constexpr const char* kModelNotice =
     "These are the model's times on bench's built-in engine, not on the runtime that it ships "
     "with.";

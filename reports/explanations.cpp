@@ -204,6 +204,10 @@ const char* pattern_of(const Reason& reason) {
     case unfit_numbers:
       return "The baseline's times were recorded on a noisy machine, and cannot clear a case "
              "without its reference build. {name} Record a new baseline.";
+    case one_side_whole:
+      return "The {name} neither serves turns nor writes a trace, so it was timed whole, and the "
+             "other side has layers. Their times cannot be compared. Mend that, or record a new "
+             "baseline.";
     case new_case: return "This case is new. It runs, but the base has nothing to compare it with.";
   }
   return "{name}";

@@ -278,6 +278,7 @@ Document case_opening(const Case& result) {
   Document document = {Heading{title(info, result.iterations().size())}};
   if (const std::string text = environment_text(info.environment); !text.empty())
     document.emplace_back(Paragraph{text, Tone::faint});
+  if (info.traits.is_timed_whole) document.emplace_back(Paragraph{kWholeNotice, Tone::faint});
   if (info.traits.is_imported_model) document.emplace_back(Paragraph{kModelNotice, Tone::faint});
   return document;
 }

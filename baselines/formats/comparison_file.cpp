@@ -115,7 +115,9 @@ Json outcome_json(const Outcome& each, RawSamples raw, const Wording& wording) {
   Json json = each;
   json["method"] = method_name(evidence.method);
   if (evidence.method == Method::paired || evidence.method == Method::commands)
-    json["turns"] = evidence.method == Method::paired ? "iterations" : "processes";
+    json["turns"] = evidence.method == Method::paired && !evidence.head.info.traits.is_timed_whole
+                        ? "iterations"
+                        : "processes";
   if (each.verdict == Verdict::inconclusive) json["doubt"] = name_of(kDoubts, each.doubt);
   if (evidence.shares_core) json["turns"] = kSharedCore;
   json["summary"] = wording.summary(each);
@@ -151,7 +153,7 @@ Outcome outcome_from(const Json& json) {
   for (const Method method : {Method::stored, Method::files}) {
     if (json.at("method") == method_name(method)) evidence.method = method;
   }
-  if (json.value("turns", "") == "processes") evidence.method = Method::commands;
+
   evidence.shares_core = json.value("turns", "") == kSharedCore;
   if (json.contains("reason")) each.reason = {Reason::Kind::recorded, json["reason"]};
   // Earlier releases did not say.
@@ -178,6 +180,8 @@ Outcome outcome_from(const Json& json) {
     if (!json.contains(key)) continue;
     *side = json[key].contains("rows") ? samples_from(json[key]) : Samples{heading_from(json[key])};
   }
+  if (json.value("turns", "") == "processes" && !evidence.head.info.traits.is_timed_whole)
+    evidence.method = Method::commands;
   if (const auto fact = evidence.base.info.environment.facts.extract(kReferenceBuildKey))
     evidence.reference_build = property_text(fact.mapped());
   return each;

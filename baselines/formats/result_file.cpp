@@ -114,6 +114,7 @@ void fields(MaybeConst<Traits> auto& traits, auto& visit) {
   visit.optional("is_imported_model", traits.is_imported_model);
   visit.optional("has_independent_rows", traits.has_independent_rows);
   visit.optional("is_device", traits.is_device);
+  visit.optional("is_timed_whole", traits.is_timed_whole);
 }
 
 void fields(MaybeConst<CaseInfo> auto& info, auto& visit) {

@@ -88,6 +88,8 @@ bool differ_in(const CaseInfo& base, const CaseInfo& head, const char* option) {
 }  // namespace
 
 Reason why_incomparable(const CaseInfo& base, const CaseInfo& head, Method method) {
+  if (base.traits.is_timed_whole != head.traits.is_timed_whole)
+    return {Why::one_side_whole, base.traits.is_timed_whole ? "base" : "head"};
   if (method == Method::paired) return {};
   if ((base.source == kMeasuredSource) != (head.source == kMeasuredSource))
     return {Why::other_profiler, base.source, head.source};

@@ -116,9 +116,7 @@ class Judge {
       if (decides(quantity)) add_deciding(std::move(row));
     } else {
       // It grows with the number of nodes, and the total is taken with the profiler off.
-      is taken with the profiler off,
-          must bear out what this row shows.if (change.verdict == RowVerdict::slower)
-              change.verdict = RowVerdict::unclear;
+      if (change.verdict == RowVerdict::slower) change.verdict = RowVerdict::unclear;
       if (change.verdict == RowVerdict::faster) change.verdict = RowVerdict::same;
     }
     if (quantity.level != Level::total)

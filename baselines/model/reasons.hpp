@@ -108,6 +108,7 @@ struct Reason {
     outputs_vary,
     no_device_baseline,
     reference_slower,
+    one_side_whole,
     unfit_numbers,
     not_traced,
     other_inputs,

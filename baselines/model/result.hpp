@@ -265,6 +265,8 @@ struct Traits {
   bool has_independent_rows = false;
   // Whether it is the part of a run that a device did.
   bool is_device = false;
+  // Whether an iteration is a whole run of a command, with its start and its end.
+  bool is_timed_whole = false;
 
   bool operator==(const Traits&) const = default;
 };

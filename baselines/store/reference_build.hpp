@@ -23,9 +23,10 @@ struct ReferenceBuild {
   // Of the user's own program, which runs in this folder below the case's.
   std::vector<std::string> arguments{};
   Path subfolder{};
-  // The version of a program's Python, whose environment is too large to keep. A checkout stands
-  // in.
+  // The version of a program's Python; empty if it has none.
   std::string python{};
+  // Whether what it runs with is too large to keep, or not known. A checkout stands in.
+  bool needs_checkout = false;
 };
 
 // Copies into the store those of the files that it lacks, and returns the build's digest.

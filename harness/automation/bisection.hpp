@@ -9,7 +9,7 @@ struct BisectOptions {
   std::string good;
   std::string bad;
   // What is compared, if not the project's bench. They are relative to the top of a checkout: a
-  // folder of shared libraries, or a command that serves turns or writes a trace.
+  // folder of shared libraries, or a command.
   Path library_folder{};
   std::string command{};
   // For `bench ab`.

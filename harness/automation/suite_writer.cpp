@@ -92,7 +92,7 @@ std::string suite_text(const std::vector<TriedEntry>& entries, const std::string
           "lack",
           has_metrics
               ? ""
-              : "\n    // They are off, since a program that only writes a trace reports neither."),
+              : "\n    // They are off, since a command that serves no turns reports no set-up."),
       fmt::arg("off", has_metrics ? "" : "// "));
 }
 

@@ -123,7 +123,7 @@ const std::vector<CaseOption>& case_options() {
        .with_paths = one_path},
       {.name = "cmd",
        .placeholder = "CMD",
-       .help = "Run your own program. It needs a --name.",
+       .help = "Run your own program, or any command. It needs a --name.",
        .role = implementation,
        .fallback = string(),
        .parse = any_text,

@@ -132,7 +132,7 @@ void Updater::by_measuring(const Job& job) const {
   });
   Recording recording =
       record_rounds(Sampler({workers_of(worker, job.options.timeout())}), job.options);
-  if (recording.build && !recording.build->python.empty())
+  if (recording.build && recording.build->needs_checkout)
     recording.checkout = checkout_for(job.spec, warn);
   const bool has_reference =
       recording.checkout || (recording.build && !recording.build->program.empty());

@@ -130,8 +130,8 @@ Command ab_command() {
   return {"ab",
           "(CASE | --base-cmd CMD --head-cmd CMD [TRACE]) [JUDGE]",
           "Run two configurations in turns and judge the head against the base. A side may have "
-          "its own CASE flags, program and variables. A command serves turns, or writes a trace to "
-          "$BENCH_TRACE.",
+          "its own CASE flags, program and variables. A command is timed whole, unless it serves "
+          "turns or writes a trace to $BENCH_TRACE.",
           "--net resnet --head-env ONEDNN_MAX_CPU_ISA=SSE41",
           ab,
           {{"waivers", "FILE", "Take this suite as a proposed change to --suite."}},

@@ -176,7 +176,7 @@ std::vector<Command> automation_commands() {
         {"setup", "CMD", "Run this there before the build."},
         {"exe", "PATH", "Compare the bench programs that the builds leave (build/bench)."},
         {"lib-dir", "DIR", "Compare the shared libraries that the builds leave in this folder."},
-        {"run", "CMD", "Compare this command, which serves turns or writes a trace."}},
+        {"run", "CMD", "Compare this command, run at the top of each checkout."}},
        bisect_groups(),
        {"suite", "model", "cmd", "name", "build", "lib-dir", "layer"},
        bisect_unlisted(),

@@ -43,7 +43,7 @@ void offer_python_package(const Path& folder, Strings& variables) {
 
 }  // namespace
 
-CommandRun::CommandRun(WorkerSpec spec, double timeout)
+CommandRun::CommandRun(WorkerSpec spec, double timeout, const std::vector<size_t>& cpus)
     : spec_(std::move(spec)), timeout_(timeout) {
   std::random_device random;
   const std::string name = fmt::format("bench-{:08x}{:08x}", random(), random());
@@ -60,6 +60,7 @@ CommandRun::CommandRun(WorkerSpec spec, double timeout)
     launch.command.insert(launch.command.begin(), spec_.program);
   }
   launch.file_log = spec_.file_log;
+  launch.cpus = cpus;
   // Both sides must find the same order in their sets.
   launch.variables.emplace("PYTHONHASHSEED", "0");
   launch.variables["BENCH_TRACE"] = scratch / "trace.json";
@@ -67,6 +68,7 @@ CommandRun::CommandRun(WorkerSpec spec, double timeout)
   offer_python_package(scratch / "python", launch.variables);
   const Descriptor folder = preload_libraries(spec_, launch);
   variables_ = launch.variables;
+  watch_ = {};
   try {
     process_ = std::make_unique<Process>(launch);
   } catch (const Error& error) {
@@ -74,10 +76,10 @@ CommandRun::CommandRun(WorkerSpec spec, double timeout)
   }
 }
 
-std::optional<CommandRun::Caller> CommandRun::accept_caller() {
-  constexpr int kPollMilliseconds = 20;
+std::optional<CommandRun::Caller> CommandRun::accept_caller(std::chrono::nanoseconds patience) {
+  const timespec time{0, patience.count()};
   pollfd request{listener_.get(), POLLIN, 0};
-  if (::poll(&request, 1, kPollMilliseconds) <= 0) return std::nullopt;
+  if (::ppoll(&request, 1, &time, nullptr) <= 0) return std::nullopt;
   Descriptor socket(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
   ucred peer{};
   socklen_t size = sizeof peer;
@@ -97,9 +99,10 @@ std::optional<CommandRun::Caller> CommandRun::accept_caller() {
 std::optional<CommandRun::Caller> CommandRun::await_caller() {
   for (Deadline deadline(timeout_); !deadline.has_passed();) {
     check_interruption();
-    if (std::optional<Caller> caller = accept_caller()) return caller;
+    if (std::optional<Caller> caller = accept_caller(watch_.look(process_->id()))) return caller;
     const std::optional<Exit> exit = process_->wait(0);
     if (!exit) continue;
+    cost_ = watch_.cost(*exit);
     if (std::error_code ignored; std::filesystem::space(scratch_.path(), ignored).available == 0)
       fail(
           "the disk is full, so {} cannot write its trace in '{}'. Free some space, or set TMPDIR.",
@@ -110,7 +113,8 @@ std::optional<CommandRun::Caller> CommandRun::await_caller() {
   throw WorkerFailure(
       spec_,
       fmt::format("did not end within {:.0f} s and was killed. If it is that slow, raise --budget.",
-                  timeout_));
+                  timeout_),
+      true);
 }
 
 std::string CommandRun::ending(std::optional<Exit> exit) {
@@ -123,7 +127,7 @@ std::string CommandRun::ending(std::optional<Exit> exit) {
       hides_package ? "\nTo keep bench_worker on the path, write PYTHONPATH=DIR:$PYTHONPATH." : "");
 }
 
-Result CommandRun::read_trace() const {
+std::optional<Result> CommandRun::read_trace() const {
   const Path trace = scratch_.path() / "trace.json";
   const bool wrote_trace = exists(trace);
   Saved saved;
@@ -131,16 +135,13 @@ Result CommandRun::read_trace() const {
     saved = read_saved(open_bytes(wrote_trace ? trace : output_.path()),
                        wrote_trace ? "$BENCH_TRACE" : "standard output", spec_.trace_options);
   } catch (const Error& error) {
-    throw WorkerFailure(
-        spec_,
-        fmt::format("did not call bench_worker.serve or bench::profiler::serve, and so must write "
-                    "a trace to $BENCH_TRACE, or a oneDNN verbose log to standard output: {}",
-                    error.what()));
+    if (!wrote_trace) return std::nullopt;
+    throw WorkerFailure(spec_, fmt::format("wrote a trace that cannot be read: {}", error.what()));
   }
   auto* result = std::get_if<Result>(&saved);
-  if (result == nullptr || result->cases.empty())
-    throw WorkerFailure(spec_, "wrote a comparison or an empty result, not a trace.");
-  return std::move(*result);
+  if (result != nullptr && !result->cases.empty()) return std::move(*result);
+  if (!wrote_trace) return std::nullopt;
+  throw WorkerFailure(spec_, "wrote a comparison or an empty result, not a trace.");
 }
 
 }  // namespace bench

@@ -4,13 +4,14 @@
 
 #include <memory>
 
+#include "harness/runtimes/programs/run_watch.hpp"
 #include "harness/runtimes/worker_spec.hpp"
 #include "harness/system/channel.hpp"
 #include "harness/system/process.hpp"
 
 namespace bench {
 
-// One run of the user's command. It may connect to serve turns, or write a trace and end.
+// One run of the user's command. It may connect to serve turns, write a trace and end, or only end.
 class CommandRun {
  public:
   // A process of the command that has connected and said what it is.
@@ -21,13 +22,16 @@ class CommandRun {
     bool forks = false;
   };
 
-  CommandRun(WorkerSpec spec, double timeout);
+  // Without `cpus` it may use all.
+  CommandRun(WorkerSpec spec, double timeout, const std::vector<size_t>& cpus = {});
 
   // None if the command ends well first. Throws WorkerFailure if it fails or hangs.
   std::optional<Caller> await_caller();
 
   // Of a command that has ended: $BENCH_TRACE, or else a oneDNN verbose log on its standard output.
-  Result read_trace() const;
+  // None if it left neither.
+  std::optional<Result> read_trace() const;
+  const RunCost& cost() const { return cost_; }
 
   // For Connection::ending. Without `exit` it waits a moment for the command's own.
   std::string ending(std::optional<Exit> exit = {});
@@ -36,7 +40,7 @@ class CommandRun {
   const Strings& variables() const { return variables_; }
 
  private:
-  std::optional<Caller> accept_caller();
+  std::optional<Caller> accept_caller(std::chrono::nanoseconds patience);
 
   WorkerSpec spec_;
   double timeout_;
@@ -46,6 +50,8 @@ class CommandRun {
   Capture errors_;
   Descriptor listener_;
   std::unique_ptr<Process> process_;
+  RunWatch watch_;
+  RunCost cost_;
 };
 
 }  // namespace bench

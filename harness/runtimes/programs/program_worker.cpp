@@ -14,6 +14,7 @@
 #include "harness/cases/case_spec.hpp"
 #include "harness/runtimes/programs/command_run.hpp"
 #include "harness/runtimes/programs/report.hpp"
+#include "harness/runtimes/programs/whole_command.hpp"
 #include "harness/runtimes/remote_worker.hpp"
 #include "harness/system/process_image.hpp"
 #include "harness/system/program.hpp"
@@ -26,25 +27,11 @@ namespace {
 // Forks share their parent's layout in memory, and with it some luck. It is drawn anew this often.
 constexpr size_t kMostForks = 12;
 
-void describe_case(const WorkerSpec& spec, const Strings& variables, CaseInfo& info) {
-  const CaseSpec named = CaseSpec::from_request(spec.request);
-  info.id = info.traits.is_device ? device_id(named.id()) : named.id();
-  info.traits.is_opaque = true;
-  info.config["cmd"] = named.text("cmd");
-  info.environment.facts.merge(machine_environment().facts);
-  info.environment.settings.merge(program_settings(variables));
-  for (auto& [name, value] : info.environment.settings) {
-    if (spec.unredirected.contains(name)) value = spec.unredirected.at(name);
-  }
-  // The copies that a kept program is given are no setting of the user's.
-  if (!spec.libraries.empty()) info.environment.settings.erase("LD_PRELOAD");
-}
-
 // The whole run was its one turn.
 class TracedWorker : public Worker {
  public:
-  TracedWorker(const WorkerSpec& spec, const CommandRun& run) : result_(run.read_trace()) {
-    for (Case& part : result_.cases) describe_case(spec, spec.variables, part.info);
+  TracedWorker(const WorkerSpec& spec, Result trace) : result_(std::move(trace)) {
+    for (Case& part : result_.cases) describe_command(spec, spec.variables, part.info);
   }
 
   Capabilities capabilities() const override { return {.takes_turns = false}; }
@@ -83,7 +70,7 @@ class ServingWorker : public RemoteWorker {
     require_own_sources(report.sources);
     for (const std::string& file : report.data) require_own_data(file);
     CaseInfo& info = result.info;
-    describe_case(spec(), image.variables, info);
+    describe_command(spec(), image.variables, info);
     info.metrics[kPeakMemoryMetric] = image.peak_bytes;
     info.environment.facts["threads"] = int64_t{greeting().threads};
     const bool is_native = report.python.empty();
@@ -100,6 +87,7 @@ class ServingWorker : public RemoteWorker {
     // What was preloaded is among the kept libraries.
     if (is_native) build_.settings.erase("LD_PRELOAD");
     build_.python = report.python;
+    build_.needs_checkout = !is_native;
     return {{std::move(result)}};
   }
 
@@ -227,9 +215,15 @@ class ProgramStarter {
     if (server_ && (afresh || server_->forks >= kMostForks || !server_->await_exit()))
       server_.reset();
     if (server_) return start_fork();
+    if (first_run_) return whole_command_worker(spec_, timeout_, *first_run_);
     const auto run = std::make_shared<CommandRun>(spec_, timeout_);
     std::optional<CommandRun::Caller> caller = run->await_caller();
-    if (!caller) return std::make_unique<TracedWorker>(spec_, *run);
+    if (!caller) {
+      if (std::optional<Result> trace = run->read_trace())
+        return std::make_unique<TracedWorker>(spec_, std::move(*trace));
+      first_run_ = run->cost();
+      return start(afresh);
+    }
     if (!caller->forks)
       return serving(std::move(*caller), *run, [run] { return run->ending(); }, run);
     server_ = std::make_shared<ForkServer>(ForkServer{run, std::move(caller->channel)});
@@ -264,9 +258,25 @@ class ProgramStarter {
   WorkerSpec spec_;
   double timeout_;
   std::shared_ptr<ForkServer> server_;
+  // Of a command that knows nothing of bench.
+  std::optional<RunCost> first_run_;
 };
 
 }  // namespace
+
+void describe_command(const WorkerSpec& spec, const Strings& variables, CaseInfo& info) {
+  const CaseSpec named = CaseSpec::from_request(spec.request);
+  info.id = info.traits.is_device ? device_id(named.id()) : named.id();
+  info.traits.is_opaque = true;
+  info.config["cmd"] = named.text("cmd");
+  info.environment.facts.merge(machine_environment().facts);
+  info.environment.settings.merge(program_settings(variables));
+  for (auto& [name, value] : info.environment.settings) {
+    if (spec.unredirected.contains(name)) value = spec.unredirected.at(name);
+  }
+  // The copies that a kept program is given are no setting of the user's.
+  if (!spec.libraries.empty()) info.environment.settings.erase("LD_PRELOAD");
+}
 
 StartWorker program_workers(const WorkerSpec& spec, double timeout) {
   constexpr double kLeastTimeout = 60;

@@ -1,0 +1,37 @@
+#include "harness/runtimes/programs/run_watch.hpp"
+
+#include <algorithm>
+
+#include "harness/system/activity.hpp"
+#include "harness/system/machine.hpp"
+
+namespace bench {
+
+std::chrono::nanoseconds RunWatch::look(pid_t supervisor) {
+  const Activity activity = activity_of(supervisor);
+  const int64_t now = now_ns();
+  // The change, if there was one, is as likely early as late.
+  for (const int runnable : {runnable_, activity.runnable}) {
+    idle_ns_ += runnable == 0 ? (now - last_ns_) / 2 : 0;
+    runnable_ns_ += runnable * (now - last_ns_) / 2;
+  }
+  runnable_ = activity.runnable;
+  last_ns_ = now;
+  peak_bytes_ = std::max(peak_bytes_, activity.resident_bytes);
+  return std::chrono::nanoseconds(std::clamp<int64_t>((now - start_ns_) / 100, 200'000, 4'000'000));
+}
+
+RunCost RunWatch::cost(const Exit& exit) const {
+  const int64_t last_stretch = (now_ns() - last_ns_) / 2;
+  const int64_t busy_ns = std::max<int64_t>(last_ns_ - start_ns_ - idle_ns_, 1);
+  // The kernel's peak includes the copy of bench that the command began as.
+  const bool has_own_peak = exit.peak_bytes > resident_bytes("VmHWM");
+  return {.start_ns = start_ns_,
+          .wall_ns = last_ns_ + last_stretch - start_ns_,
+          .cpu_ns = exit.cpu_ns,
+          .idle_ns = idle_ns_ + (runnable_ == 0 ? last_stretch : 0),
+          .peak_bytes = std::max(peak_bytes_, has_own_peak ? exit.peak_bytes : 0),
+          .parallelism = static_cast<double>(runnable_ns_) / static_cast<double>(busy_ns)};
+}
+
+}  // namespace bench
