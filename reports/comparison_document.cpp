@@ -94,6 +94,10 @@ void add_why(const Outcome& each, Document& document) {
   }
   if (const auto& total = each.diff.total; total && explained == slower.end())
     std::ranges::move(cause_texts(total->causes), std::back_inserter(lines));
+  for (const Change* op : failing(each.diff.ops)) {
+    if (!op->causes.empty() && failing(each.diff.layers).empty())
+      lines.push_back(fmt::format("in {}: {}", op->name, cause_text(op->causes[0])));
+  }
   const Changes added = ranked(each.diff.layers, {RowVerdict::added});
   if (!added.empty() && !added[0]->causes.empty())
     lines.push_back("in " + added[0]->name + ": " + cause_text(added[0]->causes[0]));
@@ -120,6 +124,7 @@ void add_why(const Outcome& each, Document& document) {
 void add_functions(const Diff& found, Document& document) {
   constexpr size_t kMost = 3;
   Changes rows = failing(found.layers);
+  if (rows.empty() && found.total && !found.total->fails()) rows = failing(found.ops);
   if (found.total && (rows.empty() || rows.size() > kMost)) rows = {&*found.total};
   for (const Change* row : rows) {
     const Bullets lines = grown_functions(*row, kMost);
@@ -212,8 +217,9 @@ Bullets grown_functions(const Change& row, size_t most) {
   Bullets lines;
   for (const FunctionChange& function : row.functions | std::views::take(most))
     lines.items.push_back(fmt::format(
-        "{:+.3f} ms in {} ({}){}", function.added_ms(), function_text(function.name),
-        function.library,
+        "{:+.3f} ms in {} ({}){}{}", function.added_ms(), function_text(function.name),
+        place_text(function.library, function.line),
+        function.under.empty() ? "" : ", under " + function.under,
         function.base_ms == 0 && function.added_ms() > 1.3 * row.added_ms()
             ? ", which the base did not run; the code that it replaces is not subtracted"
             : ""));

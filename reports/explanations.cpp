@@ -50,6 +50,7 @@ const char* pattern_of(const Cause& cause) {
     case provider: return "fell to another provider: {change}";
     case with_conversions:
       return "timed with the conversions that serve it: {base} in the base, {head} in the head";
+    case worst_layers: return "no layer fails by itself; those that added most are {name}";
     case intermittent:
       return "only some iterations are slower, so this row compares means, not typical times";
     case page_faults: return "page faults in an iteration: {change}";

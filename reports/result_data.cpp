@@ -39,7 +39,10 @@ Json ops_json(const Selection& selection) {
 }
 
 Json function_json(const FunctionTime& function) {
-  return {{"name", function.name}, {"library", function.library}, {"ms", function.ms}};
+  Json json = {{"name", function.name}, {"library", function.library}, {"ms", function.ms}};
+  FieldWriter{json}.optional("line", function.line);
+  FieldWriter{json}.optional("under", function.under);
+  return json;
 }
 
 Json functions_json(const Selection& selection) {

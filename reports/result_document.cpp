@@ -117,11 +117,11 @@ Table function_table(const Selection& selection) {
   for (const LayerStats& layer : selection.layers) {
     double all = 0;
     for (const FunctionTime& function : layer.row->functions) all += function.ms;
-    for (const auto& [name, library, time] : layer.row->functions) {
+    for (const auto& [name, library, time, line, under] : layer.row->functions) {
       if (time >= kLeastShare * all)
-        table.rows.push_back(
-            {{layer.row->name, fmt::format("{:.3f}", time),
-              fmt::format("{:.0f}%", 100 * time / all), library, function_text(name)}});
+        table.rows.push_back({{layer.row->name, fmt::format("{:.3f}", time),
+                               fmt::format("{:.0f}%", 100 * time / all), place_text(library, line),
+                               function_text(name) + (under.empty() ? "" : ", under " + under)}});
     }
   }
   return table;

@@ -156,4 +156,8 @@ std::string function_text(const std::string& name) {
   return name.size() > kLongest ? name.substr(0, kLongest) + "..." : name;
 }
 
+std::string place_text(const std::string& library, int64_t line) {
+  return line > 0 ? fmt::format("{}:{}", library, line) : library;
+}
+
 }  // namespace bench

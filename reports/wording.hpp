@@ -47,4 +47,7 @@ std::string shell_flag(std::string_view name, std::string_view value);
 // A function's name, cut to a line or two, or that it has none.
 std::string function_text(const std::string& name);
 
+// "model.py:12" for Python, and else the library.
+std::string place_text(const std::string& library, int64_t line);
+
 }  // namespace bench

@@ -11,6 +11,14 @@ void fields(MaybeConst<FunctionChange> auto& function, auto& visit) {
   visit.required("library", function.library);
   visit.required("base_ms", function.base_ms);
   visit.required("head_ms", function.head_ms);
+  visit.optional("line", function.line);
+  visit.optional("under", function.under);
+}
+
+void fields(MaybeConst<StackChange> auto& stack, auto& visit) {
+  visit.required("frames", stack.frames);
+  visit.required("base_ms", stack.base_ms);
+  visit.required("head_ms", stack.head_ms);
 }
 
 void fields(MaybeConst<Change> auto& change, auto& visit) {
@@ -48,6 +56,7 @@ void fields(MaybeConst<Outcome> auto& each, auto& visit) {
   visit.optional("accept", each.accept);
   visit.optional("waiver", each.waiver);
   visit.optional("waivers", each.diff.waivers);
+  visit.optional("stacks", each.diff.stacks);
 
   visit.always("outputs", each.diff.outputs);
 }

@@ -34,6 +34,8 @@ void fields(MaybeConst<FunctionTime> auto& function, auto& visit) {
   visit.required("name", function.name);
   visit.required("library", function.library);
   visit.required("ms", function.ms);
+  visit.optional("line", function.line);
+  visit.optional("under", function.under);
 }
 
 void fields(MaybeConst<Row> auto& row, auto& visit) {

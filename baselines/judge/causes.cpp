@@ -233,4 +233,27 @@ std::vector<Cause> layer_causes(const CaseInfo& base, const CaseInfo& head, cons
   return causes;
 }
 
+void name_worst_layers(const std::vector<Quantity>& quantities, Diff& found) {
+  constexpr size_t kMostNamed = 3;
+  for (size_t op = 0; op < found.ops.size(); ++op) {
+    if (!found.ops[op].fails()) continue;
+    const std::vector<size_t>& own = quantities[1 + op].match.head;
+    std::vector<const Change*> layers;
+    for (size_t layer = 0; layer < found.layers.size(); ++layer) {
+      const std::vector<size_t>& rows = quantities[1 + found.ops.size() + layer].match.head;
+      if (!rows.empty() && std::ranges::binary_search(own, rows[0]))
+        layers.push_back(&found.layers[layer]);
+    }
+    if (layers.empty() || std::ranges::any_of(layers, &Change::fails)) continue;
+    std::ranges::stable_sort(layers, std::greater(), &Change::added_ms);
+    layers.resize(std::min(layers.size(), kMostNamed));
+    std::vector<std::string> names;
+    names.reserve(layers.size());
+    for (const Change* layer : layers)
+      names.push_back(fmt::format("{} ({:+.3f} ms)", layer->name, layer->added_ms()));
+    found.ops[op].causes.insert(found.ops[op].causes.begin(),
+                                {Kind::worst_layers, fmt::format("{}", fmt::join(names, ", "))});
+  }
+}
+
 }  // namespace bench

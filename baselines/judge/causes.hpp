@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "baselines/judge/matching.hpp"
+#include "baselines/judge/quantities.hpp"
 #include "baselines/model/reasons.hpp"
 
 namespace bench {
@@ -16,5 +17,8 @@ std::vector<Cause> layer_causes(const CaseInfo& base, const CaseInfo& head, cons
 
 // How the two kinds of machine differ; empty if they are the same or one is unknown.
 std::vector<Cause> machine_differences(const Environment& base, const Environment& head);
+
+// Gives each operator that fails without a failing layer its worst ones.
+void name_worst_layers(const std::vector<Quantity>& quantities, Diff& found);
 
 }  // namespace bench

@@ -10,7 +10,7 @@
 namespace bench {
 namespace {
 
-using FunctionsByName = std::map<std::pair<std::string, std::string>, FunctionChange>;
+using FunctionsByName = std::map<std::array<std::string, 3>, FunctionChange>;
 
 // Returns the sum of the rows' events.
 RowEvents add_functions(const Samples& side, const std::vector<size_t>& rows,
@@ -18,9 +18,12 @@ RowEvents add_functions(const Samples& side, const std::vector<size_t>& rows,
   RowEvents sum;
   for (const size_t at : rows) {
     const Row& row = side.info.rows[at];
-    for (const auto& [name, library, ms] : row.functions)
-      functions.try_emplace({name, library}, FunctionChange{name, library}).first->second.*time +=
-          ms;
+    for (const auto& [name, library, ms, line, under] : row.functions) {
+      // An edit moves the lines, and the head's are the ones to show.
+      FunctionChange& change = functions[{name, library, under.substr(0, under.rfind(':'))}];
+      change = {name, library, change.base_ms, change.head_ms, line, under};
+      change.*time += ms;
+    }
     for (const auto count : {&RowEvents::page_faults, &RowEvents::context_switches,
                              &RowEvents::instructions, &RowEvents::cycles})
       sum.*count += row.events.*count;
@@ -70,19 +73,59 @@ void explain_row(const Samples& base, const Samples& head, const Match& match, C
   change.functions.resize(std::min(change.functions.size(), kMostFunctions));
 }
 
+// Each side's samples are scaled to the layer's measured time. What has none ends at the layer.
+void add_stacks(const Samples& base, const Samples& head, const Match& match, const Change& layer,
+                Diff& found) {
+  constexpr double kLeastShare = 0.002;
+  std::map<std::vector<std::string>, StackChange> stacks;
+  const auto add = [&](const Samples& side, const std::vector<size_t>& rows, double measured_ms,
+                       double StackChange::* time) {
+    double sampled_ms = 0;
+    for (const size_t row : rows) {
+      for (const auto& stack : side.info.rows[row].stacks) sampled_ms += stack.second;
+    }
+    const double scale = std::min(1.0, measured_ms / std::max(sampled_ms, kLeastTime));
+    for (const size_t row : rows) {
+      for (const auto& [frames, ms] : side.info.rows[row].stacks)
+        stacks[frames].*time += scale * ms;
+    }
+    stacks[{}].*time += measured_ms - (scale * sampled_ms);
+  };
+  add(base, match.base, layer.base_ms, &StackChange::base_ms);
+  add(head, match.head, layer.head_ms, &StackChange::head_ms);
+  const size_t first = found.stacks.size();
+  found.stacks.push_back({{layer.name}});
+  for (const auto& [frames, stack] : stacks) {
+    const bool is_shown = !frames.empty() && std::max(stack.base_ms, stack.head_ms) >
+                                                 kLeastShare * found.total.value_or(layer).head_ms;
+    StackChange& own =
+        is_shown ? found.stacks.emplace_back(StackChange{{layer.name}}) : found.stacks[first];
+    if (is_shown) own.frames.insert(own.frames.end(), frames.begin(), frames.end());
+    own.base_ms += stack.base_ms;
+    own.head_ms += stack.head_ms;
+  }
+}
+
+Match all_rows(const Samples& base, const Samples& head) {
+  Match all{std::vector<size_t>(base.info.rows.size()), std::vector<size_t>(head.info.rows.size())};
+  for (std::vector<size_t>* rows : {&all.base, &all.head})
+    std::iota(rows->begin(), rows->end(), size_t{0});
+  return all;
+}
+
 }  // namespace
 
 void note_functions(const Samples& base, const Samples& head, Diff& found) {
   for (const Quantity& quantity : quantities_of(base, head, Method::paired)) {
-    const auto change = std::ranges::find(found.layers, quantity.name, &Change::name);
-    if (quantity.level == Level::layer && change != found.layers.end() && change->fails())
-      explain_row(base, head, quantity.match, *change);
+    std::vector<Change>& changes = quantity.level == Level::op ? found.ops : found.layers;
+    const auto change = std::ranges::find(changes, quantity.name, &Change::name);
+    if (quantity.level == Level::total || change == changes.end()) continue;
+    if (change->fails()) explain_row(base, head, quantity.match, *change);
+    if (quantity.level == Level::layer) add_stacks(base, head, quantity.match, *change, found);
   }
-  if (!found.total || (!found.total->fails() && failing(found.ops).empty())) return;
-  Match all{std::vector<size_t>(base.info.rows.size()), std::vector<size_t>(head.info.rows.size())};
-  for (std::vector<size_t>* rows : {&all.base, &all.head})
-    std::iota(rows->begin(), rows->end(), size_t{0});
-  if (found.total->added_ms() > 0) explain_row(base, head, all, *found.total);
+  if (found.total && (found.total->fails() || !failing(found.ops).empty()) &&
+      found.total->added_ms() > 0)
+    explain_row(base, head, all_rows(base, head), *found.total);
 }
 
 }  // namespace bench

@@ -67,6 +67,7 @@ class Judge {
     if (deciding_.empty() && !policy_.only_layer.empty())
       fail_unknown("layer", policy_.only_layer, names_of(found.layers));
     found.total = changes_[0];
+    name_worst_layers(quantities_, found);
     found.waivers = waivers_.reasons();
     for (const Metric& metric : metrics()) add_metric(metric, result);
     waive_metrics(policy_.waivers, found);

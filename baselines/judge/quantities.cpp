@@ -69,7 +69,8 @@ void add_op_quantities(const Samples& base, const Samples& head, const std::vect
       }
       Quantity& quantity = quantities[quantity_of_op[row.op]];
       (quantity.*parts).push_back(&side.self[at]);
-      if (row.role == RowRole::layer && parts == &Quantity::head) quantity.match.head.push_back(at);
+      if (row.role == RowRole::layer)
+        (parts == &Quantity::head ? quantity.match.head : quantity.match.base).push_back(at);
     }
   };
   add_side(head, &Quantity::head);

@@ -17,7 +17,7 @@ struct Quantity {
   // Empty on the side that lacks it.
   Parts base{};
   Parts head{};
-  // For an operator, only the head's layers.
+  // For an operator, its layers on each side.
   Match match{};
 };
 

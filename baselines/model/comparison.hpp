@@ -51,8 +51,17 @@ struct FunctionChange {
   std::string library{};
   double base_ms = 0;
   double head_ms = 0;
+  int64_t line = 0;
+  std::string under{};
 
   double added_ms() const { return head_ms - base_ms; }
+};
+
+// The time in one chain of calls, of which the first is a layer.
+struct StackChange {
+  std::vector<std::string> frames{};
+  double base_ms = 0;
+  double head_ms = 0;
 };
 
 // The total, one operator or one layer, on both sides. Times are per iteration.
@@ -134,6 +143,8 @@ struct Diff {
   std::vector<Cause> differences{};
   // The reasons of the waivers that let some row pass.
   std::vector<std::string> waivers{};
+  // In the layers' order, and within a layer sorted by their frames. Only a failure is sampled.
+  std::vector<StackChange> stacks{};
 };
 
 // What the findings rest on.

@@ -44,6 +44,7 @@ struct Cause {
     layer_operations,
     model_operations,
     with_conversions,
+    worst_layers,
     intermittent,
     page_faults,
     context_switches,

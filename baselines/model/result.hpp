@@ -87,6 +87,10 @@ struct FunctionTime {
   std::string name{};
   std::string library{};
   double ms = 0;
+  // Where a Python function begins. Its file is in `library`.
+  int64_t line = 0;
+  // For native code: the Python function that it ran under, as "forward (model.py:12)".
+  std::string under{};
 };
 
 // What the system counts while a layer runs. Instructions and cycles are 0 where they are not
@@ -129,6 +133,8 @@ struct Row {
   // Per iteration, and only where the code was sampled. The longest function comes first.
   std::vector<FunctionTime> functions{};
   RowEvents events{};
+  // The same milliseconds, by the calls that led to them, the outermost first. They are not saved.
+  std::map<std::vector<std::string>, double> stacks{};
 };
 
 // "1x3x224x224 -> 1x64x112x112": the first input and the first output, as far as they are known.

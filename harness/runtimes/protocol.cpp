@@ -35,6 +35,7 @@ Conversation::Conversation(Exchange exchange, const WorkerSpec& spec)
   FieldWriter writer{request};
   writer.optional("delays", spec.delays);
   writer.optional("warmup", spec.warmup);
+  writer.optional("explain", spec.explains);
   for (const auto& [key, text] : spec.extras) request[key] = text;
   const Json greeting = ask(request);
   kWorkerProtocol.check_header(greeting, "its greeting");

@@ -48,6 +48,22 @@ struct Turn {
   bool by_own_time = false;
 };
 
+struct PythonFrame {
+  std::string function{};
+  std::string file{};
+  int64_t line = 0;
+  // Whether it is of the user's code, and not of a library.
+  bool is_own = false;
+};
+
+// Where a Python program was, for so many nanoseconds up to a moment.
+struct PythonSample {
+  int64_t time = 0;
+  int64_t weight = 0;
+  // The outermost first.
+  std::vector<PythonFrame> frames{};
+};
+
 // Something that has one case ready, and times it on request. It lives for one round. All that
 // measures knows only this interface, and so works for every runtime.
 class Worker {
@@ -75,6 +91,9 @@ class Worker {
   // Ends the round: the iterations with their spans, what was computed, and the environment. A
   // second case, if there is one, is the part of a device.
   virtual Result finish() = 0;
+
+  // Those that it took of itself, if it was asked to explain. Call it after finish().
+  virtual std::vector<PythonSample> python_samples() const { return {}; }
 
   // What it would take to keep this worker as a reference. Call it after finish().
   virtual ReferenceBuild build() const { return {}; }

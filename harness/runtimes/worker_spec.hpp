@@ -46,6 +46,10 @@ struct WorkerSpec {
   Strings unredirected{};
   // If it is open, the command is traced, and each file that it uses is noted there.
   int file_log = -1;
+  // Whether it may take its time to find out more than times, since no verdict rests on them.
+  bool explains = false;
+  // Whether the command is known to be one that is timed whole.
+  bool is_timed_whole = false;
 
   // Sets the trees, and turns its variables to its own.
   void move_to(const Trees& new_trees);

@@ -8,17 +8,27 @@
 #include "baselines/judge/functions.hpp"
 #include "harness/runtimes/sampled_worker.hpp"
 #include "harness/sampling/rounds.hpp"
+#include "harness/sampling/sampler.hpp"
 
 namespace bench {
 namespace {
 
 std::vector<WorkerRound> take_sampled_round(const std::vector<StartWorker>& kinds,
-                                            double iterations) {
+                                            double iterations, bool starts_together = false) {
   std::mt19937 random;
+  // Samples are placed by the wall clock.
+  Pairing pairing{Turns::wall_clock, starts_together};
   return take_round(kinds,
                     {.first_cpu = ::sched_getcpu(),
-                     .iterations = static_cast<size_t>(std::clamp(iterations, 2.0, 1000.0))},
+                     .iterations = static_cast<size_t>(std::clamp(iterations, 1.0, 1000.0)),
+                     .pairing = &pairing},
                     random);
+}
+
+StartWorker sampled_like(WorkerSpec worker, const CaseInfo& measured, double timeout,
+                         double iteration_ms) {
+  worker.is_timed_whole = measured.traits.is_timed_whole;
+  return sampled_workers(std::move(worker), timeout, iteration_ms);
 }
 
 }  // namespace
@@ -36,9 +46,10 @@ void explain_by_functions(const WorkerSpec& base, const WorkerSpec& head,
   try {
     const double slower_ms = std::max(found.total->base_ms, found.total->head_ms);
     const std::vector<WorkerRound> rounds = take_sampled_round(
-        {sampled_workers(base, options.timeout(), slower_ms),
-         sampled_workers(head, options.timeout(), slower_ms)},
-        kShare * 1e3 * outcome.evidence.seconds / (found.total->base_ms + found.total->head_ms));
+        {sampled_like(base, outcome.evidence.base.info, options.timeout(), slower_ms),
+         sampled_like(head, outcome.evidence.head.info, options.timeout(), slower_ms)},
+        kShare * 1e3 * outcome.evidence.seconds / (found.total->base_ms + found.total->head_ms),
+        this_host(options).pairing.starts_together);
     std::array<Samples, 2> sides;
     for (const size_t side : {0U, 1U}) sides.at(side).add(rounds[side].result.cases.at(0));
     note_functions(sides[0], sides[1], found);
@@ -51,7 +62,7 @@ void sample_functions(const WorkerSpec& worker, Case& measured) {
   constexpr double kSampledMs = 1000;
   const double iteration_ms = to_ms(measured.iterations().at(0)->duration);
   const std::vector<WorkerRound> rounds = take_sampled_round(
-      {sampled_workers(worker, INFINITY, iteration_ms)},
+      {sampled_like(worker, measured.info, INFINITY, iteration_ms)},
       std::max(static_cast<double>(measured.iterations().size()), kSampledMs / iteration_ms));
   std::map<std::string, const Row*> sampled;
   for (const Row& row : rounds[0].result.cases.at(0).info.rows) {

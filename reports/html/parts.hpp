@@ -9,6 +9,8 @@ namespace bench::html {
 // Each layer's change in execution order, and where the added time went.
 std::string change_charts(const Outcome& each);
 
+std::string flame_graph(const Outcome& each);
+
 // With `in_full`, every layer; else only those that moved. A row opens to its samples.
 std::string change_tables(const Outcome& each, bool in_full);
 

@@ -66,9 +66,10 @@ struct Report {
                               !each.diff.total;
       if (has_answer) add_answer(each, in_full, cases.size() > 1, links[rank].link);
       if (!each.diff.total) continue;
-      const std::string body =
-          (in_full ? change_charts(each) + modules_figure(module_tree(each, false)) : "") +
-          change_tables(each, in_full) + table(metric_table(each));
+      const std::string body = (in_full ? change_charts(each) + flame_graph(each) +
+                                              modules_figure(module_tree(each, false))
+                                        : "") +
+                               change_tables(each, in_full) + table(metric_table(each));
       add(changes, case_title(each).text, each.evidence.head.info,
           has_answer ? body : anchored(links[rank].link, body));
       add(times, each.id, each.evidence.head.info, time_charts(each));

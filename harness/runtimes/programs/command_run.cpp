@@ -10,6 +10,7 @@
 
 #include "baselines/formats/json.hpp"
 #include "harness/runtimes/programs/python_package.hpp"
+#include "harness/runtimes/programs/report.hpp"
 #include "harness/runtimes/protocol.hpp"
 #include "harness/system/deadline.hpp"
 
@@ -66,6 +67,8 @@ CommandRun::CommandRun(WorkerSpec spec, double timeout, const std::vector<size_t
   launch.variables["BENCH_TRACE"] = scratch / "trace.json";
   launch.variables["BENCH_WORKER_SOCKET"] = name;
   offer_python_package(scratch / "python", launch.variables);
+  if (spec_.explains && spec_.is_timed_whole)
+    copy_file(scratch / "python/bench_worker/_sampling.py", scratch / "python/sitecustomize.py");
   const Descriptor folder = preload_libraries(spec_, launch);
   variables_ = launch.variables;
   watch_ = {};
@@ -142,6 +145,16 @@ std::optional<Result> CommandRun::read_trace() const {
   if (result != nullptr && !result->cases.empty()) return std::move(*result);
   if (!wrote_trace) return std::nullopt;
   throw WorkerFailure(spec_, "wrote a comparison or an empty result, not a trace.");
+}
+
+std::vector<PythonSample> CommandRun::python_samples() const {
+  std::vector<PythonSample> samples;
+  for (const Path& file : entries_of(scratch_.path())) {
+    if (file.filename().string().starts_with("trace.json.samples."))
+      std::ranges::move(read_python_samples(parse_json(read_file(file), file)),
+                        std::back_inserter(samples));
+  }
+  return samples;
 }
 
 }  // namespace bench

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "harness/runtimes/programs/run_watch.hpp"
+#include "harness/runtimes/worker.hpp"
 #include "harness/runtimes/worker_spec.hpp"
 #include "harness/system/channel.hpp"
 #include "harness/system/process.hpp"
@@ -31,6 +32,7 @@ class CommandRun {
   // Of a command that has ended: $BENCH_TRACE, or else a oneDNN verbose log on its standard output.
   // None if it left neither.
   std::optional<Result> read_trace() const;
+  std::vector<PythonSample> python_samples() const;
   const RunCost& cost() const { return cost_; }
 
   // For Connection::ending. Without `exit` it waits a moment for the command's own.

@@ -58,6 +58,7 @@ class ServingWorker : public RemoteWorker {
     return own;
   }
   ReferenceBuild build() const override { return build_; }
+  std::vector<PythonSample> python_samples() const override { return samples_; }
 
   Result finish() override {
     // While it is still there.
@@ -67,6 +68,7 @@ class ServingWorker : public RemoteWorker {
       report = read_program_report(reply);
       return std::move(report.result);
     });
+    samples_ = std::move(report.samples);
     require_own_sources(report.sources);
     for (const std::string& file : report.data) require_own_data(file);
     CaseInfo& info = result.info;
@@ -189,6 +191,7 @@ class ServingWorker : public RemoteWorker {
   Strings launched_with_;
   bool is_forked_;
   ReferenceBuild build_;
+  std::vector<PythonSample> samples_;
 };
 
 // A command that has paid for its imports, and forks a process for each round.
@@ -215,7 +218,8 @@ class ProgramStarter {
     if (server_ && (afresh || server_->forks >= kMostForks || !server_->await_exit()))
       server_.reset();
     if (server_) return start_fork();
-    if (first_run_) return whole_command_worker(spec_, timeout_, *first_run_);
+    if (first_run_ || spec_.is_timed_whole)
+      return whole_command_worker(spec_, timeout_, first_run_.value_or(RunCost()));
     const auto run = std::make_shared<CommandRun>(spec_, timeout_);
     std::optional<CommandRun::Caller> caller = run->await_caller();
     if (!caller) {

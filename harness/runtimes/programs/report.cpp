@@ -141,7 +141,22 @@ ProgramReport read_program_report(const Json& report) {
   reader.optional("sources", read.sources);
   reader.optional("data", read.data);
   read.python = report.value("libraries", Json::object()).value("Python", "");
+  if (report.contains("stacks")) read.samples = read_python_samples(report["stacks"]);
   return read;
+}
+
+std::vector<PythonSample> read_python_samples(const Json& stacks) {
+  std::vector<PythonSample> samples;
+  for (const Json& each : stacks.at("samples")) {
+    PythonSample& sample = samples.emplace_back(PythonSample{each.at(0), each.at(1)});
+    for (const size_t place : each.at(2)) {
+      const Json& frame = stacks.at("frames").at(place);
+      sample.frames.push_back({frame.at(0), frame.at(1), frame.at(2), frame.at(3)});
+    }
+    if (sample.frames.empty() || sample.time < 0 || sample.weight < 0)
+      fail("a sample has no calls or no time");
+  }
+  return samples;
 }
 
 }  // namespace bench

@@ -2,6 +2,7 @@
 
 #include "baselines/formats/format.hpp"
 #include "baselines/model/result.hpp"
+#include "harness/runtimes/worker.hpp"
 
 namespace bench {
 
@@ -12,10 +13,13 @@ struct ProgramReport {
   std::vector<std::string> data{};
   // The version of the Python that ran it; empty for a native program.
   std::string python{};
+  std::vector<PythonSample> samples{};
 };
 
 // A program's reply to "finish", as docs/formats.md gives it. Its spans are nested
 // here, and the time that none of them covers becomes a row. Throws if the reply cannot be true.
 ProgramReport read_program_report(const Json& report);
+
+std::vector<PythonSample> read_python_samples(const Json& stacks);
 
 }  // namespace bench

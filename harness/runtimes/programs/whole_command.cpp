@@ -50,6 +50,7 @@ class WholeCommand : public Worker {
       CommandRun run(spec_, timeout_, cpus_);
       if (run.await_caller())
         throw WorkerFailure(spec_, "serves turns in some runs and not in others.");
+      std::ranges::move(run.python_samples(), std::back_inserter(samples_));
       const RunCost& cost = runs_.emplace_back(run.cost());
       duration = std::max<int64_t>(turn.by_own_time ? cost.own_ns() : cost.wall_ns, 1);
       round_.iterations.push_back(
@@ -73,6 +74,7 @@ class WholeCommand : public Worker {
     return {{std::move(result)}};
   }
 
+  std::vector<PythonSample> python_samples() const override { return samples_; }
   ReferenceBuild build() const override {
     return {.config = spec_.request, .needs_checkout = true};
   }
@@ -84,6 +86,7 @@ class WholeCommand : public Worker {
   std::vector<size_t> cpus_;
   std::vector<RunCost> runs_;
   Round round_;
+  std::vector<PythonSample> samples_;
 };
 
 }  // namespace

@@ -12,6 +12,7 @@ from typing import Any
 from ._clock import CLOCK
 from ._outputs import has_half_precision, save_outputs
 from ._provenance import Provenance
+from ._sampling import Sampler
 from ._spans import RECORDER
 from ._torch import OperatorRows, may_compile, rows_for, switches, weights_digest
 from ._workload import Prepare, prepared
@@ -27,7 +28,7 @@ def _seed() -> None:
 
 
 class Round:
-    def __init__(self, prepare: Prepare, warmup: int, provenance: Provenance) -> None:
+    def __init__(self, prepare: Prepare, request: dict[str, Any], provenance: Provenance) -> None:
         scratch = os.environ["BENCH_TRACE"]
         _seed()
         start = perf_counter_ns()
@@ -52,7 +53,7 @@ class Round:
 
         self._rows = rows_for(workload.model, scratch)
         # TorchScript optimises during its first three calls.
-        count = max(warmup, 4 if isinstance(self._rows, OperatorRows) else 1)
+        count = max(request.get("warmup", 2), 4 if isinstance(self._rows, OperatorRows) else 1)
         self._report.update(warmup_iterations=count, warmup_ns=first + sum(self._timed_step()[1] for _ in range(count - 2)))
         # The last is where the rows learn their shapes.
         if isinstance(self._rows, OperatorRows):
@@ -66,6 +67,7 @@ class Round:
         RECORDER.spans.clear()
         RECORDER.is_on = True
         self._provenance = provenance
+        self._sampler = Sampler() if "explain" in request else None
 
     def threads(self) -> int:
         """Returns how many it works with."""
@@ -104,6 +106,8 @@ class Round:
         return duration
 
     def finish(self) -> dict[str, Any]:
+        if self._sampler is not None:
+            self._report["stacks"] = self._sampler.stop()
         self._stop_profiling()
         return {**self._report, **self._provenance.describe(), "rows": RECORDER.rows(), "rest": self._rows.rest,
                 "cpu_time_ns": round(median(self._cpu_times or [0]))}

@@ -41,7 +41,7 @@ def _serve_round(name: str, prepare: Prepare) -> NoReturn:
         driver = _Driver(name)
         order = driver.exchange(_HEADER)
         try:
-            current = Round(prepare, order.get("warmup", 2), _PROVENANCE)
+            current = Round(prepare, order, _PROVENANCE)
             order = driver.exchange({**_HEADER, "pid": os.getpid(), "threads": current.threads(), "capabilities": current.capabilities()})
             while "run" in order:
                 order = driver.exchange({"durations_ns": current.take_turn(order)})
