@@ -73,6 +73,8 @@ struct Graph {
   std::optional<int64_t> batch;
   // Of a language model: how many one iteration takes in, over all samples.
   std::optional<int64_t> tokens;
+  // Of one that makes text: whether an iteration gives the first token, or a later one.
+  std::optional<bool> makes_first_token;
 
   ValueId add_value(Value value);
 

@@ -92,8 +92,10 @@ void add_why(const Outcome& each, Document& document) {
   if (explained != slower.end()) {
     lines.push_back(fmt::format("in {}: {}", (*explained)->name, own_causes(**explained, each)[0]));
   }
-  if (const auto& total = each.diff.total; total && explained == slower.end())
-    std::ranges::move(cause_texts(total->causes), std::back_inserter(lines));
+  for (const Cause& cause : each.diff.total ? each.diff.total->causes : std::vector<Cause>()) {
+    if (explained == slower.end() || cause.kind == Cause::Kind::slow_requests)
+      lines.push_back(cause_text(cause));
+  }
   for (const Change* op : failing(each.diff.ops)) {
     if (!op->causes.empty() && failing(each.diff.layers).empty())
       lines.push_back(fmt::format("in {}: {}", op->name, cause_text(op->causes[0])));
@@ -110,6 +112,8 @@ void add_why(const Outcome& each, Document& document) {
   for (const auto& [metric, change, decides] : each.diff.metrics) {
     if (metric->planned != nullptr && change.verdict != RowVerdict::same)
       lines.push_back(metric_text(*metric, change));
+    if (decides && change.fails())
+      std::ranges::move(cause_texts(change.causes), std::back_inserter(lines));
   }
   if (!lines.empty()) {
     document.emplace_back(
@@ -125,14 +129,20 @@ void add_functions(const Diff& found, Document& document) {
   constexpr size_t kMost = 3;
   Changes rows = failing(found.layers);
   if (rows.empty() && found.total && !found.total->fails()) rows = failing(found.ops);
-  if (found.total && (rows.empty() || rows.size() > kMost)) rows = {&*found.total};
+  if (found.total && (rows.empty() || rows.size() > kMost || rows[0]->functions.empty()))
+    rows = {&*found.total};
+  for (const MetricChange& each : found.metrics) {
+    if (!each.change.functions.empty()) rows.push_back(&each.change);
+  }
   for (const Change* row : rows) {
     const Bullets lines = grown_functions(*row, kMost);
     if (lines.items.empty()) continue;
     const bool is_total = found.total && row == &*found.total;
-    append(document, {Paragraph{fmt::format("Where the time went in {}, by sampling:",
-                                            is_total ? "the whole iteration" : row->name)},
-                      lines});
+    const std::string place = is_total ? "the whole iteration" : row->name;
+    append(document,
+           {Paragraph{fmt::format("Where the time went in {}, by sampling:",
+                                  row->needs_long_rounds ? "the slowest requests" : place)},
+            lines});
   }
 }
 
@@ -164,6 +174,37 @@ std::string sensitivity_text(const Outcome& each, const Change& total) {
   if (layers.empty()) return text + ".";
   return fmt::format("{}, {:.0f}% of a layer that takes 1% or more.", text,
                      100 * std::ranges::max(layers));
+}
+
+// With n requests, a cost that strikes at random once in n / 3 is met 19 times in 20.
+std::string coverage_text(const Outcome& each) {
+  const Evidence& evidence = each.evidence;
+  if (evidence.method != Method::paired)
+    return " That leaves out costs that are rare or that grow.";
+  if (evidence.iterations == 0 || evidence.head.info.traits.is_timed_whole) return {};
+  return fmt::format(
+      " That leaves out a cost that is rarer than one in {} or that comes late: no process ran "
+      "more than {}. --requests asks for more.",
+      std::max<int64_t>(evidence.iterations / 3, 2),
+      counted(static_cast<size_t>(evidence.longest_round), "iteration"));
+}
+
+std::string percentiles_text(const Outcome& each) {
+  const std::vector<Percentile>& known = each.diff.percentiles;
+  std::vector<std::string> parts;
+  parts.reserve(known.size());
+  for (const auto& [percent, base_ms, head_ms] : known)
+    parts.push_back(fmt::format("p{} {:.3f} -> {:.3f} ms", percent, base_ms, head_ms));
+  if (parts.empty()) return {};
+  if (known.back().percent < 99)
+    parts.push_back(
+        fmt::format("{} are too few for a p99",
+                    counted(static_cast<size_t>(each.evidence.iterations), "iteration")));
+  std::string text = fmt::format(" Percentiles: {}.", fmt::join(parts, "; "));
+  const auto base = token_pace(each.evidence.base.info, 1e6 * known[0].base_ms).per_second;
+  const auto head = token_pace(each.evidence.head.info, 1e6 * known[0].head_ms).per_second;
+  return base && head ? fmt::format("{} Tokens per second: {:.1f} -> {:.1f}.", text, *base, *head)
+                      : text;
 }
 
 std::string limits_text(const Diff& found, const Change& total) {
@@ -410,8 +451,9 @@ Document case_commands(const Outcome& each) {
 Document case_method(const Outcome& each) {
   if (!each.diff.total) return {};
   Document document = {
-      Paragraph{method_text(each) + metrics_text(each.diff), Tone::faint},
-      Paragraph{limits_text(each.diff, *each.diff.total) + sensitivity_text(each, *each.diff.total),
+      Paragraph{method_text(each) + percentiles_text(each) + metrics_text(each.diff), Tone::faint},
+      Paragraph{limits_text(each.diff, *each.diff.total) +
+                    sensitivity_text(each, *each.diff.total) + coverage_text(each),
                 Tone::faint}};
   if (each.evidence.head.info.traits.is_timed_whole)
     document.emplace_back(Paragraph{kWholeNotice, Tone::faint});

@@ -51,6 +51,13 @@ const char* pattern_of(const Cause& cause) {
     case with_conversions:
       return "timed with the conversions that serve it: {base} in the base, {head} in the head";
     case worst_layers: return "no layer fails by itself; those that added most are {name}";
+    case time_grows:
+      return "the head's time grows with the calls: from {base} to {head} ms over {name} of them";
+    case memory_grows:
+      return "the head's memory grows with the calls: from {base} to {head} MB over {name} of them";
+    case slow_requests: return "the slowest requests take {head} ms more than the base's in {name}";
+    case operators_inside: return "the operators inside it changed: {change}";
+    case types: return "type of its {name}: {change}";
     case intermittent:
       return "only some iterations are slower, so this row compares means, not typical times";
     case page_faults: return "page faults in an iteration: {change}";
@@ -209,6 +216,10 @@ const char* pattern_of(const Reason& reason) {
       return "The {name} neither serves turns nor writes a trace, so it was timed whole, and the "
              "other side has layers. Their times cannot be compared. Mend that, or record a new "
              "baseline.";
+    case too_few_requests:
+      return "The {name} needs {of} requests, and each side served {amount}. Raise --budget.";
+    case requests_unpaired:
+      return "--requests needs a program that serves turns, and a reference build to pair it with.";
     case new_case: return "This case is new. It runs, but the base has nothing to compare it with.";
   }
   return "{name}";

@@ -112,8 +112,8 @@ std::string time_headline(const Outcome& comparison, const Change& total) {
 // Empty unless the metric got worse.
 std::string metric_sentence(const MetricChange& each, const Change& total) {
   const Change& change = each.change;
-  if (!change.fails() ||
-      (each.metric->follows_total && change.ratio <= (1 + change.limit) * total.ratio))
+  if (!change.fails() || (each.metric->follows_total && !each.decides &&
+                          change.ratio <= (1 + change.limit) * total.ratio))
     return {};
   return fmt::format(" The {} {} ({:.3f} -> {:.3f} {}){}.", change.name,
                      each.metric->unit == Unit::bytes || each.metric->follows_total

@@ -4,6 +4,7 @@
 
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
+#include "baselines/model/metrics.hpp"
 #include "baselines/model/statistics.hpp"
 #include "reports/result_formats.hpp"
 #include "reports/wording.hpp"
@@ -107,8 +108,9 @@ Json case_json(const Case& result, const View& view) {
     add_change(iteration, &*selection.baseline->diff.total);
   }
   json["iteration"] = iteration;
-  if (result.info.tokens)
-    json["tokens_per_second"] = 1e9 * static_cast<double>(*result.info.tokens) / median(times);
+  const TokenPace pace = token_pace(result.info, median(times));
+  FieldWriter{json}.optional("tokens_per_second", pace.per_second);
+  FieldWriter{json}.optional("time_to_first_token_ms", pace.first_ms);
   json["op_time_ms"] = to_ms(selection.op_time);
   json["ops"] = ops_json(selection);
   json["layers"] = layers_json(selection);

@@ -158,12 +158,15 @@ void add_totals(const CaseInfo& info, const Selection& selection, Document& docu
   if (times.size() >= 100) text += fmt::format(", p99 {} ms", ms(quantile(times, 0.99), decimals));
   document.emplace_back(Paragraph{text});
   if (typical > 0) {
+    const TokenPace pace = token_pace(info, typical);
+    const auto interval = info.metrics.find(kThroughputMetric);
     document.emplace_back(Paragraph{fmt::format(
-        "Throughput: {:.1f} {}/s{}", throughput(info, typical),
+        "Throughput: {:.1f} {}/s{}{}",
+        throughput(
+            info, interval == info.metrics.end() ? typical : static_cast<double>(interval->second)),
         info.config.contains("batch") ? "samples" : "iterations",
-        info.tokens
-            ? fmt::format(", {:.1f} tokens/s", 1e9 * static_cast<double>(*info.tokens) / typical)
-            : "")});
+        pace.per_second ? fmt::format(", {:.1f} tokens/s", *pace.per_second) : "",
+        pace.first_ms ? fmt::format("; the first token takes {:.1f} ms", *pace.first_ms) : "")});
   }
 }
 

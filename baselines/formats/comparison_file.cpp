@@ -21,6 +21,12 @@ void fields(MaybeConst<StackChange> auto& stack, auto& visit) {
   visit.required("head_ms", stack.head_ms);
 }
 
+void fields(MaybeConst<Percentile> auto& percentile, auto& visit) {
+  visit.required("percent", percentile.percent);
+  visit.required("base_ms", percentile.base_ms);
+  visit.required("head_ms", percentile.head_ms);
+}
+
 void fields(MaybeConst<Change> auto& change, auto& visit) {
   visit.optional("name", change.name);
   visit.optional("base_name", change.base_name);
@@ -52,6 +58,9 @@ void fields(MaybeConst<Outcome> auto& each, auto& visit) {
   visit.required("base_rounds", each.evidence.base_rounds);
   visit.required("head_rounds", each.evidence.head_rounds);
   visit.required("seconds", each.evidence.seconds);
+  visit.optional("iterations", each.evidence.iterations);
+  visit.optional("longest_round", each.evidence.longest_round);
+  visit.optional("percentiles", each.diff.percentiles);
   visit.optional("reproduce", each.reproduce);
   visit.optional("accept", each.accept);
   visit.optional("waiver", each.waiver);

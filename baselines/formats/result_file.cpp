@@ -117,6 +117,7 @@ void fields(MaybeConst<Traits> auto& traits, auto& visit) {
   visit.optional("has_independent_rows", traits.has_independent_rows);
   visit.optional("is_device", traits.is_device);
   visit.optional("is_timed_whole", traits.is_timed_whole);
+  visit.optional("total_is", traits.total_is);
 }
 
 void fields(MaybeConst<CaseInfo> auto& info, auto& visit) {

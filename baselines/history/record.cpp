@@ -41,6 +41,10 @@ Record record_of(RecordKind kind, const Outcome& comparison) {
                            change.limit, change.head_ms});
   };
   if (comparison.diff.total) add(Level::total, *comparison.diff.total);
+  for (auto [metric, change, decides] : comparison.diff.metrics) {
+    change.name = "(" + change.name + ")";
+    if (decides) add(Level::op, change);
+  }
   for (const Change& change : comparison.diff.ops) add(Level::op, change);
   for (const Change& change : comparison.diff.layers) add(Level::layer, change);
   return record;

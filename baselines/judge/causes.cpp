@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -66,26 +67,42 @@ std::string all_shapes(const Row& row) {
              : fmt::format("({} gives {})", listed(row.inputs), listed(row.outputs));
 }
 
+// PyTorch's layouts begin with their type, as "float32:contiguous". It is taken out, and returned.
+std::string take_type(RowTensor& tensor) {
+  const size_t colon = tensor.layout.find(':');
+  const std::string rest = tensor.layout.substr(colon + 1);
+  if (colon == std::string::npos ||
+      (rest != "contiguous" && rest != "strided" && rest != "channels_last"))
+    return {};
+  return std::exchange(tensor.layout, rest).substr(0, colon);
+}
+
 // The data, the weights and the result, each if its layout changed. Those that changed alike share
 // a cause.
 void note_layouts(Causes& causes, const Row& base, const Row& head) {
-  const auto note = [&](const char* name, const RowTensor& before, const RowTensor& after,
-                        bool is_weight) {
-    if (before.layout == after.layout || before.layout.empty() || after.layout.empty()) return;
-    const Cause cause{Kind::layouts, name, layout_name(before, is_weight),
-                      layout_name(after, is_weight)};
+  const auto add = [&](const Cause& cause) {
+    if (cause.base == cause.head || cause.base.empty() || cause.head.empty()) return;
     const auto alike = std::ranges::find_if(causes, [&](const Cause& each) {
       return each.kind == cause.kind && each.base == cause.base && each.head == cause.head;
     });
     if (alike == causes.end()) {
       causes.push_back(cause);
-    } else if (alike->name.find(name) == std::string::npos) {
+    } else if (alike->name.find(cause.name) == std::string::npos) {
       alike->name += " and " + cause.name;
     }
   };
-  for (size_t at = 0; at < std::min(base.inputs.size(), head.inputs.size()); ++at)
+  const auto note = [&](const char* name, RowTensor before, RowTensor after, bool is_weight) {
+    if (before.layout == after.layout || before.layout.empty() || after.layout.empty()) return;
+    add({Kind::types, name, take_type(before), take_type(after)});
+    add({Kind::layouts, name, layout_name(before, is_weight), layout_name(after, is_weight)});
+  };
+  for (size_t at = 0; at < std::min(base.inputs.size(), head.inputs.size()); ++at) {
+    // An argument that was put in has moved the others.
+    if (base.inputs.size() != head.inputs.size() && base.inputs[at].shape != head.inputs[at].shape)
+      break;
     note(is_weight_input(head, at) ? "weights" : "input", base.inputs[at], head.inputs[at],
          is_weight_input(head, at));
+  }
   if (!base.outputs.empty() && !head.outputs.empty())
     note("output", base.outputs[0], head.outputs[0], false);
 }

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "baselines/judge/evidence.hpp"
 #include "baselines/judge/quantities.hpp"
 
 namespace bench {
@@ -57,10 +58,32 @@ void note_events(const RowEvents& base, const RowEvents& head, Change& change) {
        fmt::format("{:+.0f}%", 100 * instructions), fmt::format("{:+.0f}%", 100 * cycles)});
 }
 
+// What a program finds out about a module only when it is asked to explain.
+void note_insides(const Row& base, const Row& head, Change& change) {
+  constexpr size_t kMostNamed = 3;
+  const auto only_in = [&](const Row& one, const Row& other) {
+    std::vector<std::string> names;
+    for (const std::string& name : one.operations) {
+      if (names.size() < kMostNamed && std::ranges::count(other.operations, name) == 0)
+        names.push_back(name);
+    }
+    return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+  };
+  if (only_in(base, head) != only_in(head, base))
+    change.causes.insert(change.causes.begin(), {Cause::Kind::operators_inside, "",
+                                                 only_in(base, head), only_in(head, base)});
+  if (head.denormals.weights > base.denormals.weights)
+    change.causes.insert(change.causes.begin(),
+                         {Cause::Kind::denormal_weights, "", std::to_string(base.denormals.weights),
+                          std::to_string(head.denormals.weights)});
+}
+
 void explain_row(const Samples& base, const Samples& head, const Match& match, Change& change) {
   constexpr size_t kMostFunctions = 10;
   // Of the row's added time; less than this is the noise of sampling.
   constexpr double kLeastShare = 0.05;
+  if (head.info.traits.is_opaque && match.base.size() == 1 && match.head.size() == 1)
+    note_insides(base.info.rows[match.base[0]], head.info.rows[match.head[0]], change);
   FunctionsByName functions;
   const RowEvents before = add_functions(base, match.base, &FunctionChange::base_ms, functions);
   note_events(before, add_functions(head, match.head, &FunctionChange::head_ms, functions), change);
@@ -126,6 +149,24 @@ void note_functions(const Samples& base, const Samples& head, Diff& found) {
   if (found.total && (found.total->fails() || !failing(found.ops).empty()) &&
       found.total->added_ms() > 0)
     explain_row(base, head, all_rows(base, head), *found.total);
+}
+
+void note_slow_requests(const Samples& base, const Samples& head, Change& change) {
+  Change slowest{.base_ms = to_ms(base.total.at(0).median),
+                 .head_ms = to_ms(head.total.at(0).median)};
+  Change worst;
+  for (const Quantity& quantity : quantities_of(base, head, Method::paired)) {
+    const Change layer{.name = quantity.name,
+                       .base_ms = to_ms(typical_time(quantity.base, Method::paired)),
+                       .head_ms = to_ms(typical_time(quantity.head, Method::paired))};
+    if (quantity.level == Level::layer && layer.added_ms() > worst.added_ms()) worst = layer;
+  }
+  if (slowest.added_ms() <= 0) return;
+  explain_row(base, head, all_rows(base, head), slowest);
+  change.functions = std::move(slowest.functions);
+  if (!worst.name.empty())
+    change.causes.push_back(
+        {Cause::Kind::slow_requests, worst.name, "", fmt::format("{:.3f}", worst.added_ms())});
 }
 
 }  // namespace bench

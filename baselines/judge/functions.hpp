@@ -8,4 +8,8 @@ namespace bench {
 // the system's counts show. The sides are of one round in which the code was sampled.
 void note_functions(const Samples& base, const Samples& head, Diff& found);
 
+// From the slowest iterations of each side alone: the layer and the functions that make the head's
+// slower.
+void note_slow_requests(const Samples& base, const Samples& head, Change& change);
+
 }  // namespace bench

@@ -8,10 +8,12 @@
 #include "baselines/judge/causes.hpp"
 #include "baselines/judge/coverage.hpp"
 #include "baselines/judge/evidence.hpp"
+#include "baselines/judge/growth.hpp"
 #include "baselines/judge/metric_changes.hpp"
 #include "baselines/judge/outputs.hpp"
 #include "baselines/judge/row_thresholds.hpp"
 #include "baselines/judge/shares.hpp"
+#include "baselines/judge/tail.hpp"
 #include "baselines/judge/verdict.hpp"
 #include "baselines/judge/waivers.hpp"
 
@@ -59,7 +61,10 @@ class Judge {
     if (is_one_recording_)
       result.warnings.emplace_back(
           "both sides hold the very same times; is it one recording twice?");
+    result.evidence.iterations = std::ssize(iteration_times(head_));
+    result.evidence.longest_round = static_cast<int64_t>(longest_round(head_));
     Diff& found = result.diff;
+    found.percentiles = percentiles_of(base_, head_);
     found.differences = describe_differences(base_.info, head_.info);
     for (const Quantity& quantity : quantities_) changes_.push_back(change_of(quantity));
     note_savings();
@@ -68,6 +73,9 @@ class Judge {
       fail_unknown("layer", policy_.only_layer, names_of(found.layers));
     found.total = changes_[0];
     name_worst_layers(quantities_, found);
+    if (method_ == Method::paired)
+      std::ranges::move(growth_causes(base_, head_, changes_[0]),
+                        std::back_inserter(found.differences));
     found.waivers = waivers_.reasons();
     for (const Metric& metric : metrics()) add_metric(metric, result);
     waive_metrics(policy_.waivers, found);
@@ -219,12 +227,27 @@ class Judge {
 
   void add_metric(const Metric& metric, Outcome& result) {
     const Suspect suspect(Level::total, metric.title);
-    const bool is_limited = chosen_limit(metric, policy_) && policy_.only_layer.empty();
+    if (head_.info.traits.total_is == metric.name && base_.info.traits.total_is == metric.name) {
+      result.diff.metrics.push_back({&metric, changes_[0]});
+      result.diff.metrics.back().change.name = metric.title;
+      return;
+    }
+    // A stream that became a plain step has lost what was promised of it.
+    const bool is_promised = metric.has_totals_limit() && base_.metrics.contains(metric.name) &&
+                             !base_.info.traits.has_independent_rows;
+    const bool is_limited =
+        (chosen_limit(metric, policy_) || is_promised) && policy_.only_layer.empty();
     const RowThreshold threshold = thresholds_.of(quantities_[0]);
     if (auto change =
             compare_metric(metric, base_, head_, method_, policy_,
                            is_limited ? with_confirmation(threshold, suspect) : threshold)) {
       if (change->change.is_suspect) unconfirmed_.insert(suspect);
+      if (is_limited && change->change.high == 0 && metric.quantile > 0)
+        result.not_checked.push_back(
+            {.kind = Reason::Kind::too_few_requests,
+             .name = suspect.second,
+             .amount = static_cast<double>(result.evidence.iterations),
+             .of = static_cast<double>(fewest_times_for(metric.quantile))});
       result.diff.metrics.push_back(std::move(*change));
     } else if (is_limited) {
       const bool is_absent =

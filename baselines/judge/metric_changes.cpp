@@ -1,5 +1,6 @@
 #include "baselines/judge/metric_changes.hpp"
 
+#include "baselines/judge/tail.hpp"
 #include "baselines/model/statistics.hpp"
 
 namespace bench {
@@ -47,20 +48,38 @@ std::optional<double> chosen_limit(const Metric& metric, const Policy& policy) {
 std::optional<MetricChange> compare_metric(const Metric& metric, const Samples& base,
                                            const Samples& head, Method method, const Policy& policy,
                                            RowThreshold threshold) {
+  const std::optional<double> chosen = chosen_limit(metric, policy);
+  const bool decides = metric.is_fixed || chosen ||
+                       (metric.has_totals_limit() && !head.info.traits.has_independent_rows);
   const std::vector<double> before = values_of(metric, base);
   const std::vector<double> after = values_of(metric, head);
-  if (before.empty() || after.empty()) return std::nullopt;
-  const std::optional<double> chosen = chosen_limit(metric, policy);
-  threshold.limit = threshold.best_time_limit = chosen.value_or(metric.default_limit);
-  const std::array series = {series_of(before), series_of(after)};
-  Change change =
-      metric.unit == Unit::bytes
-          ? compare_sizes(before, after, threshold.limit, metric.planned != nullptr)
-          : compare_quantity({.base = {series.data()}, .head = {&series[1]}}, method, threshold);
+  if (!metric.has_totals_limit()) {
+    threshold.limit = threshold.best_time_limit = chosen.value_or(metric.default_limit);
+  } else if (!before.empty()) {
+    // As with a layer, a loss of less than a thousandth of the iteration never fails.
+    const double calls =
+        metric.is_per_token ? static_cast<double>(base.info.tokens.value_or(1)) : 1;
+    threshold.limit = std::max(threshold.limit, 0.001 * typical_time({&base.total}, method) /
+                                                    std::max(calls * median(before), 1.0));
+    threshold.best_time_limit = std::max(threshold.best_time_limit, threshold.limit);
+  }
+  Change change;
+  if (metric.quantile > 0) {
+    if (method != Method::paired ||
+        (!decides && iteration_times(head).size() < fewest_times_for(metric.quantile)))
+      return std::nullopt;
+    change = compare_quantile(base, head, metric.quantile, threshold);
+  } else if (!before.empty() && !after.empty()) {
+    const std::array series = {series_of(before), series_of(after)};
+    change =
+        metric.unit == Unit::bytes
+            ? compare_sizes(before, after, threshold.limit, metric.planned != nullptr)
+            : compare_quantity({.base = {series.data()}, .head = {&series[1]}}, method, threshold);
+  }
   if (change.ratio == 0) return std::nullopt;
   change.name = metric.title;
   change.limit = threshold.limit;
-  return MetricChange{&metric, change, metric.is_fixed || chosen.has_value()};
+  return MetricChange{&metric, change, decides};
 }
 
 }  // namespace bench

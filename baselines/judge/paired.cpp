@@ -118,12 +118,12 @@ class PairedTest {
     by_round.reserve(rounds_.size());
     for (const PairedRound& round : rounds_)
       by_round.push_back(log_ratio(sum_of(round.head), sum_of(round.base)));
-    Estimate estimate = over_rounds(rounds_, by_round);
+    const Estimate estimate = over_rounds(rounds_, by_round);
     // One interruption can double a layer's sum, so there most rounds must agree.
     const double seen = threshold_.is_total ? log_of_sums(rounds_)
                                             : std::min(estimate.value, quantile(by_round, 0.25));
     if (seen <= limit_) return std::nullopt;
-    Change change = conclude(by_round, estimate, estimate);
+    Change change = conclude(by_round, estimate, estimate, strikes_the_head_alone());
     if (change.verdict != RowVerdict::slower) change.verdict = RowVerdict::unclear;
     change.causes.push_back({Cause::Kind::intermittent});
     change.needs_long_rounds = true;
@@ -131,6 +131,30 @@ class PairedTest {
   }
 
  private:
+  // A rare cost makes the rounds' sums too uneven for a t test. But what the machine does strikes
+  // either side, so beyond each round's usual ratio, unchanged code is as often ahead as behind.
+  // With k like strikes on the head alone, this statistic is the root of k.
+  bool strikes_the_head_alone() const {
+    constexpr double kNormal = 1000;
+    constexpr size_t kFewestRounds = 3;
+    double sum = 0;
+    double squares = 0;
+    size_t struck = 0;
+    for (const PairedRound& round : rounds_) {
+      const double usual = median(round.head) / std::max(median(round.base), kLeastTime);
+      double own = 0;
+      for (size_t at = 0; at < round.base.size(); ++at) {
+        const double excess = round.head[at] - (usual * round.base[at]);
+        own += excess;
+        squares += excess * excess;
+      }
+      sum += own;
+      struck += own > threshold_.limit * sum_of(round.base) ? 1 : 0;
+    }
+    return struck >= kFewestRounds &&
+           sum > t_critical(kNormal, threshold_.alpha) * std::sqrt(squares);
+  }
+
   bool is_confirmed(const std::vector<double>& by_round) const {
     const size_t first = std::min(threshold_.fresh_from, rounds_.size() - 1);
     if (threshold_.fresh_from + threshold_.confirming_rounds > rounds_.size()) return false;
@@ -139,7 +163,7 @@ class PairedTest {
   }
 
   Change conclude(const std::vector<double>& by_round, const Estimate& proof,
-                  const Estimate& interval) const {
+                  const Estimate& interval, bool has_other_proof = false) const {
     const double margin = std::exp(rounds_.size() < 2 ? kWidestLog : interval.margin(kTail));
     const double ratio = std::exp(proof.value);
     Change change{.base_ms = to_ms(base_ns_),
@@ -153,7 +177,8 @@ class PairedTest {
     // A gate that cannot clear a row takes more rounds, until it can prove the slowdown.
     change.detectable = (allowed * std::max(margin, 1.001 / std::max(ratio, 1 / allowed))) - 1;
     const bool is_proven =
-        std::abs(proof.value) > limit_ && std::abs(proof.value) > proof.margin(threshold_.alpha);
+        std::abs(proof.value) > limit_ &&
+        (has_other_proof || std::abs(proof.value) > proof.margin(threshold_.alpha));
     if (is_proven && ratio < 1) {
       change.verdict = RowVerdict::faster;
     } else if (is_proven) {

@@ -112,6 +112,12 @@ struct MetricChange {
   bool decides = false;
 };
 
+struct Percentile {
+  int64_t percent = 0;
+  double base_ms = 0;
+  double head_ms = 0;
+};
+
 enum class OutputsVerdict : uint8_t { unchecked, same, different, not_finite };
 
 inline constexpr std::array<Named<OutputsVerdict>, 4> kOutputsVerdicts = {
@@ -138,6 +144,8 @@ struct Diff {
   std::vector<Change> layers{};
   // Those that both sides measured, in the order of their table.
   std::vector<MetricChange> metrics{};
+  // Of the total.
+  std::vector<Percentile> percentiles{};
   OutputsCheck outputs{};
   // How the two sides' machines, libraries and settings differ.
   std::vector<Cause> differences{};
@@ -160,6 +168,9 @@ struct Evidence {
   std::string reference_build{};
   // Whether paired rounds ran both sides at once on one core.
   bool shares_core = false;
+  // On each side: the totals that were timed, and the most iterations of one process.
+  int64_t iterations = 0;
+  int64_t longest_round = 0;
 };
 
 // What a case without a verdict leaves open, the least grave first.

@@ -273,6 +273,8 @@ struct Traits {
   bool is_device = false;
   // Whether an iteration is a whole run of a command, with its start and its end.
   bool is_timed_whole = false;
+  // The name of a metric that is the whole iteration, as for a network that makes one token.
+  std::string total_is{};
 
   bool operator==(const Traits&) const = default;
 };

@@ -174,4 +174,20 @@ Parts total_parts(const Samples& side) {
   return parts;
 }
 
+std::vector<double> iteration_times(const Samples& side, size_t first_round) {
+  std::vector<double> times;
+  for (size_t round = first_round; round < side.round_count(); ++round)
+    times.insert(times.end(), side.total[round].values.begin(), side.total[round].values.end());
+  return times;
+}
+
+size_t longest_round(const Samples& side) {
+  size_t longest = side.info.traits.is_timed_whole ? 1 : 0;
+  for (size_t round = 0; round < side.round_count() && !side.info.traits.is_timed_whole; ++round)
+    longest =
+        std::max(longest, side.total[round].values.size() +
+                              (side.total_is_unprofiled ? side.between[round].values.size() : 0));
+  return longest;
+}
+
 }  // namespace bench

@@ -53,6 +53,12 @@ struct Samples {
   void append(const Samples& other);
 };
 
+// Every total from that round on, in order. A stored baseline has none.
+std::vector<double> iteration_times(const Samples& side, size_t first_round = 0);
+
+// The most iterations that one process ran, warm-up aside; 0 if that is not known.
+size_t longest_round(const Samples& side);
+
 // Tracks whose sum is one quantity.
 using Parts = std::vector<const Series*>;
 

@@ -7,11 +7,14 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <span>
 
 #include "baselines/formats/format.hpp"
+#include "baselines/model/metrics.hpp"
 #include "harness/api/event_log.hpp"
 #include "harness/api/include/bench/profiler.hpp"
 #include "harness/system/clock.hpp"
+#include "harness/system/in_flight.hpp"
 
 namespace bench::profiler {
 namespace {
@@ -78,7 +81,9 @@ class Server {
   }
 
   // Returns the greeting.
-  Json warm_up(int64_t iterations) {
+  Json warm_up(const Json& request) {
+    const int64_t iterations = request.value("warmup", 2);
+    concurrency_ = request.value("case", Json::object()).value("concurrency", size_t{1});
     std::vector<float> output;
     const int64_t start = now_ns();
     const int64_t others_before = process_cpu_ns() - thread_cpu_ns();
@@ -94,7 +99,9 @@ class Server {
             {"version", 2},
             {"pid", ::getpid()},
             {"threads", has_helpers ? std::max<ptrdiff_t>(threads, 2) : 1},
-            {"capabilities", {{"own_time", !has_helpers && clock_.works()}}}};
+            {"capabilities",
+             {{"own_time", !has_helpers && concurrency_ == 1 && clock_.works()},
+              {"concurrency", concurrency_}}}};
   }
 
   Json take_turn(const Json& order) {
@@ -103,7 +110,11 @@ class Server {
         order.value("own_time", false) ? &clock_ : nullptr;
     std::vector<int64_t> durations(order["run"].get<size_t>());
     const int64_t cpu_start = process_cpu_ns();
-    for (int64_t& duration : durations) {
+    const bool is_concurrent = !is_profiled && concurrency_ > 1;
+    if (is_concurrent)
+      intervals_.push_back(
+          serve_in_flight(concurrency_, durations, [&](size_t /*request*/) { step_(nullptr); }));
+    for (int64_t& duration : is_concurrent ? std::span<int64_t>() : durations) {
       if (is_profiled) start();
       const int64_t begin = restarted_ns(clock);
       step_(nullptr);
@@ -119,8 +130,11 @@ class Server {
   }
 
   const Json& finish() {
-    std::ranges::sort(cpu_times_);
-    if (!cpu_times_.empty()) report_["cpu_time_ns"] = cpu_times_[cpu_times_.size() / 2];
+    for (const auto& [name, times] :
+         {std::pair(kCpuTimeMetric, &cpu_times_), std::pair(kThroughputMetric, &intervals_)}) {
+      std::ranges::sort(*times);
+      if (!times->empty()) report_[name] = (*times)[times->size() / 2];
+    }
     return report_;
   }
 
@@ -163,7 +177,9 @@ class Server {
   OwnClock clock_;
   uint32_t own_lane_ = EventLog::own().lane();
   std::map<std::string, size_t> rows_;
+  size_t concurrency_ = 1;
   std::vector<int64_t> cpu_times_;
+  std::vector<int64_t> intervals_;
 };
 
 void serve_driver(const Driver& driver, const Step& step) {
@@ -171,7 +187,7 @@ void serve_driver(const Driver& driver, const Step& step) {
   Json order = driver.exchange({{"format", "bench-worker"}, {"version", 2}});
   if (order.is_null()) return;
   EventLog::snapshot(true);
-  for (order = driver.exchange(server.warm_up(order.value("warmup", 2))); order.contains("run");)
+  for (order = driver.exchange(server.warm_up(order)); order.contains("run");)
     order = driver.exchange(server.take_turn(order));
   if (order.contains("finish")) driver.exchange(server.finish());
 }

@@ -17,7 +17,7 @@ namespace {
 // A file's place is no part of a case.
 CaseSpec without_folders(CaseSpec spec) {
   spec.change_paths([](const CaseOption& /*option*/, const std::string& path) {
-    return Path(path).filename().string();
+    return (Path(path) / "").parent_path().filename().string();
   });
   return spec;
 }

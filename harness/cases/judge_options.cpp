@@ -36,6 +36,11 @@ std::vector<JudgeOption> make_judge_options() {
        [](JudgeOptions& options, std::string_view name, Text text) {
          options.budget = parse_seconds(name, text);
        }},
+      {"requests", "N",
+       "Let a process of each side serve so many, to meet a cost that is rare or grows.",
+       [](JudgeOptions& options, std::string_view name, Text text) {
+         options.requests = static_cast<size_t>(parse_integer(name, text, 1, 1'000'000));
+       }},
       {"take-turns", "",
        "Never run the two sides at once, as for a command that writes to a fixed place.",
        [](JudgeOptions& options, std::string_view name, Text text) {
@@ -60,11 +65,13 @@ std::vector<JudgeOption> make_judge_options() {
        [](JudgeOptions& options, std::string_view name, Text text) {
          options.policy.output_tolerance = parse_number(name, text, 0, 1e6);
        }}};
-  for (const MetricLimit& limit : metric_limits())
+  for (const MetricLimit& limit : metric_limits()) {
+    if (limit.flag.empty()) continue;
     rows.push_back({limit.flag, "PERCENT", limit.help,
                     [](JudgeOptions& options, std::string_view name, Text text) {
                       options.policy.metric_thresholds[name] = parse_percent(name, text);
                     }});
+  }
   return rows;
 }
 
@@ -83,6 +90,7 @@ Strings JudgeOptions::settings_for(const std::string& layer) const {
   percent(kThresholds[0], policy.thresholds[0]);
   percent(kThresholds[2], policy.limit_for(Level::layer, layer));
   if (policy.is_strict) settings["strict"] = "";
+  if (requests > 0) settings["requests"] = std::to_string(requests);
   if (takes_turns) settings["take-turns"] = "";
   if (budget != JudgeOptions().budget) settings["budget"] = fmt::format("{:g}", budget);
   if (policy.different_outputs_fail)

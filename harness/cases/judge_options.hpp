@@ -22,6 +22,8 @@ struct JudgeOptions {
   double budget = 120;
   // Rounds to take even if fewer would do for a verdict.
   size_t fewest_rounds = 0;
+  // How many one process of each side must serve.
+  size_t requests = 0;
   // Whether the two sides must never run at once.
   bool takes_turns = false;
   Progress progress = no_progress;

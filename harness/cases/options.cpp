@@ -28,6 +28,10 @@ Property thread_count(std::string_view option, const std::string& text) {
   return positive_count(option, text);
 }
 
+Property requests_in_flight(std::string_view option, const std::string& text) {
+  return parse_integer(option, text, 1, 1024);
+}
+
 Property count_from_zero(std::string_view option, const std::string& text) {
   return parse_integer(option, text, 0, 1'000'000);
 }
@@ -76,10 +80,16 @@ Property named_values(std::string_view option, const std::string& text) {
   return pairs_text(pairs_in(option, text));
 }
 
+Property input_values(std::string_view option, const std::string& text) {
+  return named_values(option, text.empty() || text.find('=') != std::string::npos
+                                  ? text
+                                  : fmt::format("{}={}", kFirstInput, text));
+}
+
 std::string one_path(const std::string& text, const PathChange& change) { return change(text); }
 
 std::string input_paths(const std::string& text, const PathChange& change) {
-  Strings values = pairs_in("input", text);
+  Strings values = pairs_in("input", property_text(input_values("input", text)));
   for (auto& [name, value] : values) {
     const bool is_number = value == "true" || value == "false" ||
                            value.find_first_not_of("0123456789+-.eE") == std::string::npos;
@@ -173,11 +183,11 @@ const std::vector<CaseOption>& case_options() {
        .is_pairs = true,
        .with_paths = library_paths},
       {.name = "input",
-       .placeholder = "NAME=VALUE|FILE",
-       .help = "Fill a model's input with a number, or from a file.",
+       .placeholder = "[NAME=]VALUE|FILE|DIR",
+       .help = "Fill a model's input with a number, from a file, or from a folder of samples.",
        .role = workload,
        .fallback = string(),
-       .parse = named_values,
+       .parse = input_values,
        .is_pairs = true,
        .with_paths = input_paths},
       {.name = "dir",
@@ -264,6 +274,13 @@ const std::vector<CaseOption>& case_options() {
        .role = implementation,
        .fallback = int64_t{1},
        .parse = count_from_zero,
+       .sweeps = true},
+      {.name = "concurrency",
+       .placeholder = "N",
+       .help = "Keep so many requests in flight, and judge the throughput too (1).",
+       .role = workload,
+       .fallback = int64_t{1},
+       .parse = requests_in_flight,
        .sweeps = true}};
   return kOptions;
 }

@@ -54,6 +54,9 @@ const Properties& backend_defaults(const std::string& backend);
 // The key of --runtime-option whose value is the paths of libraries, with colons between them.
 inline constexpr const char* kCustomOpsOption = "custom_ops";
 
+// What --input has in place of a name if it was given only a path.
+inline constexpr const char* kFirstInput = "*";
+
 // From "a=1,b=2". A comma begins another pair only where a name and "=" follow it.
 Strings pairs_in(std::string_view option, const std::string& text);
 

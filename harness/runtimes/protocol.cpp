@@ -66,6 +66,9 @@ void Conversation::read_greeting(const Json& reply) {
   greeting_.capabilities.profiling_costs_time =
       capabilities.value("profiling_costs_time", !reply.contains("program"));
   greeting_.capabilities.has_own_time = capabilities.value("own_time", false);
+  greeting_.capabilities.requests = capabilities.value("requests", size_t{1});
+  greeting_.capabilities.concurrency =
+      std::min<size_t>(capabilities.value("concurrency", size_t{1}), 1'000'000);
   for (const Json& layer : capabilities.value("layers", Json::array()))
     greeting_.capabilities.layers.push_back({layer.at(0), layer.at(1)});
   greeting_.process = reply.value("pid", 0);
@@ -93,6 +96,7 @@ std::vector<int64_t> Conversation::take_turn(const Turn& turn) {
   Json order = {{"run", iterations}};
   if (!turn.is_profiled) order["profile"] = false;
   if (turn.by_own_time) order["own_time"] = true;
+  FieldWriter{order}.optional("first_request", turn.first_request);
   const Json reply = ask(order);
   std::vector<int64_t> durations =
       version_ == 1 ? read_stamps(reply) : reply.at("durations_ns").get<std::vector<int64_t>>();

@@ -58,6 +58,11 @@ RemoteWorker::RemoteWorker(WorkerSpec spec, double timeout, Connection connectio
         [this](const std::string& message) { return exchange(message); }, spec_);
   });
   require_own_libraries(spec_, greeting().build.libraries);
+  if (property_number(spec_.request, "concurrency") >
+      static_cast<double>(greeting().capabilities.concurrency))
+    throw WorkerFailure(spec_,
+                        "cannot keep several requests in flight. Build it again with this release "
+                        "of bench::profiler.");
 }
 
 std::vector<int64_t> RemoteWorker::take_turn(const Turn& turn) {
@@ -100,7 +105,7 @@ void RemoteWorker::bind_threads(int first_cpu, bool has_helpers) {
   for (const char* setting : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
     if (spec_.variables.contains(setting)) return;
   }
-  if (spec_.binds_own_threads) return;
+  if (spec_.binds_own_threads || greeting().capabilities.concurrency > 1) return;
   const std::vector<size_t> cpus = usable_cpus(static_cast<size_t>(first_cpu));
   std::vector<pid_t> threads;
   std::error_code gone;

@@ -11,7 +11,8 @@ namespace {
 
 class SampledWorker : public Worker {
  public:
-  SampledWorker(std::unique_ptr<Worker> worker, int64_t period_ns) : worker_(std::move(worker)) {
+  SampledWorker(std::unique_ptr<Worker> worker, int64_t period_ns, double slowest_share)
+      : worker_(std::move(worker)), slowest_share_(slowest_share) {
     if (worker_->process() == 0) return;
     symbols_.emplace(worker_->process());
     try {
@@ -41,12 +42,18 @@ class SampledWorker : public Worker {
     Result result = worker_->finish();
     std::vector<PythonSample> python = worker_->python_samples();
     if (!sampler_ && python.empty()) throw Error(refusal_);
+    std::vector<Iteration>& iterations = result.cases.at(0).rounds.at(0).iterations;
+    std::ranges::stable_sort(iterations, std::greater(), &Iteration::duration);
+    iterations.resize(
+        static_cast<size_t>(std::ceil(slowest_share_ * static_cast<double>(iterations.size()))));
+    std::ranges::stable_sort(iterations, {}, &Iteration::start);
     attribute_samples(std::move(samples_), names, std::move(python), result.cases.at(0));
     return result;
   }
 
  private:
   std::unique_ptr<Worker> worker_;
+  double slowest_share_;
   std::optional<Symbols> symbols_;
   std::optional<PerfSampler> sampler_;
   // Why there is no sampler.
@@ -56,13 +63,14 @@ class SampledWorker : public Worker {
 
 }  // namespace
 
-StartWorker sampled_workers(WorkerSpec spec, double timeout, double iteration_ms) {
+StartWorker sampled_workers(WorkerSpec spec, double timeout, double iteration_ms,
+                            double slowest_share) {
   // At most 10,000 samples a second, and few enough in one turn for the kernel's buffer.
   const int64_t period_ns = std::llround(std::max(1e5, iteration_ms * 1e6 / 4000));
   spec.variables["ONEDNN_JIT_PROFILE"] = "2";
   spec.explains = true;
-  return [start = workers_of(spec, timeout), period_ns](bool afresh) {
-    return std::make_unique<SampledWorker>(start(afresh), period_ns);
+  return [start = workers_of(spec, timeout), period_ns, slowest_share](bool afresh) {
+    return std::make_unique<SampledWorker>(start(afresh), period_ns, slowest_share);
   };
 }
 

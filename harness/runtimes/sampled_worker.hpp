@@ -7,6 +7,8 @@ namespace bench {
 
 // Workers whose rows come back with their functions and events. Sampling disturbs them, so their
 // times are fit for no verdict. `iteration_ms` is roughly how long an iteration takes.
-StartWorker sampled_workers(WorkerSpec spec, double timeout, double iteration_ms);
+// Only that share of the iterations is kept.
+StartWorker sampled_workers(WorkerSpec spec, double timeout, double iteration_ms,
+                            double slowest_share = 1);
 
 }  // namespace bench

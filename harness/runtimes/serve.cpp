@@ -47,7 +47,9 @@ void serve_version_2(Channel& channel, Worker& worker, const Json& extras) {
   Json greeting = greeting_of(worker, 2);
   greeting["pid"] = ::getpid();
   greeting["capabilities"] = {{"profiling_costs_time", worker.capabilities().profiling_costs_time},
-                              {"own_time", worker.capabilities().has_own_time}};
+                              {"own_time", worker.capabilities().has_own_time},
+                              {"requests", worker.capabilities().requests},
+                              {"concurrency", worker.capabilities().concurrency}};
   for (const auto& [name, ns] : worker.capabilities().layers)
     greeting["capabilities"]["layers"].push_back(Json::array({name, ns}));
   greeting.update(extras);
@@ -59,9 +61,9 @@ void serve_version_2(Channel& channel, Worker& worker, const Json& extras) {
       continue;
     }
     if (order->contains("run")) {
-      channel.send(json_line(
-          {{"durations_ns", worker.take_turn({order->at("run"), order->value("profile", true),
-                                              order->value("own_time", false)})}}));
+      Turn turn{order->at("run"), order->value("profile", true), order->value("own_time", false)};
+      FieldReader{*order}.optional("first_request", turn.first_request);
+      channel.send(json_line({{"durations_ns", worker.take_turn(turn)}}));
       continue;
     }
     const Case result = worker.finish().cases.at(0);

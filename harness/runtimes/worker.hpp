@@ -29,6 +29,9 @@ struct Capabilities {
   bool may_work_ahead = false;
   // Whether each iteration is a process of its own.
   bool is_timed_whole = false;
+  // How many different requests it goes round, and how many it keeps in flight when not profiling.
+  size_t requests = 1;
+  size_t concurrency = 1;
 };
 
 // How a worker has spent its turns so far.
@@ -46,6 +49,8 @@ struct Turn {
   bool is_profiled = true;
   // The same in all turns of a round.
   bool by_own_time = false;
+  // For a round's first turn: the number of its first request, which also seeds what is random.
+  std::optional<int64_t> first_request{};
 };
 
 struct PythonFrame {

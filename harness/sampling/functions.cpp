@@ -26,9 +26,18 @@ std::vector<WorkerRound> take_sampled_round(const std::vector<StartWorker>& kind
 }
 
 StartWorker sampled_like(WorkerSpec worker, const CaseInfo& measured, double timeout,
-                         double iteration_ms) {
+                         double iteration_ms, double slowest_share = 1) {
   worker.is_timed_whole = measured.traits.is_timed_whole;
-  return sampled_workers(std::move(worker), timeout, iteration_ms);
+  return sampled_workers(std::move(worker), timeout, iteration_ms, slowest_share);
+}
+
+// The tail if that fails, or else a total that fails by a rare cost. Null for neither.
+Change* failing_by_slow_requests(Diff& found) {
+  for (MetricChange& each : found.metrics) {
+    if (each.metric->quantile > 0 && each.decides && each.change.fails()) return &each.change;
+  }
+  return found.total && found.total->fails() && found.total->needs_long_rounds ? &*found.total
+                                                                               : nullptr;
 }
 
 }  // namespace
@@ -38,21 +47,30 @@ void explain_by_functions(const WorkerSpec& base, const WorkerSpec& head,
   // Of the time that the verdict took. Starting the workers comes on top.
   constexpr double kShare = 0.12;
   Diff& found = outcome.diff;
+  Change* const by_slow_requests = failing_by_slow_requests(found);
   if (outcome.verdict != Verdict::regression || outcome.evidence.method != Method::paired ||
       !found.total ||
-      (!found.total->fails() && failing(found.ops).empty() && failing(found.layers).empty()))
+      (!found.total->fails() && failing(found.ops).empty() && failing(found.layers).empty() &&
+       by_slow_requests == nullptr))
     return;
   options.progress(options.id + ": looking for the functions", 1);
   try {
     const double slower_ms = std::max(found.total->base_ms, found.total->head_ms);
+    const double share = by_slow_requests != nullptr ? 0.01 : 1;
     const std::vector<WorkerRound> rounds = take_sampled_round(
-        {sampled_like(base, outcome.evidence.base.info, options.timeout(), slower_ms),
-         sampled_like(head, outcome.evidence.head.info, options.timeout(), slower_ms)},
-        kShare * 1e3 * outcome.evidence.seconds / (found.total->base_ms + found.total->head_ms),
+        {sampled_like(base, outcome.evidence.base.info, options.timeout(), slower_ms, share),
+         sampled_like(head, outcome.evidence.head.info, options.timeout(), slower_ms, share)},
+        by_slow_requests != nullptr ? static_cast<double>(outcome.evidence.longest_round)
+                                    : kShare * 1e3 * outcome.evidence.seconds /
+                                          (found.total->base_ms + found.total->head_ms),
         this_host(options).pairing.starts_together);
     std::array<Samples, 2> sides;
     for (const size_t side : {0U, 1U}) sides.at(side).add(rounds[side].result.cases.at(0));
-    note_functions(sides[0], sides[1], found);
+    if (by_slow_requests != nullptr) {
+      note_slow_requests(sides[0], sides[1], *by_slow_requests);
+    } else {
+      note_functions(sides[0], sides[1], found);
+    }
   } catch (const std::exception& error) {
     outcome.warnings.push_back(fmt::format("the slower functions are not named: {}", error.what()));
   }

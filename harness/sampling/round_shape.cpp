@@ -46,12 +46,20 @@ RoundShape shape_of_round(const RoundStart& start, const RoundOptions& options) 
   if (start.runs_twice) shape.unprofiled = shape.profiled;
   // A worker on its own pauses only so that the user can be answered.
   if (is_alone) shape.per_turn = fitting(0.5, 1, 10'000);
-  if (is_alone || !options.is_long || start.is_timed_whole) return shape;
-
-  shape.usual = shape.profiled + shape.unprofiled;
-  shape.per_later_turn = start.needs_stretches ? fitting(0.5, 4, 48) : shape.per_turn;
   size_t& timed = start.runs_twice ? shape.unprofiled : shape.profiled;
-  timed = std::max(timed, long_round_iterations(fitting));
+  if (!is_alone && options.is_long && !start.is_timed_whole) {
+    shape.usual = shape.profiled + shape.unprofiled;
+    shape.per_later_turn = start.needs_stretches ? fitting(0.5, 4, 48) : shape.per_turn;
+    timed = std::max({timed, long_round_iterations(fitting), options.fewest_iterations,
+                      fitting(20, 0, static_cast<double>(start.requests))});
+  }
+  if (start.concurrency > 1) {
+    // At the two ends of a turn, fewer are in flight.
+    shape.usual = shape.profiled;
+    shape.per_later_turn = start.concurrency * fitting(0.1, 4, 16);
+    timed = std::max<size_t>((timed + shape.per_later_turn - 1) / shape.per_later_turn, 2) *
+            shape.per_later_turn;
+  }
   return shape;
 }
 

@@ -13,6 +13,9 @@ struct RoundStart {
   bool is_timed_whole = false;
   // Whether work that goes on between iterations would get ahead in the other side's turns.
   bool needs_stretches = false;
+  // See Capabilities.
+  size_t requests = 1;
+  size_t concurrency = 1;
 };
 
 // In iterations, the first among them. The profiled ones come first.
@@ -20,7 +23,7 @@ struct RoundShape {
   size_t profiled = 1;
   size_t unprofiled = 0;
   size_t per_turn = 1;
-  // How many a round has that is not long, and the length of the turns after those.
+  // After so many, the turns have another length.
   size_t usual = SIZE_MAX;
   size_t per_later_turn = 1;
 };

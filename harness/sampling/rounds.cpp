@@ -50,7 +50,9 @@ class RoundRun {
                         .runs_twice = has_unprofiled,
                         .is_timed_whole = any_can(&Capabilities::is_timed_whole),
                         .needs_stretches = pairing_.turns == Turns::wall_clock &&
-                                           any_can(&Capabilities::may_work_ahead)},
+                                           any_can(&Capabilities::may_work_ahead),
+                        .requests = workers_.back()->capabilities().requests,
+                        .concurrency = workers_.back()->capabilities().concurrency},
                        options_);
     if (!habits_allow_pairing()) return std::nullopt;
     const size_t all = shape.profiled + shape.unprofiled;
@@ -115,9 +117,10 @@ class RoundRun {
       Worker& worker = *workers_[at];
       for (const int64_t duration :
            worker.take_turn({iterations, is_profiled || !worker.capabilities().profiling_costs_time,
-                             pairing_.turns != Turns::wall_clock}))
+                             pairing_.turns != Turns::wall_clock, first_request_}))
         last[at] = duration;
     });
+    first_request_.reset();
     return last;
   }
 
@@ -150,6 +153,8 @@ class RoundRun {
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<size_t> order_;
   ShortTurns short_turns_{{}, {}};
+  // Until the first turn has been taken.
+  std::optional<int64_t> first_request_ = options_.first_request;
 };
 
 }  // namespace

@@ -34,6 +34,10 @@ struct RoundOptions {
   size_t iterations = 0;
   // Whether a pair goes on for some seconds, to meet costs that are rare or that build up.
   bool is_long = false;
+  // Of a long round.
+  size_t fewest_iterations = 0;
+  // See Turn.
+  std::optional<int64_t> first_request{};
   // Without it, workers start one by one and take turns by the wall clock.
   Pairing* pairing = nullptr;
   // See StartWorker.

@@ -57,7 +57,8 @@ Sampler::Sampler(std::vector<StartWorker> workers, Host host)
       start_(host_.clock()),
       random_(host_.seed),
 
-      sides_(workers_.size()) {}
+      sides_(workers_.size()),
+      next_request_(workers_.size() == 1 ? 0 : host_.seed % 1'000'000) {}
 
 void Sampler::add_round(bool is_long) {
   // A best time needs only one quiet core, so rounds try each. A pair shares one, since cores have
@@ -68,6 +69,8 @@ void Sampler::add_round(bool is_long) {
       take_round(workers_,
                  {.first_cpu = cpu,
                   .is_long = is_long,
+                  .fewest_iterations = fewest_requests_,
+                  .first_request = next_request_,
                   .pairing = &host_.pairing,
                   .afresh = std::exchange(starts_afresh_, false)},
                  random_);
@@ -86,6 +89,7 @@ void Sampler::add_round(bool is_long) {
     if (method_ != Method::paired) host_.time_controls(sides_[at][0]);
   }
   head_build_ = rounds.back().build;
+  if (method_ == Method::paired) next_request_ += std::ssize(head().total.back().values);
   has_long_round_ = has_long_round_ || is_long || method_ != Method::paired ||
                     rounds[0].capabilities.is_timed_whole;
 }
@@ -160,6 +164,9 @@ std::vector<Outcome> Sampler::sample_until_decided(const JudgeOptions& options,
   const Samples& base_device = sides_[0][1];
   const Samples& device = sides_.back()[1];
   JudgeOptions own = options;
+  fewest_requests_ = options.requests;
+  if (options.requests > 0 && (method_ != Method::paired || head().info.traits.is_timed_whole))
+    own.known.gaps.push_back({Reason::Kind::requests_unpaired});
   if (stored != nullptr && device.round_count() > 0)
     own.known.gaps.push_back({Reason::Kind::no_device_baseline});
   std::vector<Outcome> outcomes = {

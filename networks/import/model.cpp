@@ -56,7 +56,7 @@ InputValues parse_input_values(const std::map<std::string, std::string>& pairs) 
   for (const auto& [name, text] : pairs) {
     const bool is_switch = text == "true" || text == "false";
     values[name] = static_cast<float>(
-        parse_number("input (a file needs --backend onnxruntime): the value of " + name,
+        parse_number("input (a file or a folder needs --backend onnxruntime): the value of " + name,
                      is_switch ? std::to_string(static_cast<int>(text == "true")) : text,
                      -kExactIntegers, kExactIntegers));
   }

@@ -33,6 +33,7 @@ class Llama {
     Graph graph = net_.finish(
         {net_.apply("logits", FullyConnected{}, {net_.rms_norm("norm", x, kNormEpsilon), table})});
     graph.tokens = batch_ * tokens_;
+    graph.makes_first_token = cached_ == 0;
     return graph;
   }
 

@@ -93,6 +93,35 @@ Series side_series(const char* name, const Samples& side) {
   return time_series(name, times);
 }
 
+// The slow end is spread out: 50%, 90% and 99% lie about equally far apart.
+std::string distribution_chart(const Outcome& each) {
+  constexpr int kSteps = 40;
+  const std::array sides = {iteration_times(each.evidence.base),
+                            iteration_times(each.evidence.head)};
+  const auto count = static_cast<double>(std::min(sides[0].size(), sides[1].size()));
+  if (count < 20) return {};
+  const Scale rarity{1, count, true};
+  const Scale time{0, 1.05 * to_ms(std::max(quantile(sides[0], 1), quantile(sides[1], 1)))};
+  Chart chart(190);
+  chart.titles("share of the iterations that are faster", "ms");
+  chart.vertical_axis(time);
+  chart.horizontal_axis(
+      rarity, [](double one_in) { return fmt::format("{:.4g}%", 100 * (1 - (1 / one_in))); });
+  const std::vector<std::pair<std::string, std::string>> names = {{"base", "series0 dash0"},
+                                                                  {"head", "series1 dash1"}};
+  for (const size_t side : {0U, 1U}) {
+    const auto height = [&](double x) {
+      return chart.y(time, to_ms(quantile(sides[side], 1 - std::pow(count, -x))));
+    };
+    for (int step = 0; step < kSteps; ++step) {
+      const double from = step / double{kSteps};
+      const double to = (step + 1) / double{kSteps};
+      chart.line(from, height(from), to, height(to), names[side].second);
+    }
+  }
+  return chart.svg("The distribution of both sides' times.") + legend(names);
+}
+
 std::string roofline(const CaseInfo& info, const std::vector<LayerStats>& layers) {
   const double peak = property_number(info.environment.facts, "peak_mflop_per_s") / 1e3;
   const double bandwidth = property_number(info.environment.facts, "memory_mb_per_s") / 1e3;
@@ -142,7 +171,10 @@ std::string time_charts(const Outcome& each) {
               figure("Time per iteration", "Each round's median.",
                      line_chart({side_series("base", each.evidence.base),
                                  side_series("head", each.evidence.head)},
-                                "round", "ms")));
+                                "round", "ms")) +
+              figure("Distribution of the times",
+                     "From the fastest iteration to the slowest, with the slow end spread out.",
+                     distribution_chart(each)));
 }
 
 std::string time_charts(const Case& result) {

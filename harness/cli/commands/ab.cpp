@@ -95,10 +95,11 @@ Comparison compare_commands(const Invocation& call, const Configurations& sides)
   if (!args.has("base-cmd") || !args.has("head-cmd")) fail("give both --base-cmd and --head-cmd.");
   std::vector<std::string> others = case_flag_names();
   std::erase(others, "threads");
+  std::erase(others, "concurrency");
   others.insert(others.end(), {"base", "head", "base-exe", "head-exe", "waivers"});
   args.forbid(others, "--base-cmd");
   const std::vector<CaseSpec> specs = expand_sweeps(case_texts(args));
-  if (specs.size() != 1) fail("--base-cmd takes one number of --threads.");
+  if (specs.size() != 1) fail("--base-cmd takes one number of --threads, and one --concurrency.");
   require_cores(specs[0]);
   const JudgeOptions options = judge_options_from(call, args.text("name", "commands"));
   const TraceOptions trace_options = trace_options_from(args);
@@ -110,7 +111,7 @@ Comparison compare_commands(const Invocation& call, const Configurations& sides)
     note_reproduction(each,
                       "ab" +
                           args.repeat({"base-cmd", "head-cmd", "base-env", "head-env", "base-dir",
-                                       "head-dir", "threads"}) +
+                                       "head-dir", "threads", "concurrency"}) +
                           args.repeat(names_of(trace_group().options)),
                       options);
   return comparison;

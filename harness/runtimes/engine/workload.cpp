@@ -31,6 +31,8 @@ Workload::Workload(const CaseSpec& spec, int64_t start_ns, Prepared prepared)
     if (spec.has("model") && value.role == ValueRole::input)
       info_.inputs.push_back({value.name, value.type.shape, {0}});
   }
+  if (const std::optional<bool> is_first = executor_.plan().graph.makes_first_token)
+    info_.traits.total_is = *is_first ? kFirstTokenMetric : kPerTokenMetric;
   // A model may have a batch of its own.
   if (const std::optional<int64_t> batch = executor_.plan().graph.batch)
     info_.config["batch"] = *batch;

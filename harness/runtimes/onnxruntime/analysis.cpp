@@ -8,6 +8,7 @@
 #include <deque>
 #include <fstream>
 #include <ranges>
+#include <span>
 
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
@@ -31,10 +32,12 @@ void fields(MaybeConst<Origin> auto& origin, auto& visit) {
   visit.optional("members", origin.members);
   visit.optional("operations", origin.operations);
   visit.optional("is_conversion", origin.is_conversion);
+  visit.optional("denormal_weights", origin.denormal_weights);
 }
 
 void fields(MaybeConst<ModelAnalysis> auto& analysis, auto& visit) {
   visit.required("inputs", analysis.inputs);
+  visit.optional("more_inputs", analysis.more_inputs);
   visit.required("origins", analysis.origins);
   visit.required("files", analysis.files);
   visit.required("digest", analysis.digest);
@@ -164,7 +167,10 @@ ModelAnalysis make_analysis(const CaseSpec& spec) {
     settings.optimised_model.clear();
     session.emplace(library, settings);
   }
-  analysis.inputs = find_inputs(*session, model, spec);
+  const std::vector<CaseSpec> samples = sample_cases(spec, session->inputs());
+  analysis.inputs = find_inputs(*session, model, samples[0]);
+  for (const CaseSpec& sample : std::span(samples).subspan(1))
+    analysis.more_inputs.push_back(guess_inputs(session->inputs(), model, sample)[0]);
   require_batch(spec, analysis.inputs);
   if (const std::string assumed = assumptions_text(session->inputs(), analysis.inputs);
       !assumed.empty())

@@ -11,6 +11,8 @@ namespace bench::ort {
 // What must be found out once about a model on a runtime, at more cost than each round should bear.
 struct ModelAnalysis {
   std::vector<InputPlan> inputs{};
+  // For the further samples of a folder.
+  std::vector<std::vector<InputPlan>> more_inputs{};
   // By the name that a node has in the profile.
   std::map<std::string, Origin> origins{};
   // The model's, then its weights'.

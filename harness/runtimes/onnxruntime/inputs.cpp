@@ -5,6 +5,7 @@
 #include <random>
 
 #include "baselines/store/digest.hpp"
+#include "baselines/store/store.hpp"
 #include "harness/runtimes/onnxruntime/tensor_file.hpp"
 #include "harness/traces/dialect.hpp"
 #include "networks/import/model.hpp"
@@ -289,6 +290,35 @@ void fill_input(const TensorInfo& input, const InputPlan& plan, void* elements) 
 }
 
 }  // namespace
+
+std::vector<CaseSpec> sample_cases(const CaseSpec& spec, const std::vector<TensorInfo>& inputs) {
+  CaseSpec plain = spec;
+  plain.unset("input");
+  std::vector<CaseSpec> cases = {plain};
+  bool has_folder = false;
+  for (const auto& [key, value] : spec.pairs("input")) {
+    const std::string name = key == kFirstInput && !inputs.empty() ? inputs[0].name : key;
+    std::vector<Path> files(cases.size(), value);
+    if (is_directory(Path(value))) {
+      files = entries_of(value);
+      std::erase_if(files, [](const Path& file) {
+        return file.filename().string().starts_with('.') ||
+               (file.extension() != ".npy" && file.extension() != ".pb");
+      });
+      if (files.empty())
+        fail("the folder '{}' holds no samples. Save each as a .npy or a .pb file.", value);
+      if (std::exchange(has_folder, true) && files.size() != cases.size())
+        fail(
+            "the folder '{}' holds {} samples, and another input's holds {}. Give each input one "
+            "for each request.",
+            value, files.size(), cases.size());
+      cases.resize(files.size(), CaseSpec(cases[0]));
+    }
+    for (size_t at = 0; at < cases.size(); ++at)
+      cases[at].set("input", name + "=" + files[at].string());
+  }
+  return cases;
+}
 
 std::vector<std::vector<InputPlan>> guess_inputs(const std::vector<TensorInfo>& inputs,
                                                  const Outline& outline, const CaseSpec& spec) {

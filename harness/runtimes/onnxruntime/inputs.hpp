@@ -30,6 +30,10 @@ struct InputPlan {
   bool operator==(const InputPlan&) const = default;
 };
 
+// The case once for each sample in the folders of its --input, in the order of their names. Without
+// a folder it is the case itself.
+std::vector<CaseSpec> sample_cases(const CaseSpec& spec, const std::vector<TensorInfo>& inputs);
+
 // The plans to try for the inputs, the likeliest first. They follow the case's --shape, --input,
 // --batch and --sequence, and guess the rest from names, types and the graph. Throws if an input
 // cannot be guessed.

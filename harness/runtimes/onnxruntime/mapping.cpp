@@ -46,6 +46,7 @@ class Tracer {
   Tracer(const Outline& model, const Outline& optimised)
       : model_(model),
         optimised_(optimised),
+        denormals_(model.denormals),
         owner_(model.nodes.size(), kNoNode),
         claims_(optimised.nodes.size()) {
     for (const auto& entry : model.constants) constants_.insert(entry.first);
@@ -146,6 +147,8 @@ class Tracer {
     for (const size_t original : claims) {
       origin.members.push_back(name_of_node(model_.nodes[original]));
       origin.operations.push_back(model_.nodes[original].op);
+      for (const std::string& input : model_.nodes[original].inputs)
+        origin.denormal_weights += denormals_.contains(input) ? denormals_.at(input) : 0;
     }
     return origin;
   }
@@ -172,6 +175,7 @@ class Tracer {
 
   Links model_;
   Links optimised_;
+  const std::map<std::string, int64_t>& denormals_;
   std::set<std::string> constants_;
   // By the model's node, and by the optimised one.
   std::vector<size_t> owner_;

@@ -14,6 +14,7 @@ struct Origin {
   bool is_conversion = false;
   // The members' operators.
   std::vector<std::string> operations{};
+  int64_t denormal_weights = 0;
 };
 
 // One for each of the optimised nodes. Releases fuse and rename differently, and their rows can

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "base/error.hpp"
 #include "baselines/model/metrics.hpp"
 #include "baselines/model/outputs.hpp"
 #include "baselines/model/statistics.hpp"
+#include "baselines/store/digest.hpp"
 #include "harness/runtimes/onnxruntime/analysis.hpp"
 #include "harness/system/clock.hpp"
+#include "harness/system/in_flight.hpp"
 #include "harness/system/machine.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/wait_log.hpp"
@@ -44,6 +47,7 @@ Case as_model_rows(const Case& profile, const std::map<std::string, Origin>& ori
       const Origin& origin = found->second;
       row.name = origin.name;
       row.operations = origin.operations;
+      row.denormals.weights = origin.denormal_weights;
       if (origin.members != std::vector{origin.name}) row.members = origin.members;
       row.kind = origin.is_conversion ? RowKind::reorder : RowKind::compute;
     }
@@ -102,24 +106,49 @@ class OrtWorker : public Worker {
     metrics_[kSetupMetric] = now_ns() - start;
     inputs_digest_ = fill_inputs(*session_, analysis_.inputs);
     for (int64_t done = 0; done < warmup_; ++done) warmup_ns_ += timed_run();
+    if (analysis_.more_inputs.empty() && concurrency_ == 1) return;
+    // The outputs stay those of the first sample.
+    if (warmup_ == 0) {
+      timed_run();
+      warmup_ = 1;
+    }
+    session_->keep_as_request();
+    for (const std::vector<InputPlan>& plans : analysis_.more_inputs) {
+      inputs_digest_ = digest_of_text(inputs_digest_ + fill_inputs(*session_, plans)).substr(0, 12);
+      session_->keep_as_request();
+    }
+    next_request_ = 0;
   }
 
   Capabilities capabilities() const override {
-    return {.profiling_costs_time = true, .has_own_time = spec_.threads() == 1 && clock_.works()};
+    return {.profiling_costs_time = true,
+            .has_own_time = spec_.threads() == 1 && concurrency_ == 1 && clock_.works(),
+            .requests = 1 + analysis_.more_inputs.size(),
+            .concurrency = concurrency_};
   }
 
   std::vector<int64_t> take_turn(const Turn& turn) override {
     if (!turn.is_profiled && profile_.empty()) {
       profile_ = session_->end_profiling();
       // Writing the profile has emptied the caches.
+      const std::optional<size_t> next = next_request_;
       timed_run();
+      next_request_ = next;
     }
     std::vector<int64_t> durations(turn.iterations);
     const int64_t cpu_start = process_cpu_ns();
     const bool notes_waits = turn.is_profiled && turn.by_own_time;
     if (notes_waits && !waits_) waits_ = std::make_unique<WaitLog>();
     if (notes_waits) waits_->resume();
-    for (int64_t& duration : durations) {
+    if (next_request_ && turn.first_request) next_request_ = *turn.first_request;
+    const bool is_concurrent = !turn.is_profiled && concurrency_ > 1;
+    if (is_concurrent) {
+      const size_t first = next_request_.value_or(0);
+      intervals_.push_back(static_cast<double>(serve_in_flight(
+          concurrency_, durations, [&](size_t at) { session_->serve(first + at); })));
+      next_request_ = first + durations.size();
+    }
+    for (int64_t& duration : is_concurrent ? std::span<int64_t>() : durations) {
       duration = timed_run(turn.by_own_time ? &clock_ : nullptr);
       if (turn.is_profiled) profiled_ends_.push_back(now_ns());
     }
@@ -134,6 +163,7 @@ class OrtWorker : public Worker {
   Result finish() override {
     metrics_[kPeakMemoryMetric] = resident_bytes("VmHWM");
     if (!cpu_times_.empty()) metrics_[kCpuTimeMetric] = std::llround(median(cpu_times_));
+    if (!intervals_.empty()) metrics_[kThroughputMetric] = std::llround(median(intervals_));
     if (profile_.empty()) profile_ = session_->end_profiling();
     Case profile = read_profile(profile_, static_cast<size_t>(warmup_));
     std::vector<Iteration>& iterations = profile.rounds.at(0).iterations;
@@ -165,7 +195,11 @@ class OrtWorker : public Worker {
  private:
   int64_t timed_run(OwnClock* clock = nullptr) {
     const int64_t start = restarted_ns(clock);
-    session_->run();
+    if (next_request_) {
+      session_->serve((*next_request_)++);
+    } else {
+      session_->run();
+    }
     const int64_t duration = std::max<int64_t>(now_ns(clock) - start, 1);
     metrics_.emplace(kFirstIterationMetric, duration);
     return duration;
@@ -215,6 +249,10 @@ class OrtWorker : public Worker {
   // By our clock, which the profiler's spans are moved to.
   std::vector<int64_t> profiled_ends_;
 
+  size_t concurrency_ = static_cast<size_t>(spec_.number("concurrency"));
+  // None if it runs one set of inputs, one at a time.
+  std::optional<size_t> next_request_;
+  std::vector<double> intervals_;
   OwnClock clock_;
   // Null unless the profiled turns are by own time.
   std::unique_ptr<WaitLog> waits_;

@@ -1,5 +1,8 @@
 #include "harness/runtimes/onnxruntime/outline.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <cstring>
 #include <optional>
 
 #include "base/error.hpp"
@@ -18,8 +21,25 @@ std::optional<std::string_view> member(std::string_view message, uint64_t number
   return std::nullopt;
 }
 
+int64_t denormals_in(const std::vector<Field>& tensor) {
+  const bool is_float = std::ranges::any_of(
+      tensor, [](const Field& field) { return field.number == 2 && field.value == 1; });
+  int64_t count = 0;
+  for (const Field& field : tensor) {
+    if (!is_float || (field.number != 4 && field.number != 9)) continue;
+    for (size_t at = 0; at + sizeof(float) <= field.bytes.size(); at += sizeof(float)) {
+      float value = 0;
+      std::memcpy(&value, &field.bytes[at], sizeof value);
+      count += std::fpclassify(value) == FP_SUBNORMAL ? 1 : 0;
+    }
+  }
+  return count;
+}
+
 void read_constant(std::string_view tensor, Outline& outline) {
   const std::vector<Field> fields = fields_of(tensor);
+  if (const int64_t count = denormals_in(fields); count > 0)
+    outline.denormals[std::string(member(tensor, 8).value_or(""))] = count;
   for (const Field& field : fields) {
     // FLOAT16 and BFLOAT16.
     if (field.number == 2 && (field.value == 10 || field.value == 16))

@@ -24,6 +24,8 @@ struct Outline {
   std::vector<OutlineNode> nodes{};
   // The shapes of initializers, by name.
   std::map<std::string, Shape> constants{};
+  // Of those that have any, and are floats inside the model's file: how many are denormal.
+  std::map<std::string, int64_t> denormals{};
   // The inputs of which even the rank is unknown.
   std::set<std::string> shapeless_inputs{};
   bool has_half_weights = false;

@@ -72,7 +72,7 @@ Runtime runtime() {
           .backend = kBackend,
           .claims = [](const CaseSpec& spec) { return spec.text("backend") == kBackend; },
           .options = {"model", "shape", "backend", "runtime", "runtime-option", "input", "batch",
-                      "sequence"},
+                      "sequence", "concurrency"},
           .refusal = ", which runs the file as it is",
           // Its cases have no usual length, so any that is given counts.
           .defaults = {{"sequence", int64_t{0}}},

@@ -204,6 +204,21 @@ void Session::run() {
   for (size_t at = 0; at < results.size(); ++at) results[at].reset(output_values_[at]);
 }
 
+void Session::keep_as_request() {
+  requests_.push_back(input_values_);
+  for (size_t at = 0; at < inputs_.size(); ++at)
+    kept_.emplace_back(owned_[at].release(), owned_[at].get_deleter());
+}
+
+void Session::serve(size_t request) const {
+  std::vector<OrtValue*> results(outputs_.size());
+  library_.check(library_.api().Run(session_.get(), nullptr, input_names_.data(),
+                                    requests_[request % requests_.size()].data(), inputs_.size(),
+                                    output_names_.data(), outputs_.size(), results.data()));
+  for (size_t at = 0; at < results.size(); ++at)
+    owned_[inputs_.size() + at].get_deleter()(results[at]);
+}
+
 void Session::for_each_output(
     const std::function<void(const TensorInfo& info, const void* elements)>& visit) const {
   const Api& api = library_.api();

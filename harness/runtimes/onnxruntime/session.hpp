@@ -70,6 +70,12 @@ class Session {
   // Frees the last run's outputs, as a caller's loop would, and runs.
   void run();
 
+  // Adds the inputs as they are now to the requests.
+  void keep_as_request();
+
+  // Runs one of those, counting round and round, and frees its outputs. Any thread may call it.
+  void serve(size_t request) const;
+
   // Of the last run, for the outputs that are tensors of numbers.
   void for_each_output(
       const std::function<void(const TensorInfo& info, const void* elements)>& visit) const;
@@ -91,6 +97,8 @@ class Session {
   std::vector<const char*> output_names_;
   std::vector<const OrtValue*> input_values_;
   std::vector<OrtValue*> output_values_;
+  std::vector<Owned<OrtValue>> kept_;
+  std::vector<std::vector<const OrtValue*>> requests_;
 };
 
 }  // namespace bench::ort

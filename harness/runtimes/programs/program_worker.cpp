@@ -223,6 +223,10 @@ class ProgramStarter {
     const auto run = std::make_shared<CommandRun>(spec_, timeout_);
     std::optional<CommandRun::Caller> caller = run->await_caller();
     if (!caller) {
+      if (spec_.request.contains("concurrency"))
+        throw WorkerFailure(spec_,
+                            "serves no turns, which --concurrency needs. Let it call "
+                            "bench_worker.serve or bench::profiler::serve.");
       if (std::optional<Result> trace = run->read_trace())
         return std::make_unique<TracedWorker>(spec_, std::move(*trace));
       first_run_ = run->cost();
@@ -273,6 +277,7 @@ void describe_command(const WorkerSpec& spec, const Strings& variables, CaseInfo
   info.id = info.traits.is_device ? device_id(named.id()) : named.id();
   info.traits.is_opaque = true;
   info.config["cmd"] = named.text("cmd");
+  if (named.has("concurrency")) info.config["concurrency"] = named.number("concurrency");
   info.environment.facts.merge(machine_environment().facts);
   info.environment.settings.merge(program_settings(variables));
   for (auto& [name, value] : info.environment.settings) {

@@ -77,9 +77,11 @@ Case case_of_spans(const Json& report) {
   for (const Json& row : report.at("rows")) {
     rows.push_back({.name = row.at("name"),
                     .op = row.at("op"),
+                    .operations = row.value("operations", std::vector<std::string>()),
                     .serves = row.value("serves", ""),
                     .inputs = tensors_from(row.value("inputs", Json::array())),
-                    .outputs = tensors_from(row.value("outputs", Json::array()))});
+                    .outputs = tensors_from(row.value("outputs", Json::array())),
+                    .denormals = {row.value("denormal_weights", int64_t{0})}});
     if (!rows.back().serves.empty()) rows.back().phase = Phase::backward;
   }
   for (const Json& each : report.at("iterations"))
@@ -132,6 +134,7 @@ ProgramReport read_program_report(const Json& report) {
   info.config = properties_from(report.value("config", Json::object()));
   FieldReader reader{report};
   reader.optional("warnings", info.warnings);
+  reader.optional("tokens", info.tokens);
   reader.optional("warmup_iterations", info.warmup_iterations);
   reader.optional("warmup_ns", info.warmup_ns);
   reader.optional("libraries", info.environment.libraries);

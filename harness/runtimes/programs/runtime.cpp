@@ -36,7 +36,7 @@ Runtime program_runtime() {
   return {.title = "your own program",
           .flag = "--cmd",
           .claims = [](const CaseSpec& spec) { return spec.has("cmd"); },
-          .options = {"cmd", "dir", "build"},
+          .options = {"cmd", "dir", "build", "concurrency"},
           .refusal = "; your program decides that",
           .check = check_program,
           .configure = configure_program,

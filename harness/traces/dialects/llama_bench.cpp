@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <cmath>
 
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
+#include "baselines/model/metrics.hpp"
 #include "harness/traces/dialect.hpp"
 #include "harness/traces/dialects/samples.hpp"
 #include "harness/traces/dialects/summaries.hpp"
@@ -49,6 +51,12 @@ Case read_llama_bench(const Json& records) {
     Row row{.name = test_name(record), .op = test_name(record)};
     for (const std::string& key : varied)
       row.name += fmt::format(" {}={}", key, property_text(properties_from(record), key));
+    // The first plain test of each kind speaks for the file.
+    const int64_t made = record.value("n_gen", 0);
+    if ((record.value("n_prompt", 0) > 0) != (made > 0) && record.value("avg_ns", 0.0) > 0)
+      table.info().metrics.emplace(made > 0 ? kPerTokenMetric : kFirstTokenMetric,
+                                   std::llround(std::min(record.value("avg_ns", 0.0), 1e18) /
+                                                static_cast<double>(std::max<int64_t>(made, 1))));
     const Json samples = record.value("samples_ns", Json::array());
     for (const Json& time : samples.empty() ? Json::array({record.at("avg_ns")}) : samples) {
       if (!table.add(row, time)) table.note_failure(row.name, "it has no time");

@@ -1,0 +1,54 @@
+#include "baselines/judge/growth.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "baselines/model/statistics.hpp"
+
+namespace bench {
+namespace {
+
+// The medians of a round's first and last quarters.
+std::pair<double, double> ends_of(const std::vector<double>& times) {
+  const auto quarter = std::ssize(times) / 4;
+  return {std::max(median({times.begin(), times.begin() + quarter}), kLeastTime),
+          median({times.end() - quarter, times.end()})};
+}
+
+// How much more the peak was in one round than in another, as a fraction.
+double memory_growth(const Samples& side, size_t shortest, size_t longest) {
+  const auto peaks = side.metrics.find(kPeakMemoryMetric);
+  if (peaks == side.metrics.end() || peaks->second.size() != side.round_count()) return 0;
+  return (peaks->second[longest] / peaks->second[shortest]) - 1;
+}
+
+}  // namespace
+
+std::vector<Cause> growth_causes(const Samples& base, const Samples& head, const Change& total) {
+  constexpr size_t kFewestCalls = 60;
+  constexpr double kLeastGrowth = 0.1;
+  const auto [least, most] = std::ranges::minmax_element(
+      head.total, {}, [](const RoundTimes& round) { return round.values.size(); });
+  const auto shortest = static_cast<size_t>(least - head.total.begin());
+  const auto longest = static_cast<size_t>(most - head.total.begin());
+  std::vector<Cause> causes;
+  if (most->values.size() < kFewestCalls || base.round_count() != head.round_count()) return causes;
+  const std::string calls = std::to_string(most->values.size());
+  const auto [base_early, base_late] = ends_of(base.total[longest].values);
+  const auto [early, late] = ends_of(most->values);
+  if (total.ratio > 1 + total.limit &&
+      late / early > (1 + kLeastGrowth) * std::max(base_late / base_early, 1.0))
+    causes.push_back({Cause::Kind::time_grows, calls, fmt::format("{:.3f}", to_ms(early)),
+                      fmt::format("{:.3f}", to_ms(late))});
+  if (memory_growth(head, shortest, longest) >
+      kLeastGrowth + std::max(memory_growth(base, shortest, longest), 0.0)) {
+    const std::vector<double>& peaks = head.metrics.at(kPeakMemoryMetric);
+    causes.push_back({Cause::Kind::memory_grows, calls,
+                      fmt::format("{:.0f}", peaks[shortest] / 1e6),
+                      fmt::format("{:.0f}", peaks[longest] / 1e6)});
+  }
+  return causes;
+}
+
+}  // namespace bench
