@@ -61,5 +61,7 @@ def save_outputs(result: object, prefix: str) -> list[dict[str, str]]:
     return outputs
 
 
-def has_half_precision(result: object) -> bool:
-    return any(str(getattr(value, "dtype", "")).endswith("float16") for value in leaves(result))
+def half_precision(result: object) -> str | None:
+    """Returns the 16-bit type among its tensors, as --dtype would name it."""
+    kinds = {str(getattr(value, "dtype", "")).split(".")[-1] for value in leaves(result)}
+    return next((short for kind, short in (("bfloat16", "bf16"), ("float16", "f16")) if kind in kinds), None)

@@ -9,9 +9,9 @@ import socket
 import sys
 import traceback
 import warnings
-from time import perf_counter
 from typing import Any, NoReturn
 
+from ._client import Client
 from ._provenance import Provenance
 from ._round import Round
 from ._workload import Prepare, prepared
@@ -27,11 +27,11 @@ class _Driver:
         connection = socket.socket(socket.AF_UNIX)
         connection.settimeout(None)
         connection.connect("\0" + name)
-        self._stream = connection.makefile("rw", encoding="utf-8")
+        self._stream = connection.makefile("rw", encoding="utf-8", errors="replace")
 
     def exchange(self, message: dict[str, Any]) -> dict[str, Any]:
         """Returns the next order, which is empty once bench has closed the socket."""
-        print(json.dumps(message), file=self._stream, flush=True)
+        print(json.dumps(message, ensure_ascii=False), file=self._stream, flush=True)
         order: dict[str, Any] = json.loads(self._stream.readline() or "{}")
         return order
 
@@ -100,11 +100,9 @@ def serve(prepare: Prepare) -> None:
     """
     name = os.environ.pop("BENCH_WORKER_SOCKET", None)
     if name is None:
-        step = prepared(prepare).step
-        start = perf_counter()
-        step()
+        duration = Client(prepared(prepare)).request().duration
         command = shlex.quote(shlex.join([sys.executable, *sys.argv]))
-        print(f"One step took {1e3 * (perf_counter() - start):.3f} ms. To measure and gate this program, run:\n"
+        print(f"One step took {duration / 1e6:.3f} ms. To measure and gate this program, run:\n"
               f"  bench run --name NAME --cmd {command}")
     elif _can_fork():
         _serve_forks(name, prepare)

@@ -14,6 +14,9 @@ class Recorder:
 
     def __init__(self) -> None:
         self.is_on = False
+        self.learns_shapes = True
+        # What ends the names of a stream's rows: before its first token, or after.
+        self.phase = ""
         self.spans: list[tuple[str, int, int, int]] = []
         # By name, what is known of a row beside that.
         self.details: dict[str, dict[str, Any]] = {}
@@ -37,9 +40,9 @@ RECORDER = Recorder()
 @contextmanager
 def span(name: str) -> Iterator[None]:
     """Makes a row of the code inside. Spans may nest, repeat, and run on any thread."""
-    start = CLOCK.now()
+    name, start = str(name) + RECORDER.phase, CLOCK.now()
     try:
         yield
     finally:
         if RECORDER.is_on:
-            RECORDER.spans.append((str(name), get_ident(), start, CLOCK.now()))
+            RECORDER.spans.append((name, get_ident(), start, CLOCK.now()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import sys
+from collections import Counter, defaultdict
 from contextlib import nullcontext
 from functools import wraps
 from threading import get_ident
@@ -13,12 +14,25 @@ from ._clock import CLOCK
 from ._outputs import is_tensor, leaves, shape_text, tensor_bytes
 from ._spans import RECORDER
 
+_MARK = "bench module "
+
+
+def _is_plain(tensor: Any) -> bool:
+    """Whether it has a shape and strides. A lazy module's weights get them in its first call."""
+    torch = sys.modules["torch"]
+    return not (isinstance(tensor, torch.nn.parameter.UninitializedTensorMixin) or getattr(tensor, "is_nested", False)) and tensor.layout == torch.strided
+
+
+def _learn(details: dict[str, Any], key: str, tensors: list[dict[str, str]]) -> None:
+    """The first tensor gets the shapes of all a step's calls: the first three that differ, and the last."""
+    known = details.setdefault(key, tensors)
+    if known and tensors and tensors[0]["shape"] not in (shapes := known[0]["shape"].split(" then ")):
+        known[0]["shape"] = " then ".join([*shapes[:3], tensors[0]["shape"]])
+
 
 def _describe(values: object) -> list[dict[str, str]]:
     described = []
-    for tensor in filter(is_tensor, leaves(values)):
-        if getattr(tensor, "is_nested", False) or tensor.layout != sys.modules["torch"].strided:
-            continue
+    for tensor in filter(_is_plain, filter(is_tensor, leaves(values))):
         layout = "contiguous" if tensor.is_contiguous() else "strided"
         if layout == "strided" and tensor.dim() == 4 and tensor.is_contiguous(memory_format=sys.modules["torch"].channels_last):
             layout = "channels_last"
@@ -36,6 +50,9 @@ class Rows:
 
     def around_step(self) -> ContextManager[object]:
         return nullcontext()
+
+    def look_inside(self, step: Callable[[], object]) -> None:
+        """Finds out what would cost a timed round too much."""
 
     def detach(self) -> dict[str, str]:
         """Returns what it adds to the report."""
@@ -56,6 +73,7 @@ class ModuleRows(Rows):
         # Of the current step: the modules that are running, and the autograd nodes that have an owner.
         self._open: list[str] = []
         self._nodes: set[Any] = set()
+        self._marks_calls = False
 
     def attach(self) -> None:
         for name, module in self._model.named_modules():
@@ -75,12 +93,37 @@ class ModuleRows(Rows):
         self._nodes.clear()
         return {}
 
-    def _wrap(self, name: str, module: Any) -> None:
+    def look_inside(self, step: Callable[[], object]) -> None:
+        torch = sys.modules["torch"]
+        self._marks_calls = True
+        with torch.autograd.profiler.profile() as profile:
+            step()
+        self._marks_calls = False
+        times: dict[str, Counter[str]] = defaultdict(Counter)
+        for event in profile.function_events:
+            owner = event.cpu_parent
+            while owner is not None and not owner.name.startswith(_MARK):
+                owner = owner.cpu_parent
+            if owner is not None and not event.name.startswith(_MARK):
+                times[owner.name.removeprefix(_MARK)][event.name] += event.cpu_time_total
+        for name, operators in times.items():
+            RECORDER.details[name]["operations"] = [operator for operator, _ in operators.most_common()]
+        for name, module in self._model.named_modules():
+            weights = [weight.detach() for weight in module.parameters(recurse=False) if _is_plain(weight) and weight.is_floating_point()]
+            count = sum(int(((weight != 0) & (weight.abs() < torch.finfo(torch.float32).tiny)).sum()) for weight in weights)
+            for phase in ("", " (prefill)", " (decode)"):
+                RECORDER.details.get(name + phase, {})["denormal_weights"] = count
+
+    def _wrap(self, own_name: str, module: Any) -> None:
         forward, trains = module.forward, self._model.training
-        details = RECORDER.details[name] = {"op": type(module).__name__}
 
         @wraps(forward)
         def timed(*arguments: Any, **keywords: Any) -> Any:
+            name = own_name + RECORDER.phase
+            details = RECORDER.details.get(name) or RECORDER.details.setdefault(name, {"op": type(module).__name__})
+            if self._marks_calls:
+                with sys.modules["torch"].autograd.profiler.record_function(_MARK + name):
+                    return forward(*arguments, **keywords)
             if trains:
                 self._own_nodes((arguments, keywords))
                 self._open.append(name)
@@ -90,9 +133,10 @@ class ModuleRows(Rows):
             if trains:
                 self._own_nodes(result)
                 self._open.pop()
-            if "inputs" not in details:
+            if RECORDER.learns_shapes or "inputs" not in details:
                 weights = list(module.parameters(recurse=False))[:1]
-                RECORDER.details[name].update(inputs=_describe((arguments, keywords, weights)), outputs=_describe(result))
+                _learn(details, "inputs", _describe((arguments, keywords, weights)))
+                _learn(details, "outputs", _describe(result))
             return result
 
         had_own = "forward" in vars(module)
@@ -161,7 +205,7 @@ def rows_for(model: Any, trace_path: str) -> Rows:
 def weights_digest(model: Any) -> str:
     """Tells an edited model from the same one, by its modules' classes and a few values of each weight."""
     digest = hashlib.sha256(" ".join(type(module).__name__ for module in model.modules()).encode())
-    for weight in model.parameters():
+    for weight in filter(_is_plain, model.parameters()):
         # Indexing by position reads the same values whatever the layout.
         first = weight.detach()[tuple(slice(0, 4) for _ in weight.shape)]
         digest.update(shape_text(weight.shape).encode() + tensor_bytes(first))
@@ -172,4 +216,8 @@ def switches() -> dict[str, object]:
     torch = sys.modules.get("torch")
     if torch is None:
         return {}
-    return {"torch.backends.mkldnn.enabled": bool(torch.backends.mkldnn.enabled), "torch.is_grad_enabled": torch.is_grad_enabled()}
+    found: dict[str, object] = {"torch.backends.mkldnn.enabled": bool(torch.backends.mkldnn.enabled), "torch.is_grad_enabled": torch.is_grad_enabled()}
+    breaks = getattr(sys.modules.get("torch._dynamo.utils"), "counters", {}).get("graph_break")
+    if breaks:
+        found["graph breaks of torch.compile"] = f"{sum(breaks.values())}, first at: {next(iter(breaks)).splitlines()[0][:120]}"
+    return found
