@@ -57,7 +57,7 @@ function(bench_leave_out part remedy)
 endfunction()
 
 if(BENCH_FUZZ)
-  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -157,6 +157,14 @@ if(Protobuf_FOUND AND BENCH_ONNX_PROTO AND BENCH_ONNX_INCLUDE)
 else()
   bench_leave_out("the ONNX importer" "libonnx-dev and libprotobuf-dev")
   target_sources(bench_networks PRIVATE networks/import/onnx/file_absent.cpp)
+endif()
+
+# The fuzzers are guided by the code that reads files. In the kernels, that would only cost time.
+if(BENCH_FUZZ)
+  foreach(folder base ops networks baselines traces harness)
+    target_compile_options(bench_${folder} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+  target_link_options(bench_common INTERFACE -fsanitize=fuzzer-no-link)
 endif()
 
 # This code runs outside what is timed, and more optimisation would only make the build slower.

@@ -59,10 +59,12 @@ endif()
 
 # Suites whose names begin with "Slow" run large networks or many replays.
 set(on_all_cores SlowKernels.*:SlowSizes.*)
+set(of_operators SlowTraining.*:SlowSymbol.*:SlowNumbers.*:Slow/SlowOnnxCases.*)
 bench_test(unit SEVERAL_CORES COMMAND ${unit} --gtest_filter=-Slow*)
 bench_test(unit_full_size SEVERAL_CORES COMMAND ${unit} --gtest_filter=${on_all_cores})
-bench_test(unit_networks SECONDS 100 COMMAND ${unit} --gtest_filter=Slow/SlowNetworks.*)
-bench_test(unit_slow SECONDS 100 COMMAND ${unit} --gtest_filter=Slow*-Slow/SlowNetworks.*:${on_all_cores})
+bench_test(unit_networks SECONDS 40 COMMAND ${unit} --gtest_filter=Slow/SlowNetworks.*)
+bench_test(unit_operators SECONDS 40 COMMAND ${unit} --gtest_filter=${of_operators})
+bench_test(unit_slow SECONDS 40 COMMAND ${unit} --gtest_filter=Slow*-Slow/SlowNetworks.*:${on_all_cores}:${of_operators})
 
 # bench with faults to plant; it loads libdelay.so from its own folder if there is one.
 add_executable(faulty_bench support/faulty_main.cpp)
@@ -92,7 +94,7 @@ foreach(scenario IN LISTS scenarios)
   set(needs SECONDS 1)
   if(name STREQUAL test_several_cores)
     set(needs SEVERAL_CORES)
-  elseif(name MATCHES "guides|programs|projects|workflows")
+  elseif(name MATCHES "guides|programs|shared|workflows")
     set(needs SECONDS 100)
   endif()
   bench_test(${name} ${needs} COMMAND ${Python3_EXECUTABLE} -B -m unittest -v ${name}

@@ -161,7 +161,8 @@ void note_slow_requests(const Samples& base, const Samples& head, Change& change
                        .head_ms = to_ms(typical_time(quantity.head, Method::paired))};
     if (quantity.level == Level::layer && layer.added_ms() > worst.added_ms()) worst = layer;
   }
-  if (slowest.added_ms() <= 0) return;
+  // The sampled round may not have met the cost.
+  if (slowest.added_ms() <= slowest.base_ms / 10) return;
   explain_row(base, head, all_rows(base, head), slowest);
   change.functions = std::move(slowest.functions);
   if (!worst.name.empty())

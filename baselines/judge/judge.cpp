@@ -86,11 +86,13 @@ class Judge {
     found.outputs = confirmed_outputs();
     const bool wants_more = conclude(deciding_, standing(), result);
     if (result.verdict == Verdict::pass) warn_of_idle_waivers(policy_, result);
-    const bool wants_long_rounds = std::ranges::any_of(deciding_, [](const DecidingRow& row) {
-      return row.level == Level::total && row.change.verdict == RowVerdict::unclear &&
-             row.change.needs_long_rounds;
-    });
-    return {std::move(result), wants_more, new_suspects_, wants_long_rounds};
+    InterimOutcome interim{std::move(result), wants_more, new_suspects_, false, false, false};
+    for (const DecidingRow& row : deciding_) {
+      if (row.change.verdict != RowVerdict::unclear) continue;
+      (row.level == Level::total ? interim.wants_total : interim.wants_rows) = true;
+      interim.wants_long_rounds |= row.level == Level::total && row.change.needs_long_rounds;
+    }
+    return interim;
   }
 
  private:

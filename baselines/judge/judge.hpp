@@ -19,6 +19,9 @@ struct InterimOutcome {
   std::vector<Suspect> new_suspects{};
   // Whether what is unclear shows only in long rounds.
   bool wants_long_rounds = false;
+  // Whether the total or a metric is unclear, and whether an operator or a layer is.
+  bool wants_total = true;
+  bool wants_rows = true;
 };
 
 // A pure function of the samples, meant to be called after every round: the chance of a false alarm

@@ -201,7 +201,7 @@ std::vector<PairedRound> evened(std::vector<PairedRound> rounds) {
   std::vector<double> lengths;
   lengths.reserve(rounds.size());
   for (const PairedRound& round : rounds) lengths.push_back(static_cast<double>(round.base.size()));
-  const auto most = static_cast<size_t>(3 * median(lengths));
+  const auto most = static_cast<size_t>(std::max(3 * median(lengths), 16.0));
   for (PairedRound& round : rounds) {
     for (std::vector<double>* side : {&round.base, &round.head})
       side->resize(std::min(side->size(), most));

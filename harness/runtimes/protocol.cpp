@@ -69,8 +69,7 @@ void Conversation::read_greeting(const Json& reply) {
   greeting_.capabilities.requests = capabilities.value("requests", size_t{1});
   greeting_.capabilities.concurrency =
       std::min<size_t>(capabilities.value("concurrency", size_t{1}), 1'000'000);
-  for (const Json& layer : capabilities.value("layers", Json::array()))
-    greeting_.capabilities.layers.push_back({layer.at(0), layer.at(1)});
+
   greeting_.process = reply.value("pid", 0);
   greeting_.threads = reply.value("threads", 0);
   for (const auto& [key, value] : reply.items()) {
@@ -109,8 +108,6 @@ std::vector<int64_t> Conversation::take_turn(const Turn& turn) {
   if (!turn.is_profiled) unprofiled_.insert(unprofiled_.end(), durations.begin(), durations.end());
   return durations;
 }
-
-void Conversation::run_until(size_t layer) const { ask({{"until", layer}}); }
 
 Case Conversation::finish(const std::function<Case(const Json& reply)>& read) {
   if (version_ > 1) {

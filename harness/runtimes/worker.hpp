@@ -87,7 +87,8 @@ class Worker {
   virtual std::vector<int64_t> take_turn(const Turn& turn) = 0;
 
   // Runs part of an iteration, up to but not including one of the capabilities' layers. The next
-  // whole turn finishes that iteration, and the pauses count in no time.
+  // whole turn finishes that iteration, and the pauses count in no time. Only the drivers of
+  // earlier releases ask for it.
   virtual void run_until(size_t /*layer*/) {}
 
   // The process that does the work; 0 if it is this one, or has ended.

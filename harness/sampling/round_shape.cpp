@@ -22,7 +22,7 @@ struct Fitting {
 // percentile.
 size_t long_round_iterations(const Fitting& fitting) {
   constexpr int64_t kLongestCoveredNs = 25'000'000;
-  return fitting.iteration_ns <= kLongestCoveredNs ? fitting(0.3, 160, 500) : fitting(1.5, 0, 160);
+  return fitting.iteration_ns <= kLongestCoveredNs ? fitting(0.3, 160, 500) : fitting(1, 0, 160);
 }
 
 }  // namespace
@@ -40,16 +40,25 @@ RoundShape shape_of_round(const RoundStart& start, const RoundOptions& options) 
   } else if (start.is_timed_whole) {
     shape.profiled = fitting(0.2, 1, 8);
   } else if (!is_slow || slower < 2 * quicker) {
+    const double scale =
+        is_alone ? 1 : std::clamp(static_cast<double>(options.earlier_rounds) / 6, 0.5, 2.0);
     shape.profiled =
-        1 + (shape.per_turn * (fitting(0.5, is_slow ? 3 : 5, start.runs_twice ? 11 : 15) - 1));
+        1 + (shape.per_turn * (fitting(0.5 * scale, is_slow ? 3 : 5,
+                                       (start.runs_twice ? 11 : 15) * std::max(scale, 1.0)) -
+                               1));
   }
-  if (start.runs_twice) shape.unprofiled = shape.profiled;
+  if (start.runs_twice) {
+    constexpr size_t kToken = 2;
+    const size_t usual = shape.profiled;
+    shape.unprofiled = options.needs_total ? usual : std::min(usual, kToken);
+    if (!options.needs_rows) shape.profiled = std::min(usual, kToken);
+  }
   // A worker on its own pauses only so that the user can be answered.
   if (is_alone) shape.per_turn = fitting(0.5, 1, 10'000);
   size_t& timed = start.runs_twice ? shape.unprofiled : shape.profiled;
   if (!is_alone && options.is_long && !start.is_timed_whole) {
-    shape.usual = shape.profiled + shape.unprofiled;
-    shape.per_later_turn = start.needs_stretches ? fitting(0.5, 4, 48) : shape.per_turn;
+    shape.usual = start.runs_twice ? shape.profiled : 1;
+    shape.per_later_turn = start.needs_stretches ? fitting(0.8, 8, 80) : shape.per_turn;
     timed = std::max({timed, long_round_iterations(fitting), options.fewest_iterations,
                       fitting(20, 0, static_cast<double>(start.requests))});
   }

@@ -6,7 +6,6 @@
 
 #include "harness/runtimes/worker_spec.hpp"
 #include "harness/sampling/round_shape.hpp"
-#include "harness/sampling/short_turns.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/second_thread.hpp"
@@ -40,9 +39,6 @@ class RoundRun {
     for (const auto& worker : workers_) {
       if (options_.first_cpu) worker->bind_threads(*options_.first_cpu, has_helpers);
     }
-    if (workers_.size() == 2 && pairing_.turns == Turns::wall_clock)
-      short_turns_ =
-          ShortTurns(workers_[0]->capabilities().layers, workers_[1]->capabilities().layers);
 
     const bool has_unprofiled = any_can(&Capabilities::profiling_costs_time);
     const RoundShape shape =
@@ -100,18 +96,7 @@ class RoundRun {
   // Returns each worker's last time.
   std::vector<int64_t> take_turns(size_t iterations, bool is_profiled) {
     check_interruption();
-    const auto stops =
-        iterations == 1 ? short_turns_.draw(random_) : std::vector<ShortTurns::Stop>();
-    // Within an iteration the order stays, or else one worker would have two turns in a row and
-    // find its caches warm.
-    if (stops.empty()) {
-      std::ranges::shuffle(order_, random_);
-    } else {
-      std::ranges::reverse(order_);
-    }
-    for (const ShortTurns::Stop& stop : stops) {
-      for (const size_t at : order_) workers_[at]->run_until(stop.at(at));
-    }
+    std::ranges::shuffle(order_, random_);
     std::vector<int64_t> last(workers_.size());
     for_each_worker(pairing_.turns == Turns::shared_core, [&](size_t at) {
       Worker& worker = *workers_[at];
@@ -152,7 +137,7 @@ class RoundRun {
   std::mt19937& random_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<size_t> order_;
-  ShortTurns short_turns_{{}, {}};
+
   // Until the first turn has been taken.
   std::optional<int64_t> first_request_ = options_.first_request;
 };

@@ -34,6 +34,11 @@ struct RoundOptions {
   size_t iterations = 0;
   // Whether a pair goes on for some seconds, to meet costs that are rare or that build up.
   bool is_long = false;
+  // How many the pair has had. The first are brief, since most gates need no more.
+  size_t earlier_rounds = 0;
+  // Where profiling costs time: which kind of iteration the verdict still waits for.
+  bool needs_rows = true;
+  bool needs_total = true;
   // Of a long round.
   size_t fewest_iterations = 0;
   // See Turn.

@@ -57,23 +57,25 @@ Sampler::Sampler(std::vector<StartWorker> workers, Host host)
       start_(host_.clock()),
       random_(host_.seed),
 
-      sides_(workers_.size()),
-      next_request_(workers_.size() == 1 ? 0 : host_.seed % 1'000'000) {}
+      sides_(workers_.size()) {
+  // Pairs go on from round to round, and from a place of their own in each gate. A best time needs
+  // the same requests each time.
+  next_.first_request = workers_.size() == 1 ? 0 : host_.seed % 1'000'000;
+  // The long round will do most for the total.
+  next_.needs_total = workers_.size() == 1;
+}
 
 void Sampler::add_round(bool is_long) {
   // A best time needs only one quiet core, so rounds try each. A pair shares one, since cores have
   // neighbours of their own.
   const int cpu = workers_.size() == 1 ? static_cast<int>(head().round_count()) % ::get_nprocs()
                                        : ::sched_getcpu();
-  const std::vector<WorkerRound> rounds =
-      take_round(workers_,
-                 {.first_cpu = cpu,
-                  .is_long = is_long,
-                  .fewest_iterations = fewest_requests_,
-                  .first_request = next_request_,
-                  .pairing = &host_.pairing,
-                  .afresh = std::exchange(starts_afresh_, false)},
-                 random_);
+  next_.first_cpu = cpu;
+  next_.is_long = is_long;
+
+  next_.pairing = &host_.pairing;
+  const std::vector<WorkerRound> rounds = take_round(workers_, next_, random_);
+  next_.afresh = false;
   const Method method = method_of(rounds);
   if (head().round_count() == 0) method_ = method;
   if (method != method_)
@@ -89,7 +91,8 @@ void Sampler::add_round(bool is_long) {
     if (method_ != Method::paired) host_.time_controls(sides_[at][0]);
   }
   head_build_ = rounds.back().build;
-  if (method_ == Method::paired) next_request_ += std::ssize(head().total.back().values);
+  if (method_ == Method::paired)
+    next_.first_request = next_.first_request.value_or(0) + std::ssize(head().total.back().values);
   has_long_round_ = has_long_round_ || is_long || method_ != Method::paired ||
                     rounds[0].capabilities.is_timed_whole;
 }
@@ -104,7 +107,7 @@ InterimOutcome Sampler::look(const Samples& base, const Samples& head, const Pol
 void Sampler::confirm(const InterimOutcome& interim, Circumstances& known) {
   for (const Suspect& suspect : interim.new_suspects)
     known.suspects[suspect] = head().round_count();
-  starts_afresh_ = true;
+  next_.afresh = true;
   for (size_t round = 0; round < known.confirming_rounds; ++round)
     add_round(interim.wants_long_rounds);
 }
@@ -118,6 +121,13 @@ Outcome Sampler::sample_part(const Samples& base, const Samples& head, const Jud
     known.is_last_look = is_spent();
     if (head.round_count() >= next_look || known.is_last_look) {
       interim = look(base, head, options.policy, known);
+      if (head.round_count() >= kFewestPairedRounds && method_ == Method::paired) {
+        next_.needs_total = interim.wants_total || !interim.wants_rows;
+        next_.needs_rows = interim.wants_rows || !interim.wants_total;
+      }
+      // A failure only waits for further culprits.
+      next_.earlier_rounds =
+          interim.outcome.verdict == Verdict::regression ? 0 : head.round_count();
       const bool may_confirm =
           interim.outcome.verdict != Verdict::regression || (interim.wants_more && !is_spent());
       if (!interim.new_suspects.empty() && may_confirm) {
@@ -164,7 +174,7 @@ std::vector<Outcome> Sampler::sample_until_decided(const JudgeOptions& options,
   const Samples& base_device = sides_[0][1];
   const Samples& device = sides_.back()[1];
   JudgeOptions own = options;
-  fewest_requests_ = options.requests;
+  next_.fewest_iterations = options.requests;
   if (options.requests > 0 && (method_ != Method::paired || head().info.traits.is_timed_whole))
     own.known.gaps.push_back({Reason::Kind::requests_unpaired});
   if (stored != nullptr && device.round_count() > 0)

@@ -68,12 +68,10 @@ class Sampler {
   std::vector<std::array<Samples, 2>> sides_;
   ReferenceBuild head_build_;
   bool is_forked_ = false;
-  bool starts_afresh_ = false;
+
   bool has_long_round_ = false;
-  size_t fewest_requests_ = 0;
-  // Pairs go on from round to round, and from a place of their own in each gate. A best time needs
-  // the same requests each time.
-  int64_t next_request_;
+  // What the next round is to be like.
+  RoundOptions next_;
 };
 
 }  // namespace bench

@@ -3,10 +3,12 @@ pass is expected the limits are far too wide for noise to reach."""
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,6 +25,7 @@ CORES = sorted(os.sched_getaffinity(0))
 RUNTIMES = ROOT / "build-runtimes"
 OLDEST, NEWEST, PYTHON = RUNTIMES / "oldest", RUNTIMES / "newest", RUNTIMES / "python/bin/python"
 needs_runtimes = unittest.skipUnless(RUNTIMES.exists() or os.environ.get("CI") == "true", "run ci/runtimes first")
+needs_shared = unittest.skipUnless(HAS_SHARED, "no shared cases")
 
 
 class Scenario(unittest.TestCase):
@@ -64,6 +67,15 @@ class Scenario(unittest.TestCase):
         self.call("git", "add", "--all")
         self.call("git", "-c", "user.name=test", "-c", "user.email=test@invalid", "commit", "--allow-empty", "-m", "A change")
         return self.call("git", "rev-parse", "HEAD").strip()
+
+    def run_shared_cases(self, name):
+        """Most of them sleep, so several run at once."""
+        script = SHARED / "cases" / name
+        names = re.findall(r"^@case\ndef (\w+)", script.read_text(), re.M)
+        with ThreadPoolExecutor(3) as pool:
+            said = pool.map(lambda case: "".join(self.start(PYTHON, "-B", script, BENCH, case, env={"BENCH_RUNTIME": str(NEWEST)}).communicate()), names)
+        self.assertEqual({case: text for case, text in zip(names, said) if text != "1 of 1 right\n"}, {})
+        self.assertGreater(len(names), 10)
 
     def build_delay_library(self, repeats, folder):
         source = self.write("delay.c", f"int repeats = {repeats};")

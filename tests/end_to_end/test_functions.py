@@ -44,7 +44,7 @@ class Gates(Scenario):
         self.assertEqual(self.failure("FAULT=wander:300")["total"]["verdict"], "slower")
 
     @unittest.skipUnless(platform.machine() == "x86_64", "the fault flushes the cache with an x86 instruction")
-    def test_short_turns_do_not_hide_an_input_that_has_left_the_cache(self):
+    def test_a_shared_core_does_not_hide_an_input_that_has_left_the_cache(self):
         limits = ["--layer", "relu2", "--layer-threshold", 30]
         self.assertIn("relu2", blamed(self.case(FAULTY, "ab", *STACK, *limits, "--head-env", "FAULT=evict:conv2", code=1)))
 

@@ -65,6 +65,9 @@ class Guides(Scenario):
     def test_programs(self):
         self.follow("programs.md")
 
+    def test_service(self):
+        self.follow("service.md")
+
     def test_traces(self):
         self.follow("traces.md")
 

@@ -66,7 +66,7 @@ class Python(Scenario):
         self.commit_all()
         self.call(BENCH, "baseline", "update", *CASE)
         case = self.case(BENCH, "gate", *CASE, *WIDE)
-        self.assertEqual((case["method"], case["turns"], case["outputs"]["verdict"]), ("paired", "iterations", "same"))
+        self.assertEqual((case["method"], case["turns"], case["outputs"]["verdict"]), ("paired", "shared_core", "same"))
         self.write_helper(8)
         case = self.case(BENCH, "gate", *CASE, *WIDE, code=1)
         self.assertEqual((case["method"], blamed(case)), ("paired", ["second"]))

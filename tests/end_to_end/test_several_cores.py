@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import time
 import unittest
 from pathlib import Path
@@ -68,6 +69,17 @@ class Threads(Scenario):
             return len(threads[0]) == len(threads[1]) == 1 and threads[0] != threads[1]
         self.assertTrue(any(map(is_bound, self.cores_of_threads())))
         self.assertEqual(set(map(is_bound, self.cores_of_threads(OMP_PROC_BIND="false"))), {False})
+
+    def test_a_steps_children_get_the_cores_of_threads(self):
+        self.write("p.py", "import bench_worker, os\nbench_worker.serve(lambda: lambda: os.system('grep Cpus_allowed_list /proc/self/status >>seen'))")
+        for threads in (1, 2):
+            self.call(BENCH, "ab", "--name", "p", "--cmd", f"'{sys.executable}' p.py", *WIDE, "--threads", threads)
+            last = (self.folder / "seen").read_text().split()[-1]
+            self.assertEqual(last.isdigit(), threads == 1, last)
+
+    def test_a_command_that_lost_its_parallelism_fails(self):
+        count = "awk 'BEGIN { while (i++ < 3000000) {} }'"
+        self.call(BENCH, "ab", "--base-cmd", f"{count} & {count}; wait", "--head-cmd", f"{count}; {count}", "--threshold", 15, "--fail-on", "total", code=1)
 
     @needs_runtimes
     def test_threads_that_were_started_before_the_fork_do_not_hang_it(self):

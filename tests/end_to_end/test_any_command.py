@@ -1,0 +1,54 @@
+"""Commands that know nothing of bench."""
+
+import sys
+
+from scenario import BENCH, WIDE, Scenario
+
+COUNT = "awk 'BEGIN { while (i++ < %s) {} }'"
+
+
+class Commands(Scenario):
+    def ab(self, base, head, *flags, **options):
+        return self.case(BENCH, "ab", "--base-cmd", base, "--head-cmd", head, *WIDE, *flags, **options)
+
+    def test_a_slower_child_counts_and_the_report_says_how_it_was_timed(self):
+        case = self.ab(COUNT % 500000 + " && true", COUNT % 2000000 + " && true", "--markdown", "r.md", code=1)
+        self.assertEqual(case["turns"], "shared_core")
+        self.assertGreater(case["cpu_time"]["ratio"], 2)
+        self.assertIn("timed whole", (self.folder / "r.md").read_text())
+
+    def test_a_wait_that_is_added_to_work_counts(self):
+        self.ab(COUNT % 500000, COUNT % 500000 + "; sleep 0.1", code=1)
+
+    def test_one_that_fails_fails_its_case(self):
+        self.assertIn("no such table", self.ab("true", "echo no such table >&2; exit 4", code=2)["reason"])
+
+    def test_one_that_cannot_run_twice_at_once_takes_turns(self):
+        locked = f"mkdir lock && {COUNT % 500000} && rmdir lock"
+        self.assertEqual(self.ab(locked, locked)["turns"], "processes")
+        noted = f"mkdir lock || touch met; {COUNT % 500000}; rmdir lock; true"
+        self.ab(noted, noted, "--take-turns")
+        self.assertFalse((self.folder / "met").exists())
+
+    def test_a_program_that_lost_its_layers_does_not_pass(self):
+        self.write("p.py", "import bench_worker, time\nbench_worker.serve(lambda: lambda: time.sleep(0.002))")
+        self.assertIn("timed whole", self.ab(f"'{sys.executable}' p.py", "true", "--budget", 2, code=3)["reason"])
+
+    def test_its_python_function_is_named_with_file_and_line(self):
+        self.write("p.py", "import sys\ndef parse():\n    for _ in range(int(sys.argv[1])): pass\nparse()")
+        command = f"'{sys.executable}' -I -c pass; '{sys.executable}' p.py %s"
+        first = self.ab(command % 1, command % 8000000, "--html", "r.html", code=1)["total"]["functions"][0]
+        self.assertEqual((first["name"], first["library"], first["line"]), ("parse", "p.py", 2))
+        self.assertIn("parse (p.py)", (self.folder / "r.html").read_text())
+
+    def test_a_night_and_a_pull_request_run_each_commits_own_script(self):
+        self.write(".gitignore", "baselines")
+        self.write("bench.json", {"cases": [{"name": "job", "cmd": "sh job.sh", "threshold": 60, "fail-on": "total"}]})
+        self.write("job.sh", "sleep 0.01")
+        self.commit_all()
+        self.call(BENCH, "nightly")
+        self.call("git", "checkout", "-b", "edit")
+        self.write("job.sh", "sleep 0.08")
+        self.commit_all()
+        self.assertIn("Paired", self.call(BENCH, "nightly", code=1))
+        self.call(BENCH, "pull-request", code=1)

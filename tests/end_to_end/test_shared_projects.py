@@ -1,0 +1,10 @@
+"""The shared repositories whose right outcome is known."""
+
+from scenario import Scenario, needs_runtimes, needs_shared
+
+
+@needs_runtimes
+@needs_shared
+class Shared(Scenario):
+    def test_each_gets_its_outcome(self):
+        self.run_shared_cases("projects.py")

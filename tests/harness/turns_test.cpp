@@ -1,0 +1,124 @@
+// How two workers take turns, and the clock that they are timed by.
+
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "harness/engine/registry.hpp"
+#include "harness/runtimes/engine/engine_worker.hpp"
+#include "harness/sampling/round_shape.hpp"
+#include "harness/system/affinity.hpp"
+#include "harness/system/wait_log.hpp"
+#include "tests/support/samples.hpp"
+
+namespace bench::test {
+namespace {
+
+int64_t own_cpu_ns() {
+  timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
+}
+
+TEST(OwnTime, CountsWorkAndSleepButNotTheWaitForACore) {
+  if (!OwnClock().works()) GTEST_SKIP() << "this kernel counts no waits";
+  constexpr int64_t kEach = 100'000'000;
+  const size_t cpu = usable_cpus(0)[0];
+  std::vector<std::jthread> rivals(7);
+  for (std::jthread& rival : rivals) {
+    rival = std::jthread([cpu](const std::stop_token& stop) {
+      bind_to_cpu(0, cpu);
+      while (!stop.stop_requested()) {
+      }
+    });
+  }
+  std::jthread([&] {
+    bind_to_cpu(0, cpu);
+    OwnClock clock;
+    WaitLog log;
+    log.resume();
+    const int64_t start = clock.restart();
+    for (const int64_t end = own_cpu_ns() + kEach; own_cpu_ns() < end;) {
+    }
+    log.pause();
+    const int64_t logged = log.own_time(now_ns()) - start;
+    std::this_thread::sleep_for(std::chrono::nanoseconds(kEach));
+    const int64_t own = clock.now() - start;
+    const auto is_near = [](int64_t ns) {
+      return testing::AllOf(testing::Gt(ns * 9 / 10), testing::Lt(ns * 5 / 2));
+    };
+    EXPECT_THAT(own, is_near(2 * kEach));
+    EXPECT_THAT(logged, is_near(kEach));
+    EXPECT_GT(now_ns() - start, 2 * own);
+  }).join();
+}
+
+class ScriptedWorker : public Worker {
+ public:
+  ScriptedWorker(Habits habits, std::vector<Turn>& turns) : habits_(habits), turns_(turns) {
+    turns_.clear();
+  }
+
+  Capabilities capabilities() const override { return {.has_own_time = true}; }
+  Habits habits() const override { return habits_; }
+  std::vector<int64_t> take_turn(const Turn& turn) override {
+    turns_.push_back(turn);
+    std::vector<int64_t> durations(turn.iterations, 10'000'000);
+    return durations;
+  }
+  Result finish() override { return {}; }
+
+ private:
+  Habits habits_;
+  std::vector<Turn>& turns_;
+};
+
+TEST(Turns, OnlyWorkThatKeepsOneCoreBusySharesIt) {
+  for (const auto& [habits, expected] :
+       std::vector<std::pair<Habits, Turns>>{{{}, Turns::shared_core},
+                                             {{.keeps_core_busy = false}, Turns::own_time},
+                                             {{.has_helpers = true}, Turns::wall_clock}}) {
+    std::array<std::vector<Turn>, 2> turns;
+    const auto kind = [&](size_t side, Habits own) -> StartWorker {
+      return [&turns, side, own](bool /*afresh*/) {
+        return std::make_unique<ScriptedWorker>(own, turns.at(side));
+      };
+    };
+    Pairing pairing{Turns::shared_core, true};
+    std::mt19937 random(1);
+    take_round({kind(0, {}), kind(1, habits)}, {.first_request = 7, .pairing = &pairing}, random);
+    EXPECT_EQ(pairing.turns, expected);
+    for (const std::vector<Turn>& side : turns) {
+      EXPECT_EQ(side.at(0).first_request, 7);
+      for (const Turn& turn : side) EXPECT_EQ(turn.by_own_time, expected != Turns::wall_clock);
+    }
+  }
+}
+
+TEST(Turns, ALongRoundCoversRareCostsAndEveryRequest) {
+  const auto timed = [](const RoundStart& start, size_t asked) {
+    return shape_of_round(start, {.is_long = true, .fewest_iterations = asked}).profiled;
+  };
+  const std::vector<int64_t> twenty_ms = {20'000'000, 20'000'000};
+  EXPECT_GE(timed({twenty_ms}, 0), 150);
+  EXPECT_EQ(timed({twenty_ms}, 3000), 3000);
+  EXPECT_EQ(timed({.first_ns = twenty_ms, .requests = 400}, 0), 400);
+  EXPECT_EQ(shape_of_round({{5'000'000, 5'000'000'000}}, {}).profiled, 1);
+}
+
+TEST(Turns, ThePartsThatAnEarlierReleaseAsksForMakeOneIteration) {
+  EngineWorker worker(CaseSpec::from_request({{"net", "lenet"}}), built_in_registry(), {});
+  worker.run_until(2);
+  EXPECT_THAT(error_of([&] { worker.run_until(1); }),
+              testing::HasSubstr("cannot stop before layer 1"));
+  worker.run_until(5);
+  const std::vector<int64_t> durations = worker.take_turn({1});
+  const Iteration iteration = worker.finish().cases.at(0).rounds.at(0).iterations.at(0);
+  ASSERT_EQ(iteration.spans.size(), worker.capabilities().layers.size());
+  int64_t sum = 0;
+  for (const Span& span : iteration.spans) sum += span.duration;
+  EXPECT_THAT(durations, testing::ElementsAre(sum));
+}
+
+}  // namespace
+}  // namespace bench::test
