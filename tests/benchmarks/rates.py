@@ -1,78 +1,104 @@
-"""The gate's live error rates on other runtimes, with real slowdowns: rates.py resnet18|bert|pytorch KIND TRIALS [JUDGE flags]
+"""The gate's live error rates, with real slowdowns: rates.py FILE [--overloaded] [SUBJECT:KIND:TRIALS...] [-- JUDGE flags]
 
-KIND is unchanged, network or layer. $BENCH_MODELS keeps the exported models. `bench selftest` does the same for the engine.
+SUBJECT is onnxruntime, pytorch, command, or a built-in network. KIND is unchanged, network or layer, and for a built-in network only
+unchanged; `bench selftest` plants slowdowns in those. Each trial is appended to FILE, and all that the file holds is printed at the end.
+$BENCH names the program, $SLOWER replaces the slowdown of serve_resnet18.py, and $BENCH_MODELS keeps the exported models.
 """
 
 import collections
+import contextlib
 import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from turns import BENCH
+from turns import BENCH, SHARED
 
 HERE = Path(__file__).resolve().parent
 MODELS = Path(os.environ.get("BENCH_MODELS", tempfile.gettempdir()))
+# It takes about a second.
+COMMAND = "awk 'BEGIN { while (i++ < %d) x += i * i }'"
+STEPS = 20_000_000
 
 
-def export(name, path, heavier):
-    """The heavier ResNet has a first convolution of 7x8, and the heavier BERT a 15% wider feed-forward block in its second layer."""
-    import torch
-    torch.manual_seed(0)
-    if name == "resnet18":
+def model_file(heavier=False):
+    """The heavier ResNet-18 has a first convolution of 7x8."""
+    path = MODELS / f"resnet18{'_heavier' * heavier}.onnx"
+    if not path.exists():
+        import torch
         import torchvision
-        model, inputs = torchvision.models.resnet18(), {"image": torch.rand(1, 3, 224, 224)}
+        torch.manual_seed(0)
+        model = torchvision.models.resnet18()
         if heavier:
             model.conv1 = torch.nn.Conv2d(3, 64, (7, 8), 2, 3, bias=False)
-        axes = {3: "width"}
-    else:
-        import transformers
-
-        class Bert(transformers.BertModel):
-            def forward(self, input_ids, attention_mask):
-                return super().forward(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
-        model = Bert(transformers.BertConfig(hidden_size=256, num_hidden_layers=4, num_attention_heads=4, intermediate_size=1024, attn_implementation="eager"))
-        inputs = {key: torch.ones(1, 128, dtype=torch.long) for key in ("input_ids", "attention_mask")}
-        if heavier:
-            model.encoder.layer[1].intermediate.dense, model.encoder.layer[1].output.dense = torch.nn.Linear(256, 1184), torch.nn.Linear(1184, 256)
-        axes = {1: "sequence"}
-    for weight in model.parameters():
-        weight.data += torch.randn_like(weight) / 100
-    torch.onnx.export(model.eval(), tuple(inputs.values()), path, dynamo=False, opset_version=17, input_names=list(inputs),
-                      dynamic_axes={key: axes for key in inputs})
-
-
-def model_file(name, heavier=False):
-    path = MODELS / f"{name}{'_heavier' * heavier}.onnx"
-    if not path.exists():
-        export(name, str(path), heavier)
+        for weight in model.parameters():
+            weight.data += torch.randn_like(weight) / 100
+        torch.onnx.export(model.eval(), (torch.rand(1, 3, 224, 224),), str(path), dynamo=False, opset_version=17, input_names=["image"],
+                          dynamic_axes={"image": {3: "width"}})
     return path
 
 
-def trial(name, kind):
-    """Returns the flags of `bench ab`, and how the names of the rows that do more work begin."""
-    if name == "pytorch":
+def flags_of(subject, kind, extra):
+    """Returns the flags of `bench ab`, and how the name of the row that does more work begins."""
+    if subject == "pytorch":
         slower = {"unchanged": ":0", "network": "*:0.05", "layer": "layer2.1.conv1:0.15"}[kind]
-        return ["--name", name, "--cmd", f"'{sys.executable}' '{HERE}/serve_resnet18.py'", "--head-env", f"SLOWER={slower}"], "layer2.1.conv1"
-    larger = "--shape 1x3x224x228" if name == "resnet18" else "--sequence 134"
-    change = {"unchanged": [], "network": ["--head", larger, "--fail-on", "total"], "layer": ["--head", f"--model '{model_file(name, True)}'"]}[kind]
-    culprits = "/conv1/" if name == "resnet18" else ("/encoder/layer.1/intermediate/", "/encoder/layer.1/output/dense/MatMul")
-    return ["--model", model_file(name), "--backend", "onnxruntime", *change], culprits
+        return ["--name", subject, "--cmd", f"'{sys.executable}' '{HERE}/serve_resnet18.py'", "--head-env", f"SLOWER={extra or slower}"], "layer2.1.conv1"
+    if subject == "command":
+        return ["--base-cmd", COMMAND % STEPS, "--head-cmd", COMMAND % (STEPS * {"unchanged": 1, "network": 1.05}[kind])], ""
+    if subject == "onnxruntime":
+        change = {"unchanged": [], "network": ["--head", "--shape 1x3x224x228"], "layer": ["--head", f"--model '{model_file(True)}'"]}[kind]
+        return ["--model", model_file(), "--backend", "onnxruntime", *change], "/conv1/"
+    return ["--net", subject], ""
 
 
-def main(name, kind, trials, *judging):
-    flags, culprits = trial(name, kind)
-    counts, cases = collections.Counter(), []
-    for _ in range(int(trials)):
-        cases += json.loads(subprocess.run([BENCH, "ab", *flags, *judging, "--format", "json"], capture_output=True).stdout)["cases"]
-        blamed = [row["name"] for row in cases[-1]["layers"] if row["verdict"] == "slower"]
-        is_alone = kind == "layer" and blamed and all(each.startswith(culprits) for each in blamed)
-        counts["blamed alone" if is_alone else cases[-1]["verdict"]] += 1
-        seconds, iteration, ratio = map(statistics.median, zip(*((each["seconds"], each["total"]["base_ms"], each["total"]["ratio"]) for each in cases)))
-        print(f"{name} {kind}: {dict(counts)}; medians: {seconds:.1f} s, an iteration {iteration:.1f} ms, total x{ratio:.3f}", flush=True)
+@contextlib.contextmanager
+def overload():
+    """Four spinning processes, and a neighbour that sweeps memory."""
+    rivals = [subprocess.Popen(words) for words in [["sh", "-c", "while :; do :; done"]] * 4 + [[sys.executable, SHARED / "tools/neighbour.py", "1e6"]]]
+    try:
+        yield
+    finally:
+        for rival in rivals:
+            rival.kill()
+
+
+def trial(subject, kind, judging):
+    flags, culprit = flags_of(subject, kind, os.environ.get("SLOWER"))
+    start = time.monotonic()
+    [case] = json.loads(subprocess.run([BENCH, "ab", *flags, *judging, "--format", "json"], capture_output=True).stdout)["cases"]
+    blamed = [row["name"] for row in case["layers"] if row["verdict"] == "slower"]
+    is_alone = kind == "layer" and blamed and all(name.startswith(culprit) for name in blamed)
+    return {"verdict": "blamed alone" if is_alone else case["verdict"], "seconds": time.monotonic() - start, "ms": case["total"]["base_ms"],
+            "ratio": case["total"]["ratio"], "rounds": case["head_rounds"], "blamed": blamed[:5], "reason": case.get("reason", "")}
+
+
+def print_table(file):
+    groups = collections.defaultdict(list)
+    for each in map(json.loads, file.read_text().splitlines()):
+        groups[each["setting"]].append(each)
+    for setting, trials in sorted(groups.items()):
+        seconds, iteration, ratio = (statistics.median(each[key] for each in trials) for key in ("seconds", "ms", "ratio"))
+        print(f"{setting}: {dict(collections.Counter(each['verdict'] for each in trials))}; medians: {seconds:.1f} s "
+              f"(at most {max(each['seconds'] for each in trials):.0f}), an iteration {iteration:.1f} ms, total x{ratio:.3f}")
+
+
+def main(file, *words):
+    plans, judging = (words[:words.index("--")], words[words.index("--") + 1:]) if "--" in words else (words, ())
+    is_overloaded = "--overloaded" in plans
+    plans = [plan.split(":") for plan in plans if plan != "--overloaded"]
+    with overload() if is_overloaded else contextlib.nullcontext():
+        # The kinds of trial take turns, so that all meet the same moods of the machine.
+        for number in range(max((int(count) for *_, count in plans), default=0)):
+            for subject, kind in (plan[:2] for plan in plans if number < int(plan[2])):
+                setting = " ".join([BENCH, "overloaded" if is_overloaded else "quiet", subject, kind, *judging, os.environ.get("SLOWER", "")])
+                line = json.dumps({"setting": setting.strip(), **trial(subject, kind, judging)})
+                with open(file, "a") as trials:
+                    print(line, file=trials)
+    print_table(Path(file))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,9 @@ docs/performance.md has the results, and what each group needs.
 """
 
 import json
+import math
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -13,6 +15,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from rates import COMMAND, STEPS
 from turns import BENCH, BUILD, ROOT, SHARED, Program, Server, UnprofiledWorker, Worker, alternately, in_turns, report, run_whole
 
 HERE = Path(__file__).resolve().parent
@@ -161,6 +164,43 @@ def history(scratch):
     report("bench history, 3,650 runs over 365", alternately(lambda: run_whole(large)[0], lambda: run_whole(small)[0]), 11)
 
 
+def commands(scratch):
+    """Both tools get the same time. hyperfine's interval is the usual 95% one of the ratio of its two means."""
+    command, seconds = COMMAND % STEPS, 30
+    widths = ([], [])
+    for _ in range(3):
+        words = [BENCH, "ab", "--base-cmd", command, "--head-cmd", command, "--threshold", "0.001", "--budget", str(seconds), "--format", "json"]
+        start = time.monotonic()
+        total = json.loads(subprocess.run(words, capture_output=True).stdout)["cases"][0]["total"]
+        runs = round((time.monotonic() - start) / (2e-3 * total["base_ms"]))
+        widths[0].append(total["high"] - total["low"])
+        run_whole(["hyperfine", "--runs", str(runs), "--export-json", scratch / "h.json", command, command + " "])
+        results = json.loads((scratch / "h.json").read_text())["results"]
+        widths[1].append(2 * 1.96 * math.hypot(*(each["stddev"] / each["mean"] for each in results)) / math.sqrt(runs))
+    ours, theirs = map(statistics.median, widths)
+    report(f"interval over hyperfine's ({100 * ours:.2f}% against {100 * theirs:.2f}%)", ours / theirs, 0.2)
+
+
+def plain_loops(scratch):
+    """A slowdown that comes from memory, as a gate sees it and as two plain loops do."""
+    (scratch / "gather.py").write_text("""import bench_worker, numpy, sys, timeit
+def prepare():
+    table = numpy.ones(int(sys.argv[1]) << 18, "f")
+    places = numpy.random.randint(len(table), size=1_000_000)
+    return lambda: table.take(places).sum()
+if len(sys.argv) > 2:
+    print(numpy.median(timeit.repeat(prepare(), number=1, repeat=100)))
+else:
+    bench_worker.serve(prepare)""")
+    os.environ.update(PYTHONPATH=str(ROOT / "harness/api/python"), OPENBLAS_NUM_THREADS="1")
+    for sizes in ((1, 16), (16, 256)):
+        base, head = ([sys.executable, str(scratch / "gather.py"), str(megabytes)] for megabytes in sizes)
+        plain = alternately(*(lambda side=side: float(run_whole([*side, "plain"])[2]) for side in (head, base)))[0]
+        case = json.loads(subprocess.run([BENCH, "ab", "--base-cmd", shlex.join(base), "--head-cmd", shlex.join(head), "--format", "json"],
+                                         capture_output=True).stdout)["cases"][0]
+        report(f"a table of {sizes[1]} MB for {sizes[0]}: plain x{plain:.2f} over {case['turns']}", plain / case["total"]["ratio"], 1.2)
+
+
 def overheads(_):
     for line in run_whole([BUILD / "tests/overheads"])[2].splitlines():
         name, value, target = line.split("\t")
@@ -168,7 +208,8 @@ def overheads(_):
 
 
 if __name__ == "__main__":
-    GROUPS = {group.__name__: group for group in (bare, overheads, runtimes, bandwidth, totals, modes, models, training, traces, pages, history)}
+    GROUPS = {group.__name__: group for group in (bare, overheads, runtimes, bandwidth, totals, modes, models, training, traces, pages, history,
+                                                 commands, plain_loops)}
     with tempfile.TemporaryDirectory() as temporary:
         for group_name in sys.argv[1:] or GROUPS:
             GROUPS[group_name](Path(temporary))
