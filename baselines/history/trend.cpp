@@ -224,7 +224,7 @@ Trend analyse_history(const std::vector<Record>& records, const std::string& pin
   if (!total) {
     trend.gap = DriftGap::unpaired;
   } else if (total->high > 1 + trend.rows[0].limit &&
-             !(is_direct && direct->verdict == Verdict::pass)) {
+             (!is_direct || direct->verdict != Verdict::pass)) {
     trend.gap = DriftGap::too_wide;
   }
   for (RowTrend& row : trend.rows) {

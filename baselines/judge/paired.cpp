@@ -70,11 +70,15 @@ Estimate over_rounds(std::span<const PairedRound> rounds, std::span<const double
       freedom};
 }
 
-// The ratio of all the time spent.
-double log_of_sums(std::span<const PairedRound> rounds) {
+// The ratio of all the time spent in the longer rounds. Short ones may not show a cost, and however
+// many there are, they must not thin it out.
+double log_of_long_sums(std::span<const PairedRound> rounds) {
+  size_t longest = 0;
+  for (const PairedRound& round : rounds) longest = std::max(longest, round.base.size());
   double base = 0;
   double head = 0;
   for (const PairedRound& round : rounds) {
+    if (2 * round.base.size() <= longest) continue;
     base += sum_of(round.base);
     head += sum_of(round.head);
   }
@@ -112,17 +116,18 @@ class PairedTest {
   }
 
   // Judges all the time spent, for a cost that most iterations escape. Sums are too noisy to be
-  // cleared with certainty, so they hold up a pass only while they look too slow.
-  std::optional<Change> by_sums() const {
+  // cleared with certainty, so they hold up a pass only while they look too slow, and slower by the
+  // limit than `explained`.
+  std::optional<Change> by_sums(double explained) const {
     std::vector<double> by_round;
     by_round.reserve(rounds_.size());
     for (const PairedRound& round : rounds_)
       by_round.push_back(log_ratio(sum_of(round.head), sum_of(round.base)));
     const Estimate estimate = over_rounds(rounds_, by_round);
     // One interruption can double a layer's sum, so there most rounds must agree.
-    const double seen = threshold_.is_total ? log_of_sums(rounds_)
+    const double seen = threshold_.is_total ? std::max(log_of_long_sums(rounds_), estimate.value)
                                             : std::min(estimate.value, quantile(by_round, 0.25));
-    if (seen <= limit_) return std::nullopt;
+    if (seen <= limit_ + std::log(explained)) return std::nullopt;
     Change change = conclude(by_round, estimate, estimate, strikes_the_head_alone());
     if (change.verdict != RowVerdict::slower) change.verdict = RowVerdict::unclear;
     change.causes.push_back({Cause::Kind::intermittent});
@@ -230,8 +235,13 @@ Change compare_paired(const std::vector<PairedRound>& rounds, double base_ns,
   if (usual.verdict == RowVerdict::unclear && usual.ratio < 1 + (threshold.limit / 2) &&
       was_cleared(even, base_ns, threshold))
     usual.verdict = RowVerdict::same;
-  if (usual.verdict != RowVerdict::same && usual.verdict != RowVerdict::faster) return usual;
-  return PairedTest(rounds, base_ns, threshold).by_sums().value_or(std::move(usual));
+  const bool is_clear = usual.verdict == RowVerdict::same || usual.verdict == RowVerdict::faster;
+  if (!is_clear && (!threshold.is_total || rounds.size() < kFewestPairedRounds)) return usual;
+  std::optional<Change> sums =
+      PairedTest(rounds, base_ns, threshold).by_sums(is_clear ? 1 : std::max(usual.ratio, 1.0));
+  if (!sums || (usual.ratio > 1 + threshold.limit && sums->low < usual.high)) return usual;
+  if (usual.fails()) sums->verdict = RowVerdict::slower;
+  return *sums;
 }
 
 }  // namespace bench

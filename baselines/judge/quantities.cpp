@@ -44,8 +44,8 @@ class OpGroups {
   std::map<std::string, std::string> follows_;
 };
 
-void add_op_quantities(const Samples& base, const Samples& head, const std::vector<Match>& matches,
-                       std::vector<Quantity>& quantities) {
+OpGroups groups_of_matched_ops(const Samples& base, const Samples& head,
+                               const std::vector<Match>& matches) {
   OpGroups groups;
   for (const Match& match : matches) {
     if (match.base.empty() || match.head.empty()) continue;
@@ -53,6 +53,12 @@ void add_op_quantities(const Samples& base, const Samples& head, const std::vect
     for (const size_t row : match.base) groups.merge(first, base.info.rows[row].op);
     for (const size_t row : match.head) groups.merge(first, head.info.rows[row].op);
   }
+  return groups;
+}
+
+void add_op_quantities(const Samples& base, const Samples& head, const std::vector<Match>& matches,
+                       std::vector<Quantity>& quantities) {
+  OpGroups groups = groups_of_matched_ops(base, head, matches);
   std::map<std::string, size_t> quantity_of_group;
   std::map<std::string, size_t> quantity_of_op;
   const auto add_side = [&](const Samples& side, Parts Quantity::* parts) {

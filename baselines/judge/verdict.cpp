@@ -63,11 +63,13 @@ DecidingRows take_negligible(DecidingRows& unclear, Level level, const Change& t
   return negligible;
 }
 
-// Beside a slower total, only a row that stands out from it would add to the answer.
+// Beside a slower total, only a row that stands out from it, or makes most of it, would add to the
+// answer.
 bool would_add_a_culprit(const DecidingRow& row, const Change& total) {
   const Change& change = row.change;
   return row.is_new || (change.ratio > 1 + change.limit &&
-                        change.ratio / std::max(total.ratio, 1.0) > 1 + (change.limit / 2));
+                        (change.ratio / std::max(total.ratio, 1.0) > 1 + (change.limit / 2) ||
+                         change.added_ms() > total.added_ms() / 2));
 }
 
 Reason why_unclear(const DecidingRows& unclear, size_t deciding, const Standing& standing) {

@@ -70,7 +70,7 @@ double ratio_for_the_rest(const Diff& found, const Change& total) {
     double base_ms = sum.base_ms;
     double head_ms = sum.head_ms;
     for (const Change& layer : found.layers) {
-      if (!may_fail(layer) || !(is_total || sum.name.find(layer.op) != std::string::npos)) continue;
+      if (!may_fail(layer) || (!is_total && sum.name.find(layer.op) == std::string::npos)) continue;
       base_ms -= layer.base_ms;
       head_ms -= layer.head_ms;
     }

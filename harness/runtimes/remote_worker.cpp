@@ -80,8 +80,8 @@ Habits RemoteWorker::habits() const {
   constexpr double kBusyShare = 0.75;
   // An idle thread wakes when the worker is continued, and now and then on a timer.
   constexpr int64_t kIdleWakeups = 4;
-  const Activity now = activity_of(process());
-  const Activity& before = before_turns_;
+  const ProcessActivity now = activity_of(process());
+  const ProcessActivity& before = before_turns_;
   return {static_cast<double>(now.main_cpu_ns - before.main_cpu_ns) >=
               kBusyShare * static_cast<double>(timed_ns_),
           now.ended_faults != before.ended_faults ||

@@ -53,7 +53,7 @@ class RemoteWorker : public Worker {
   std::unique_ptr<Conversation> conversation_;
   // One that keeps its own time has no pool, and is left to run.
   bool is_stopped_between_turns_ = true;
-  Activity before_turns_;
+  ProcessActivity before_turns_;
   int64_t timed_ns_ = 0;
   int64_t iterations_ = 0;
 };

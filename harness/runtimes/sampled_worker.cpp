@@ -41,7 +41,7 @@ class SampledWorker : public Worker {
     }
     Result result = worker_->finish();
     std::vector<PythonSample> python = worker_->python_samples();
-    if (!sampler_ && python.empty()) throw Error(refusal_);
+    if (!refusal_.empty() && python.empty()) throw Error(refusal_);
     std::vector<Iteration>& iterations = result.cases.at(0).rounds.at(0).iterations;
     std::ranges::stable_sort(iterations, std::greater(), &Iteration::duration);
     iterations.resize(
@@ -56,8 +56,8 @@ class SampledWorker : public Worker {
   double slowest_share_;
   std::optional<Symbols> symbols_;
   std::optional<PerfSampler> sampler_;
-  // Why there is no sampler.
-  std::string refusal_ = "only Python, and a program that serves turns, can be sampled.";
+  // Why the kernel gave no sampler.
+  std::string refusal_;
   std::vector<PerfSample> samples_;
 };
 

@@ -18,11 +18,17 @@ std::vector<WorkerRound> take_sampled_round(const std::vector<StartWorker>& kind
   std::mt19937 random;
   // Samples are placed by the wall clock.
   Pairing pairing{Turns::wall_clock, starts_together};
-  return take_round(kinds,
-                    {.first_cpu = ::sched_getcpu(),
-                     .iterations = static_cast<size_t>(std::clamp(iterations, 1.0, 1000.0)),
-                     .pairing = &pairing},
-                    random);
+  std::vector<WorkerRound> rounds =
+      take_round(kinds,
+                 {.first_cpu = ::sched_getcpu(),
+                  .iterations = static_cast<size_t>(std::clamp(iterations, 1.0, 1000.0)),
+                  .pairing = &pairing},
+                 random);
+  // A base may be too quick to be sampled at all.
+  const CaseInfo& head = rounds.back().result.cases.at(0).info;
+  if (head.traits.is_timed_whole && head.rows.at(0).functions.empty())
+    fail("only Python, and a program that serves turns, can be sampled.");
+  return rounds;
 }
 
 StartWorker sampled_like(WorkerSpec worker, const CaseInfo& measured, double timeout,

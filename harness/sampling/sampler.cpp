@@ -112,6 +112,23 @@ void Sampler::confirm(const InterimOutcome& interim, Circumstances& known) {
     add_round(interim.wants_long_rounds);
 }
 
+void Sampler::aim_next_rounds(const InterimOutcome& interim) {
+  if (head().round_count() >= kFewestPairedRounds && method_ == Method::paired) {
+    next_.needs_total = interim.wants_total || !interim.wants_rows;
+    next_.needs_rows = interim.wants_rows || !interim.wants_total;
+  }
+  // A failure only waits for further culprits.
+  next_.earlier_rounds = interim.outcome.verdict == Verdict::regression ? 0 : head().round_count();
+}
+
+// The last of the fewest rounds is the long one, unless the case seems to fail without it.
+bool Sampler::is_long_round_due(const InterimOutcome& interim) const {
+  const std::optional<Change>& total = interim.outcome.diff.total;
+  return interim.wants_long_rounds ||
+         (!has_long_round_ && head().round_count() + 1 == kFewestPairedRounds && total &&
+          total->ratio <= 1 + total->limit);
+}
+
 Outcome Sampler::sample_part(const Samples& base, const Samples& head, const JudgeOptions& options,
                              double start) {
   Circumstances known = options.known;
@@ -121,13 +138,7 @@ Outcome Sampler::sample_part(const Samples& base, const Samples& head, const Jud
     known.is_last_look = is_spent();
     if (head.round_count() >= next_look || known.is_last_look) {
       interim = look(base, head, options.policy, known);
-      if (head.round_count() >= kFewestPairedRounds && method_ == Method::paired) {
-        next_.needs_total = interim.wants_total || !interim.wants_rows;
-        next_.needs_rows = interim.wants_rows || !interim.wants_total;
-      }
-      // A failure only waits for further culprits.
-      next_.earlier_rounds =
-          interim.outcome.verdict == Verdict::regression ? 0 : head.round_count();
+      aim_next_rounds(interim);
       const bool may_confirm =
           interim.outcome.verdict != Verdict::regression || (interim.wants_more && !is_spent());
       if (!interim.new_suspects.empty() && may_confirm) {
@@ -149,11 +160,7 @@ Outcome Sampler::sample_part(const Samples& base, const Samples& head, const Jud
     }
     options.progress(fmt::format("{}: round {}", options.id, head.round_count() + 1),
                      (seconds() - start) / options.budget);
-    // The last of the fewest rounds is the long one, unless the case seems to fail without it.
-    const std::optional<Change>& total = interim.outcome.diff.total;
-    add_round(interim.wants_long_rounds ||
-              (!has_long_round_ && head.round_count() + 1 == kFewestPairedRounds && total &&
-               total->ratio <= 1 + total->limit));
+    add_round(is_long_round_due(interim));
   }
   Outcome result = std::move(interim.outcome);
   result.id = options.id;

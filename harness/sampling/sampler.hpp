@@ -52,6 +52,8 @@ class Sampler {
  private:
   InterimOutcome look(const Samples& base, const Samples& head, const Policy& policy,
                       Circumstances& known) const;
+  void aim_next_rounds(const InterimOutcome& interim);
+  bool is_long_round_due(const InterimOutcome& interim) const;
   // Takes the fresh rounds that must bear these out, whatever the budget.
   void confirm(const InterimOutcome& interim, Circumstances& known);
   // The budget counts from `start`.

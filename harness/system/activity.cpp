@@ -11,7 +11,7 @@
 namespace bench {
 namespace {
 
-void add_activity(pid_t process, pid_t top, Activity& activity) {
+void add_activity(pid_t process, pid_t top, ProcessActivity& activity) {
   // Among the fields of proc_pid_stat(5), counted from the state.
   constexpr size_t kChildFaults = 8;
   constexpr size_t kResidentPages = 21;
@@ -44,8 +44,8 @@ void add_activity(pid_t process, pid_t top, Activity& activity) {
 
 }  // namespace
 
-Activity activity_of(pid_t process) {
-  Activity activity;
+ProcessActivity activity_of(pid_t process) {
+  ProcessActivity activity;
   add_activity(process, process, activity);
   return activity;
 }

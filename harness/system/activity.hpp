@@ -7,7 +7,7 @@
 namespace bench {
 
 // What a process and all below it are doing, and have done so far.
-struct Activity {
+struct ProcessActivity {
   // Of its first thread.
   int64_t main_cpu_ns = 0;
   // Of its other threads, and of the processes below it that are still there.
@@ -21,6 +21,6 @@ struct Activity {
   int64_t resident_bytes = 0;
 };
 
-Activity activity_of(pid_t process);
+ProcessActivity activity_of(pid_t process);
 
 }  // namespace bench

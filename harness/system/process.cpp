@@ -52,6 +52,15 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
+// Returns in a new child, which is to become the command.
+void leave_a_supervisor(const Launch& launch, int lifeline, pid_t parent) {
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const pid_t command = ::fork();
+  if (command < 0) ::_exit(1);
+  if (command > 0) supervise(command, lifeline, parent, launch.scratch.c_str(), launch.file_log);
+  if (launch.file_log >= 0) become_traced();
+}
+
 }  // namespace
 
 std::string Exit::text() const {
@@ -85,14 +94,7 @@ Process::Process(const Launch& launch) : leads_group_(!launch.shares_terminal) {
     if (::getppid() != parent) ::_exit(1);
     if (leads_group_) ::setpgid(0, 0);
     if (!launch.cpus.empty()) bind_to_cpus(0, launch.cpus);
-    if (launch.is_supervised) {
-      ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-      const pid_t command = ::fork();
-      if (command < 0) ::_exit(1);
-      if (command > 0)
-        supervise(command, lifeline.read.get(), parent, launch.scratch.c_str(), launch.file_log);
-      if (launch.file_log >= 0) become_traced();
-    }
+    if (launch.is_supervised) leave_a_supervisor(launch, lifeline.read.get(), parent);
     if (launch.cpus.empty()) ::sched_setaffinity(0, sizeof(cpu_set_t), &starting_cpus());
     sigset_t none{};
     ::sigemptyset(&none);

@@ -42,8 +42,7 @@ std::string redirected_item(const Trees& trees, const std::string& item) {
 }  // namespace
 
 Trees Trees::around(const Path& own_folder, const Path& other_folder) {
-  const Trees folders{canonical(absolute("." / own_folder)),
-                      canonical(absolute("." / other_folder))};
+  Trees folders{canonical(absolute("." / own_folder)), canonical(absolute("." / other_folder))};
   if (!folders.differ()) return folders;
   const Trees tops{ask_git_for("--show-toplevel", folders.own).value_or(folders.own),
                    ask_git_for("--show-toplevel", folders.other).value_or(folders.other)};

@@ -26,7 +26,8 @@ struct Flame {
       do {
         sum.base_ms += stacks[count].base_ms;
         sum.head_ms += stacks[count].head_ms;
-      } while (++count < stacks.size() && !ends_above && stacks[count].frames.size() > depth &&
+        ++count;
+      } while (count < stacks.size() && !ends_above && stacks[count].frames.size() > depth &&
                stacks[count].frames[depth] == frames[depth]);
       const double width = sum.head_ms / total_ms;
       if (!ends_above && width > 0.001) {

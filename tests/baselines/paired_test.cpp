@@ -44,6 +44,17 @@ TEST(Paired, OneInterruptionHoldsUpTheTotalButFailsNothing) {
             RowVerdict::same);
 }
 
+TEST(Paired, ShortRoundsDoNotThinOutWhatALongOneShowed) {
+  std::vector<PairedRound> rounds =
+      rounds_of(200, [](size_t /*round*/, size_t /*at*/) { return 1; });
+  rounds[3] = {std::vector<double>(160, 1000), std::vector<double>(160, 1000)};
+  std::fill(rounds[3].head.begin() + 100, rounds[3].head.end(), 1600);
+  const Change change =
+      compare_paired(rounds, 1000, {.limit = 0.03, .alpha = 1e-3, .is_total = true});
+  EXPECT_EQ(change.verdict, RowVerdict::unclear);
+  EXPECT_TRUE(change.needs_long_rounds);
+}
+
 TEST(Paired, ASuspectThatFreshRoundsDoNotBearOutDoesNotFail) {
   const auto rounds =
       rounds_of(22, [](size_t round, size_t /*at*/) { return round < 20 ? 1.2 : 1; });

@@ -154,7 +154,7 @@ json.dump(events, open(os.environ["BENCH_TRACE"], "w"))""")
         case = self.case(BENCH, "ab", *base, "--head-cmd", f"{sys.executable} tracer.py 1400", code=1)
         self.assertEqual([each["name"] for each in case["layers"] if each["verdict"] == "slower"], ["solve_1"])
         self.assertIn("code 7. It said: oops", self.call(BENCH, "ab", *base, "--head-cmd", "echo oops >&2; exit 7", code=2))
-        self.assertIn("must write a trace", self.call(BENCH, "ab", *base, "--head-cmd", "true", code=2))
+        self.assertIn("timed whole", self.call(BENCH, "ab", *base, "--head-cmd", "true", code=3))
 
     def test_a_commands_device_is_judged_too(self):
         for name, took in (("old", 1000), ("new", 3000)):

@@ -15,19 +15,28 @@ namespace bench::test {
 
 namespace {
 
-// Hands out a recorded round's iterations, from the start again if they run out.
+// Hands out a recorded round's iterations, from the start again if they run out. On each further
+// lap a coin, the same for both workers, decides whether they swap recordings. Otherwise one
+// interruption would become a stall that keeps coming back to the same side.
 class ReplayWorker : public Worker {
  public:
-  ReplayWorker(Case recorded, bool takes_turns)
-      : recorded_(std::move(recorded)), takes_turns_(takes_turns) {}
+  ReplayWorker(const std::function<Case(bool swaps)>& recording, size_t seed, bool takes_turns)
+      : recorded_(recording(false)),
+        swapped_(recording(true)),
+        coin_(seed),
+        takes_turns_(takes_turns) {}
 
   Capabilities capabilities() const override { return {.takes_turns = takes_turns_}; }
 
   std::vector<int64_t> take_turn(const Turn& turn) override {
     const std::vector<Iteration>& all = recorded_.rounds[0].iterations;
     std::vector<int64_t> durations(takes_turns_ ? turn.iterations : all.size() - taken_.size());
-    for (int64_t& duration : durations)
-      duration = taken_.emplace_back(all[taken_.size() % all.size()]).duration;
+    for (int64_t& duration : durations) {
+      const size_t at = taken_.size() % all.size();
+      if (at == 0 && !taken_.empty()) swaps_ = coin_() % 2 == 0;
+      const std::vector<Iteration>& lap = swaps_ ? swapped_.rounds[0].iterations : all;
+      duration = taken_.emplace_back(lap[at % lap.size()]).duration;
+    }
     return durations;
   }
 
@@ -38,6 +47,9 @@ class ReplayWorker : public Worker {
 
  private:
   Case recorded_;
+  Case swapped_;
+  std::mt19937 coin_;
+  bool swaps_ = false;
   bool takes_turns_;
   std::vector<Iteration> taken_;
 };
@@ -90,8 +102,12 @@ Outcome NoiseRecording::replay(Method method, size_t first, bool swapped,
   const JudgeOptions options{.budget = static_cast<double>(round_count())};
   const auto worker = [&](size_t side, bool second, const Slowdown& factors) -> StartWorker {
     return [&, side, second, factors](bool /*afresh*/) {
-      return std::make_unique<ReplayWorker>(case_of(next.at(side)++, second, factors),
-                                            method != Method::commands);
+      const size_t round = next.at(side)++;
+      return std::make_unique<ReplayWorker>(
+          [&](bool swaps) {
+            return case_of(round, second != (swaps && method == Method::paired), factors);
+          },
+          round, method != Method::commands);
     };
   };
   const StartWorker head = worker(1, !swapped, slowdown);
@@ -114,7 +130,9 @@ Outcome NoiseRecording::resample(const Policy& policy, std::mt19937& random) con
   const auto worker = [&](size_t side) -> StartWorker {
     return [&, side](bool /*afresh*/) {
       const size_t draw = draws[next.at(side)++ % draws.size()];
-      return std::make_unique<ReplayWorker>(case_of(draw / 2, draw % 2 == side, {}), true);
+      return std::make_unique<ReplayWorker>(
+          [&](bool swaps) { return case_of(draw / 2, (draw % 2 == side) != swaps, {}); }, draw,
+          true);
     };
   };
   const Host host{[&] { return static_cast<double>(next[1]); }, [](Samples& /*side*/) {}};

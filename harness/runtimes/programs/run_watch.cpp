@@ -8,7 +8,7 @@
 namespace bench {
 
 std::chrono::nanoseconds RunWatch::look(pid_t supervisor) {
-  const Activity activity = activity_of(supervisor);
+  const ProcessActivity activity = activity_of(supervisor);
   const int64_t now = now_ns();
   // The change, if there was one, is as likely early as late.
   for (const int runnable : {runnable_, activity.runnable}) {
