@@ -239,7 +239,7 @@ Change compare_paired(const std::vector<PairedRound>& rounds, double base_ns,
   if (!is_clear && (!threshold.is_total || rounds.size() < kFewestPairedRounds)) return usual;
   std::optional<Change> sums =
       PairedTest(rounds, base_ns, threshold).by_sums(is_clear ? 1 : std::max(usual.ratio, 1.0));
-  if (!sums || (usual.ratio > 1 + threshold.limit && sums->low < usual.high)) return usual;
+  if (!sums || ((usual.fails() || usual.is_suspect) && sums->low < usual.high)) return usual;
   if (usual.fails()) sums->verdict = RowVerdict::slower;
   return *sums;
 }

@@ -46,7 +46,7 @@ void Collector::take_edge(const Event& event, int64_t time) {
   const std::hash<std::string> hash;
   const size_t mixed = hash(event.type.name) + (is_async ? 3 * hash(event.id) : 0);
   const uint32_t key = event.type.name.empty() && !is_async ? 0 : static_cast<uint32_t>(mixed) | 1U;
-  Pairing& pairing = lane_of(event, is_async).pairing;
+  EdgePairing& pairing = lane_of(event, is_async).pairing;
   if (event.phase == 'B' || event.phase == 'b') {
     pairing.begin(time, key, types_.index_of(event.type));
   } else {

@@ -20,7 +20,7 @@ class Collector {
 
  private:
   struct OpenLane {
-    Pairing pairing;
+    EdgePairing pairing;
     std::vector<Call> calls;
   };
   // pid, tid, and whether it is asynchronous.

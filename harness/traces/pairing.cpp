@@ -5,11 +5,11 @@
 
 namespace bench {
 
-void Pairing::begin(int64_t time, uint32_t key, uint32_t type) {
+void EdgePairing::begin(int64_t time, uint32_t key, uint32_t type) {
   edges_.push_back({time, key, type});
 }
 
-void Pairing::end(int64_t time, uint32_t key) {
+void EdgePairing::end(int64_t time, uint32_t key) {
   if (!edges_.empty()) {
     const Edge last = edges_.back();
     if (last.type != kEnd && last.time == time && (key == 0 || key == last.key)) {
@@ -21,7 +21,7 @@ void Pairing::end(int64_t time, uint32_t key) {
   edges_.push_back({time, key, kEnd});
 }
 
-size_t Pairing::finish(std::vector<Call>& calls) {
+size_t EdgePairing::finish(std::vector<Call>& calls) {
   const auto ends_first = [](const Edge& edge) { return std::pair(edge.time, edge.type != kEnd); };
   if (!std::ranges::is_sorted(edges_, {}, ends_first))
     std::ranges::stable_sort(edges_, {}, ends_first);

@@ -7,7 +7,7 @@
 namespace bench {
 
 // Joins the begin and end events of one lane into calls, in whatever order the file has them.
-class Pairing {
+class EdgePairing {
  public:
   // `key` is equal for events of one name; an end with key 0 closes the innermost open call.
   void begin(int64_t time, uint32_t key, uint32_t type);

@@ -209,7 +209,7 @@ def overheads(_):
 
 if __name__ == "__main__":
     GROUPS = {group.__name__: group for group in (bare, overheads, runtimes, bandwidth, totals, modes, models, training, traces, pages, history,
-                                                 commands, plain_loops)}
+                                                  commands, plain_loops)}
     with tempfile.TemporaryDirectory() as temporary:
         for group_name in sys.argv[1:] or GROUPS:
             GROUPS[group_name](Path(temporary))

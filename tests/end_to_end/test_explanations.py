@@ -32,7 +32,8 @@ class Advice(Scenario):
         self.assertNotIn("baseline update", text)
         self.assertEqual(json.loads(f"[{waiver}]")[-1]["layers"][0], "conv2")
         # With more room, so that noise cannot decide.
-        self.write("suite.json", {**suite, "waivers": [{**each, "max-ratio": 3 * each["max-ratio"], "max-total-ratio": 9, "reason": "exact"} for each in json.loads(f"[{waiver}]")]})
+        waivers = [{**each, "max-ratio": 3 * each["max-ratio"], "max-total-ratio": 9, "reason": "exact"} for each in json.loads(f"[{waiver}]")]
+        self.write("suite.json", {**suite, "waivers": waivers})
         self.assertIn("Waived slowdown", self.call(*night, env={"FAULT": "slow:conv2"}))
 
     def test_an_empty_history_is_not_checked(self):

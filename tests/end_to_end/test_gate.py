@@ -14,7 +14,8 @@ from scenario import BENCH, FAULTY, FIXTURES, STACK, WIDE, Scenario, descendants
 def setUpModule():
     # It sleeps until bench gives up on the worker, and the other tests run meanwhile.
     global hanging
-    hanging = subprocess.Popen([FAULTY, "ab", *STACK, "--head-env", "FAULT=hang:conv1", "--budget", "1"], text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    hanging = subprocess.Popen([FAULTY, "ab", *STACK, "--head-env", "FAULT=hang:conv1", "--budget", "1"],
+                               text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     unittest.addModuleCleanup(hanging.kill)
 
 

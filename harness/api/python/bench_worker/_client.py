@@ -141,7 +141,8 @@ class Client:
             from concurrent.futures import ThreadPoolExecutor
             torch = sys.modules.get("torch")
             # Each thread has a setting of its own.
-            self._pool = ThreadPoolExecutor(concurrency, initializer=torch and torch.set_grad_enabled, initargs=(torch and torch.is_grad_enabled(),))
+            has_grad = torch is not None and torch.is_grad_enabled()
+            self._pool = ThreadPoolExecutor(concurrency, initializer=lambda: torch and torch.set_grad_enabled(has_grad))
         return list(self._pool.map(lambda number: _without_result(self._end(self._begin(number))), numbers))
 
     async def _in_tasks(self, numbers: range, concurrency: int) -> list[Answer]:
