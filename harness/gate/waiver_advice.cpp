@@ -27,9 +27,11 @@ double needed_ratio(const Change& row) {
   return rounded_up(kRoom * std::max(1.0, std::clamp(row.high, row.ratio, 1.2 * row.ratio)));
 }
 
-// A gate that has failed stops before such a row is clear, and the next one would not.
+// A gate that has failed stops early. The next one may find a row that is halfway to its limit over
+// it.
 bool may_fail(const Change& row) {
-  return row.fails() || (row.verdict == RowVerdict::unclear && row.ratio > 1 + row.limit);
+  const bool is_open = row.verdict == RowVerdict::unclear || row.verdict == RowVerdict::same;
+  return row.fails() || (is_open && row.ratio > 1 + (row.limit / 2));
 }
 
 struct WaivedLayers {
