@@ -43,7 +43,7 @@ class Commands(Scenario):
 
     def test_a_night_and_a_pull_request_run_each_commits_own_script(self):
         self.write(".gitignore", "baselines")
-        self.write("bench.json", {"cases": [{"name": "job", "cmd": "sh job.sh", "threshold": 60, "fail-on": "total"}]})
+        self.write("bench.json", {"cases": [{"name": "job", "cmd": "sh job.sh", "threshold": 60, "fail-on": "total", "budget": 5}]})
         self.write("job.sh", "sleep 0.01")
         self.commit_all()
         self.call(BENCH, "nightly")
