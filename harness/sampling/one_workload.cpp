@@ -67,7 +67,7 @@ std::string shapes_like(const CaseInfo& own, const CaseInfo& other) {
 // `workers` is the head alone if there are `stored` numbers.
 std::vector<Outcome> sample_one_workload(const std::vector<WorkerSpec*>& workers,
                                          const Samples* stored, JudgeOptions options) {
-  std::optional<Sampler> sampler;
+  std::unique_ptr<Sampler> sampler;
   std::array<const CaseInfo*, 2> sides{};
   const auto take_first_round = [&] {
     std::vector<StartWorker> kinds;
@@ -75,7 +75,8 @@ std::vector<Outcome> sample_one_workload(const std::vector<WorkerSpec*>& workers
     for (const WorkerSpec* worker : workers)
       kinds.push_back(workers_of(*worker, options.timeout()));
     options.progress(options.id + ": round 1", 0);
-    sampler.emplace(std::move(kinds), this_host(options)).add_round();
+    sampler = std::make_unique<Sampler>(std::move(kinds), this_host(options));
+    sampler->add_round();
     sides = {&(stored != nullptr ? *stored : sampler->base()).info, &sampler->head().info};
     return inputs_differ(*sides[0], *sides[1]);
   };
