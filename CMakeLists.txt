@@ -127,10 +127,12 @@ target_compile_options(bench_traces PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 # In one large unit, GCC runs out of its budget for inlining before it reaches the reader's inner loops.
 set_source_files_properties(harness/traces/scanner.cpp harness/traces/event.cpp harness/traces/document.cpp
   harness/traces/collector.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-bench_library(harness EXCEPT "traces/|cli/main|api/(profiler|event_log|serving)" USES bench_traces bench_onednn
-  PkgConfig::libdw Boost::program_options benchmark::benchmark OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+bench_library(harness EXCEPT "traces/|runtimes/llama_cpp/adapter/|cli/main|api/(profiler|event_log|serving)" USES bench_traces bench_onednn
+  PkgConfig::libdw pugixml::pugixml Boost::program_options benchmark::benchmark OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 bench_embed(bench_harness harness/runtimes/programs/python_package.hpp bench::python_package
   harness/api/python/bench_worker/*.py)
+bench_embed(bench_harness harness/runtimes/llama_cpp/adapter_source.hpp bench::llama::adapter_source
+  harness/runtimes/llama_cpp/adapter/*)
 bench_embed(bench_harness harness/automation/workflow_templates.hpp bench::workflow_templates ci/workflows/*)
 bench_embed(bench_harness harness/cli/man_page_frame.hpp bench::man_page_frame ci/packaging/bench.1.in)
 add_custom_target(bench_source_origin BYPRODUCTS source_origin.cpp VERBATIM

@@ -127,8 +127,10 @@ const char* pattern_of(const Reason& reason) {
              "quieter "
              "machine, or relax --fail-on or the thresholds.";
     case budget_spent:
-      return "The time ran out after {amount} of the {of} rounds that a verdict needs. Raise "
-             "--budget.";
+      return reason.other.empty() ? "The time ran out after {amount} of the {of} rounds that a "
+                                    "verdict needs. Raise --budget."
+                                  : "The time ran out after {amount} of the {of} rounds that a "
+                                    "verdict needs. Raise --budget to {other}.";
     case removed_case:
       return "This case and its files were removed, so there is nothing to compare.";
     case same_program:

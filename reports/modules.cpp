@@ -19,7 +19,7 @@ struct Module {
 
   std::string title() const {
     if (name == "(model)") return op + ", apart from its modules";
-    return name == op ? name : fmt::format("{} ({})", name, op);
+    return name == op || op.starts_with('(') ? name : fmt::format("{} ({})", name, op);
   }
 };
 
@@ -82,7 +82,7 @@ Tree module_tree(const std::vector<LayerStats>& layers, double least_share) {
   std::set<std::string> holders;
   double whole = 0;
   for (const LayerStats& layer : layers) {
-    all.push_back({layer.row->name, layer.row->op, 0, to_ms(layer.median)});
+    all.push_back({layer.row->name, layer.row->op, 0, to_ms(layer.typical)});
     whole += all.back().head_ms;
     if (layer.row->holds_layers) holders.insert(layer.row->name);
   }

@@ -111,6 +111,7 @@ Json case_json(const Case& result, const View& view) {
   const TokenPace pace = token_pace(result.info, median(times));
   FieldWriter{json}.optional("tokens_per_second", pace.per_second);
   FieldWriter{json}.optional("time_to_first_token_ms", pace.first_ms);
+  FieldWriter{json}.optional("prompt_tokens_per_second", pace.prompt_per_second);
   json["op_time_ms"] = to_ms(selection.op_time);
   json["ops"] = ops_json(selection);
   json["layers"] = layers_json(selection);

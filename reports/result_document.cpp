@@ -161,12 +161,15 @@ void add_totals(const CaseInfo& info, const Selection& selection, Document& docu
     const TokenPace pace = token_pace(info, typical);
     const auto interval = info.metrics.find(kThroughputMetric);
     document.emplace_back(Paragraph{fmt::format(
-        "Throughput: {:.1f} {}/s{}{}",
+        "Throughput: {:.1f} {}/s{}{}{}",
         throughput(
             info, interval == info.metrics.end() ? typical : static_cast<double>(interval->second)),
         info.config.contains("batch") ? "samples" : "iterations",
         pace.per_second ? fmt::format(", {:.1f} tokens/s", *pace.per_second) : "",
-        pace.first_ms ? fmt::format("; the first token takes {:.1f} ms", *pace.first_ms) : "")});
+        pace.first_ms ? fmt::format("; the first token takes {:.1f} ms", *pace.first_ms) : "",
+        pace.prompt_per_second
+            ? fmt::format(", so the prompt is read at {:.1f} tokens/s", *pace.prompt_per_second)
+            : "")});
   }
 }
 

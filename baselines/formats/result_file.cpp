@@ -254,6 +254,10 @@ Case case_from(const Json& json) {
   return result;
 }
 
+Json row_json(const Row& row) { return row; }
+
+Row row_from(const Json& json) { return json.get<Row>(); }
+
 Json properties_json(const Properties& properties) {
   Json json = Json::object();
   for (const auto& property : properties) {

@@ -7,6 +7,9 @@ namespace bench {
 
 inline constexpr Format kResultFormat{"bench-result", 1};
 
+Json row_json(const Row& row);
+Row row_from(const Json& json);
+
 Json properties_json(const Properties& properties);
 Properties properties_from(const Json& json);
 

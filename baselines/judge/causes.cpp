@@ -44,7 +44,9 @@ void note_builds(Causes& causes, const Strings& base, const Strings& head) {
     if (!base.contains(file) || base.at(file) != id) changed.push_back(file);
   }
   constexpr size_t kMostNamed = 8;
-  // The user's own code is the likeliest cause.
+  // The user's own code is the likeliest cause, and a file that merely came along the least.
+  std::ranges::stable_partition(changed,
+                                [&](const std::string& file) { return base.contains(file); });
   std::ranges::stable_partition(changed,
                                 [](const std::string& file) { return file.ends_with(".py"); });
   if (const size_t count = changed.size(); count > kMostNamed) {

@@ -127,6 +127,7 @@ class Judge {
       if (decides(quantity)) add_deciding(std::move(row));
     } else {
       // It grows with the number of nodes, and the total is taken with the profiler off.
+      change.exceeds_limit = false;
       if (change.verdict == RowVerdict::slower) change.verdict = RowVerdict::unclear;
       if (change.verdict == RowVerdict::faster) change.verdict = RowVerdict::same;
     }
@@ -213,8 +214,10 @@ class Judge {
   }
 
   bool is_profiler_overhead(const Quantity& quantity) const {
-    return quantity.match.head.size() == 1 &&
-           head_.info.rows[quantity.match.head[0]].category == kProfilerOverheadCategory &&
+    const auto is_overhead = [&](size_t row) {
+      return head_.info.rows[row].category == kProfilerOverheadCategory;
+    };
+    return !quantity.match.head.empty() && std::ranges::all_of(quantity.match.head, is_overhead) &&
            quantity.name != policy_.only_layer;
   }
 

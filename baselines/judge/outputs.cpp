@@ -11,8 +11,9 @@ namespace {
 
 double output_tolerance(const CaseInfo& base, const CaseInfo& head) {
   // Releases approximate functions differently, which shows in the tail of a sigmoid.
-  const bool is_upgrade = base.traits.outputs_follow_version &&
-                          base.environment.libraries != head.environment.libraries;
+  const bool is_upgrade =
+      (base.traits.outputs_follow_version || head.traits.outputs_follow_version) &&
+      base.environment.libraries != head.environment.libraries;
   double widest = kOutputTolerances[0].value * (is_upgrade ? 10 : 1);
   for (const auto& [type, tolerance] : kOutputTolerances) {
     for (const CaseInfo* side : {&base, &head}) {

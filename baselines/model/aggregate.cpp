@@ -1,6 +1,7 @@
 #include "baselines/model/aggregate.hpp"
 
 #include <unordered_map>
+#include <utility>
 
 #include "baselines/model/statistics.hpp"
 
@@ -38,6 +39,15 @@ std::vector<LayerStats> aggregate_layers(const Case& result) {
     if (rows[span.row].role != RowRole::layer) return;
     durations[span.row].push_back(result.info.ns(layer_time(rows[span.row], span)));
   });
+  const std::vector<const Iteration*> iterations = result.iterations();
+  std::vector<std::vector<double>> sums(rows.size());
+  std::vector<const Iteration*> last_seen(rows.size());
+  for (const Iteration* iteration : iterations) {
+    for (const Span& span : iteration->spans) {
+      if (std::exchange(last_seen[span.row], iteration) != iteration) sums[span.row].push_back(0);
+      sums[span.row].back() += result.info.ns(layer_time(rows[span.row], span));
+    }
+  }
   std::vector<LayerStats> layers;
   for (size_t row = 0; row < rows.size(); ++row) {
     const std::vector<double>& times = durations[row];
@@ -47,6 +57,10 @@ std::vector<LayerStats> aggregate_layers(const Case& result) {
     if (layer.median > 0) {
       layer.spread = (quantile(times, 0.75) - quantile(times, 0.25)) / layer.median;
     }
+    layer.typical =
+        2 * sums[row].size() > iterations.size()
+            ? median(sums[row])
+            : layer.time.total / static_cast<double>(std::max<size_t>(iterations.size(), 1));
     layers.push_back(layer);
   }
   return layers;

@@ -40,6 +40,9 @@ struct LayerStats {
   double median = 0;
   // The interquartile range as a fraction of the median.
   double spread = 0;
+  // The median of its time in an iteration, with all its calls. Where most iterations do not run
+  // it, the mean.
+  double typical = 0;
 };
 
 // Both are in the order of first execution, and leave out what was never called.

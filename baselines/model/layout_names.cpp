@@ -39,8 +39,8 @@ std::string layout_name(const RowTensor& tensor, bool is_weight) {
 }
 
 bool is_weight_input(const Row& row, size_t input) {
-  return input == 1 &&
-         (row.op == "Convolution" || row.op == "Deconvolution" || row.op == "FullyConnected");
+  return input == 1 && (row.op == "Convolution" || row.op == "Deconvolution" ||
+                        row.op == "FullyConnected" || row.op.starts_with("MUL_MAT"));
 }
 
 }  // namespace bench

@@ -54,6 +54,11 @@ constexpr std::array kMetrics = {
            .unit = Unit::bytes,
            .default_limit = 0.10,
            .limit = kMemoryLimit},
+    Metric{.name = kCacheMetric,
+           .key = "cache_memory",
+           .title = "cache of keys and values",
+           .unit = Unit::bytes,
+           .default_limit = 0.10},
     Metric{.name = "p99_ns",
            .key = "tail",
            .title = "99th percentile",
@@ -92,6 +97,8 @@ TokenPace token_pace(const CaseInfo& info, double iteration_ns) {
     pace.per_second = 1e9 / metric(kPerTokenMetric);
   }
   if (metric(kFirstTokenMetric) > 0) pace.first_ms = to_ms(metric(kFirstTokenMetric));
+  if (const double prompt = property_number(info.config, "prompt"); prompt > 0 && pace.first_ms)
+    pace.prompt_per_second = 1e3 * prompt / *pace.first_ms;
   return pace;
 }
 

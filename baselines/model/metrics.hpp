@@ -13,6 +13,7 @@ inline constexpr const char* kFirstIterationMetric = "first_iteration_ns";
 inline constexpr const char* kCpuTimeMetric = "cpu_time_ns";
 inline constexpr const char* kPeakMemoryMetric = "peak_memory_bytes";
 
+inline constexpr const char* kCacheMetric = "cache_bytes";
 inline constexpr const char* kFirstTokenMetric = "time_to_first_token_ns";
 inline constexpr const char* kPerTokenMetric = "time_per_token_ns";
 // With several requests in flight, the time of a turn over its requests.
@@ -68,6 +69,8 @@ std::span<const MetricLimit> metric_limits();
 struct TokenPace {
   std::optional<double> per_second{};
   std::optional<double> first_ms{};
+  // How fast it reads its prompt.
+  std::optional<double> prompt_per_second{};
 };
 
 TokenPace token_pace(const CaseInfo& info, double iteration_ns);

@@ -61,7 +61,11 @@ Property CaseSpec::value(std::string_view option) const {
 }
 
 Property CaseSpec::fallback(std::string_view option) const {
-  const Properties& defaults = backend_defaults(property_text(given_, "backend"));
+  if (option == "backend") {
+    const std::string_view own = backend_for(property_text(given_, "model"));
+    return own.empty() ? case_option(option).fallback : std::string(own);
+  }
+  const Properties& defaults = backend_defaults(text("backend"));
   if (const auto own = defaults.find(std::string(option)); own != defaults.end())
     return own->second;
   static const std::vector<NetworkEntry> kNetworks = built_in_networks();

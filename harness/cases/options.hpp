@@ -51,6 +51,10 @@ const CaseOption& case_option(std::string_view name);
 // The defaults that a --backend has in place of the table's. The table of runtimes defines it.
 const Properties& backend_defaults(const std::string& backend);
 
+// The --backend that a model file has by its name; empty for the table's. That table defines it
+// too.
+std::string_view backend_for(const std::string& model);
+
 // The key of --runtime-option whose value is the paths of libraries, with colons between them.
 inline constexpr const char* kCustomOpsOption = "custom_ops";
 

@@ -61,8 +61,8 @@ std::string own_command(const std::string& words, const Outcome& result,
                         const std::vector<std::string>& more_variables) {
   Strings variables = process_variables();
   Strings kept = steering_settings(variables);
-  for (const char* name :
-       {"LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH", "BENCH_STORE", "BENCH_RUNTIME"})
+  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH", "BENCH_STORE",
+                           "BENCH_RUNTIME", "BENCH_OPENVINO", "BENCH_LLAMA_CPP"})
     kept.insert(variables.extract(name));
   for (const std::string& name : more_variables) kept.insert(variables.extract(name));
   for (const Samples* side : {&result.evidence.base, &result.evidence.head}) {

@@ -21,6 +21,8 @@ struct Runtime {
   std::string_view flag;
   // Its value of --backend, if it has one of its own.
   std::string_view backend{};
+  // The ending of the model files that it runs when no --backend is given.
+  std::string_view default_for{};
   // Whether a case is one of its own. The first row that says so has it.
   bool (*claims)(const CaseSpec& spec) = nullptr;
   // The CASE options that it takes, beside --name and --threads.
@@ -35,6 +37,8 @@ struct Runtime {
   // one. Results give its version under `title`, and ci/workflows/run installs the version that it
   // finds under @`backend`@.
   Path (*locate)(const std::string& given, const Strings& variables) = nullptr;
+  // What stands in for --runtime.
+  std::string_view variable{};
   // Throws if the case cannot run, and Unsupported if a sweep should skip it.
   void (*check)(const CaseSpec& spec, const Registry& registry, const ResourceNeeds& needs,
                 const Strings& variables) = nullptr;
@@ -55,6 +59,9 @@ struct Runtime {
   bool runs_in_folder = false;
 
   bool takes(std::string_view option) const;
+
+  // With locate(). A folder may hold several runtimes, each in a subfolder named as its backend.
+  Path find_library(const std::string& given, const Strings& variables) const;
 };
 
 }  // namespace bench

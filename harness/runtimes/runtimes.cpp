@@ -4,7 +4,9 @@
 
 #include "harness/runtimes/added_delays.hpp"
 #include "harness/runtimes/engine/runtime.hpp"
+#include "harness/runtimes/llama_cpp/runtime.hpp"
 #include "harness/runtimes/onnxruntime/runtime.hpp"
+#include "harness/runtimes/openvino/runtime.hpp"
 #include "harness/runtimes/programs/runtime.hpp"
 #include "harness/system/machine.hpp"
 #include "reports/wording.hpp"
@@ -13,13 +15,33 @@ namespace bench {
 
 // The last claims every case.
 const std::vector<Runtime>& runtimes() {
-  static const std::vector<Runtime> kRuntimes = {program_runtime(), ort::runtime(),
-                                                 engine_runtime()};
+  static const std::vector<Runtime> kRuntimes = {
+      program_runtime(), llama::runtime(), openvino::runtime(), ort::runtime(), engine_runtime()};
   return kRuntimes;
 }
 
 bool Runtime::takes(std::string_view option) const {
   return option == "name" || option == "threads" || std::ranges::count(options, option) > 0;
+}
+
+Path Runtime::find_library(const std::string& given, const Strings& variables) const {
+  // A suite asks again for each of its cases, and an answer may cost a run of Python.
+  static std::map<std::tuple<std::string_view, std::string, Strings>, Path> known;
+  const auto named = variables.find(std::string(variable));
+  std::string place = given.empty() && named != variables.end() ? named->second : given;
+  if (const Path own = Path(place) / backend;
+      !place.empty() && is_directory(own) && !exists(Path(place) / "lib"))
+    place = own;
+  const std::tuple key(backend, place, variables);
+  if (!known.contains(key)) known.emplace(key, locate(place, variables));
+  return known.at(key);
+}
+
+std::string_view backend_for(const std::string& model) {
+  const auto own = std::ranges::find_if(runtimes(), [&](const Runtime& each) {
+    return !each.default_for.empty() && model.ends_with(each.default_for);
+  });
+  return own == runtimes().end() ? "" : own->backend;
 }
 
 const Runtime& runtime_of(const CaseSpec& spec) {
@@ -65,7 +87,9 @@ void check_case(const CaseSpec& spec, const Registry& registry, const ResourceNe
                 const Strings& variables) {
   require_cores(spec);
   require_own_options(spec);
-  runtime_of(spec).check(spec, registry, needs, variables);
+  const Runtime& runtime = runtime_of(spec);
+  runtime.check(spec, registry, needs, variables);
+  if (runtime.locate != nullptr) runtime.find_library(spec.text("runtime"), variables);
 }
 
 WorkerSpec current_worker(const CaseSpec& spec, const Strings& variables) {
@@ -73,7 +97,7 @@ WorkerSpec current_worker(const CaseSpec& spec, const Strings& variables) {
   WorkerSpec worker{&runtime, "the worker", program_path(), variables, spec.request()};
   worker.request.erase("runtime");
   if (runtime.locate != nullptr)
-    worker.request["runtime"] = runtime.locate(spec.text("runtime"), variables).string();
+    worker.request["runtime"] = runtime.find_library(spec.text("runtime"), variables).string();
   if (runtime.configure != nullptr) runtime.configure(spec, worker);
   return worker;
 }

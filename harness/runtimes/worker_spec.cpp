@@ -1,6 +1,7 @@
 #include "harness/runtimes/worker_spec.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "baselines/store/digest.hpp"
 
@@ -15,7 +16,8 @@ Descriptor preload_libraries(const WorkerSpec& spec, Launch& launch) {
   const Path alias = fmt::format("/proc/self/fd/{}", kFolderDescriptor);
   launch.descriptors[kFolderDescriptor] = folder.get();
   if (spec.is_reference) launch.variables["LD_LIBRARY_PATH"] = alias;
-  for (const Path& library : spec.libraries)
+  for (const Path& library :
+       spec.libraries | std::views::take(std::min(spec.preloaded, spec.libraries.size())))
     launch.variables["LD_PRELOAD"] += " " + (alias / library.filename()).string();
   return folder;
 }

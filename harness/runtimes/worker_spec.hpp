@@ -23,6 +23,8 @@ struct WorkerSpec {
   Properties request{};
   // Loaded before all else; all in one folder. A reference may load no others beside the C library.
   std::vector<Path> libraries{};
+  // How many of them are. The runtime loads the rest from the same folder when it needs them.
+  size_t preloaded = SIZE_MAX;
   bool is_reference = false;
   // Fractions by which layers are slowed, by name. For `bench selftest`.
   std::map<std::string, double> delays{};

@@ -165,6 +165,10 @@ Outcome Sampler::sample_part(const Samples& base, const Samples& head, const Jud
   Outcome result = std::move(interim.outcome);
   result.id = options.id;
   result.evidence.seconds = seconds() - start;
+  // Small layers take about four times the fewest rounds to clear.
+  if (Reason& reason = result.reason; reason.kind == Reason::Kind::budget_spent)
+    reason.other =
+        fmt::format("{:.0f}", std::ceil(4 * reason.of * result.evidence.seconds / reason.amount));
   result.evidence.shares_core =
       host_.pairing.turns == Turns::shared_core && method_ == Method::paired;
   result.evidence.base = base;

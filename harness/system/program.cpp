@@ -77,9 +77,9 @@ Strings process_variables() {
 
 Strings steering_settings(Strings variables) {
   std::erase_if(variables, [](const auto& variable) {
-    return !starts_with_any(variable.first,
-                            {"OMP_", "GOMP_", "KMP_", "ONEDNN_", "DNNL_", "MKLDNN_", "ORT_",
-                             "BENCH_EIGEN_", "MALLOC_", "TCMALLOC_", "GLIBC_TUNABLES"});
+    return !starts_with_any(
+        variable.first, {"OMP_", "GOMP_", "KMP_", "ONEDNN_", "DNNL_", "MKLDNN_", "ORT_", "GGML_",
+                         "OV_CPU_", "BENCH_EIGEN_", "MALLOC_", "TCMALLOC_", "GLIBC_TUNABLES"});
   });
   return variables;
 }

@@ -47,6 +47,16 @@ void WaitLog::look() {
   seen_ = waited;
 }
 
+std::vector<std::pair<int64_t, int64_t>> WaitLog::between(int64_t start_ns, int64_t end_ns) const {
+  std::vector<std::pair<int64_t, int64_t>> found;
+  for (size_t at = 1; at < count_; ++at) {
+    const Wait& wait = waits_[at];
+    if (wait.end > start_ns && wait.end <= end_ns)
+      found.emplace_back(wait.end - (wait.sum - waits_[at - 1].sum), wait.end);
+  }
+  return found;
+}
+
 int64_t WaitLog::own_time(int64_t wall_ns) const {
   const std::span noted = std::span(waits_).first(count_);
   const auto next = std::ranges::upper_bound(noted.subspan(1), wall_ns, {}, &Wait::end);

@@ -25,6 +25,9 @@ class WaitLog {
   // A moment of the wall clock, less all the noted waits before it.
   int64_t own_time(int64_t wall_ns) const;
 
+  // When each wait that ended between the two moments began and ended.
+  std::vector<std::pair<int64_t, int64_t>> between(int64_t start_ns, int64_t end_ns) const;
+
  private:
   struct Wait {
     int64_t end = 0;

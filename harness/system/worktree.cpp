@@ -12,6 +12,7 @@
 #include "base/parsing.hpp"
 #include "baselines/store/digest.hpp"
 #include "baselines/store/store.hpp"
+#include "harness/system/cache.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/program.hpp"
 
@@ -99,26 +100,7 @@ void remove_stale_checkouts(const Path& root) {
 
 }  // namespace
 
-// CI systems put the cache inside the project, or have no home to write in.
-Path checkouts_folder(const Path& tree) {
-  Strings variables = process_variables();
-  const Path cache = variables["XDG_CACHE_HOME"].empty() ? Path(variables["HOME"]) / ".cache"
-                                                         : Path(variables["XDG_CACHE_HOME"]);
-  const std::string name = fmt::format("bench-checkouts-{}", ::geteuid());
-  for (const Path& parent : {cache, temporary_folder(), Path("/tmp")}) {
-    std::error_code ignored;
-    Path folder = weakly_canonical(parent / name, ignored);
-    if (parent.is_relative() || is_inside(folder, tree)) continue;
-    create_directories(parent, ignored);
-    ::mkdir(folder.c_str(), 0700);
-    // Another user could have made it, in a folder that all share.
-    struct stat status{};
-    if (::lstat((parent / name).c_str(), &status) == 0 && status.st_uid == ::geteuid() &&
-        ::access(folder.c_str(), W_OK) == 0)
-      return folder;
-  }
-  fail("found no folder outside '{}' for a checkout. Set XDG_CACHE_HOME to one.", tree.string());
-}
+Path checkouts_folder(const Path& tree) { return private_cache("checkouts", tree); }
 
 void check_out(const Git& repository, const std::string& commit, const Path& folder) {
   if (!repository.commit_of(commit)) {

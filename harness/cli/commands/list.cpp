@@ -47,7 +47,7 @@ Table backend_table(const Registry& registry) {
 std::string location_text(const Runtime& runtime, const std::string& given) {
   try {
     return fmt::format("{} runs a --model with {}", runtime.flag,
-                       runtime.locate(given, process_variables()).string());
+                       runtime.find_library(given, process_variables()).string());
   } catch (const Error& error) {
     return fmt::format("{} cannot run yet: {}", runtime.flag, error.what());
   }

@@ -24,6 +24,7 @@ void require_compatible(const CaseSpec& spec) {
     throw Unsupported(
         "--stock-kernels needs --fuse; without it, all kernels are the backend's own already.");
   require_own_options(spec);
+  if (spec.number("sequence") == 0) throw Unsupported("--sequence must be 1 or more here.");
   if (spec.has("input") && !spec.has("model")) throw Unsupported("--input needs --model.");
   if (spec.has("shape") && !spec.has("model"))
     throw Unsupported("--shape is for --model; a built-in network takes --batch.");
@@ -33,6 +34,10 @@ void require_compatible(const CaseSpec& spec) {
 Graph model_graph(const CaseSpec& spec) {
   const auto batch = spec.was_given("batch") ? std::optional(spec.number("batch")) : std::nullopt;
   const Path path = spec.text("model");
+  if (path.extension() == ".xml" || path.extension() == ".tflite" || path.extension() == ".gguf")
+    throw Unsupported(fmt::format("the built-in engine does not read '{}'. Give --backend {}.",
+                                  path.string(),
+                                  path.extension() == ".gguf" ? "llama.cpp" : "openvino"));
   const char* offer = path.extension() == ".onnx" && exists(path)
                           ? " To time it on ONNX Runtime instead, add --backend onnxruntime."
                           : "";

@@ -9,11 +9,6 @@ namespace {
 
 constexpr size_t kNoNode = SIZE_MAX;
 
-// As for the engine, a node without a name takes that of its output.
-std::string name_of_node(const OutlineNode& node) {
-  return !node.name.empty() || node.outputs.empty() ? node.name : node.outputs[0];
-}
-
 struct Links {
   explicit Links(const Outline& outline) : nodes(outline.nodes) {
     for (size_t at = 0; at < nodes.size(); ++at) {
@@ -47,23 +42,16 @@ class Tracer {
       : model_(model),
         optimised_(optimised),
         denormals_(model.denormals),
+        constants_(constant_tensors(model)),
         owner_(model.nodes.size(), kNoNode),
-        claims_(optimised.nodes.size()) {
-    for (const auto& entry : model.constants) constants_.insert(entry.first);
-    for (const OutlineNode& node : model.nodes) {
-      const bool is_constant = std::ranges::all_of(node.inputs, [&](const std::string& input) {
-        return input.empty() || constants_.contains(input);
-      });
-      if (is_constant) constants_.insert(node.outputs.begin(), node.outputs.end());
-    }
-  }
+        claims_(optimised.nodes.size()) {}
 
-  std::vector<Origin> run() {
+  std::vector<Row> run() {
     for (const auto step : {&Tracer::claim_namesake, &Tracer::claim_outputs,
                             &Tracer::claim_epilogue, &Tracer::claim_inputs}) {
       for (size_t node = 0; node < claims_.size(); ++node) (this->*step)(node);
     }
-    std::vector<Origin> origins(claims_.size());
+    std::vector<Row> origins(claims_.size());
     for (size_t node = 0; node < claims_.size(); ++node) {
       if (!claims_[node].empty()) origins[node] = origin_of_claims(node);
     }
@@ -135,7 +123,7 @@ class Tracer {
     }
   }
 
-  Origin origin_of_claims(size_t node) {
+  Row origin_of_claims(size_t node) {
     std::vector<size_t>& claims = claims_[node];
     // "FusedConv" is most like a Conv.
     const size_t likest = std::ranges::max(claims, {}, [&](size_t original) {
@@ -143,19 +131,19 @@ class Tracer {
       return optimised_.nodes[node].op.find(op) == std::string::npos ? 0 : op.size();
     });
     std::ranges::sort(claims);
-    Origin origin{name_of_node(model_.nodes[likest])};
+    Row origin{name_of_node(model_.nodes[likest])};
     for (const size_t original : claims) {
       origin.members.push_back(name_of_node(model_.nodes[original]));
       origin.operations.push_back(model_.nodes[original].op);
       for (const std::string& input : model_.nodes[original].inputs)
-        origin.denormal_weights += denormals_.contains(input) ? denormals_.at(input) : 0;
+        origin.denormals.weights += denormals_.contains(input) ? denormals_.at(input) : 0;
     }
     return origin;
   }
 
   // A conversion goes by the node that it serves. Any other is a part of that node, which was
   // split.
-  Origin origin_by_neighbour(size_t node, const std::vector<Origin>& origins) const {
+  Row origin_by_neighbour(size_t node, const std::vector<Row>& origins) const {
     const OutlineNode& own = optimised_.nodes[node];
     size_t neighbour = own.op == "ReorderOutput" && !own.inputs.empty()
                            ? optimised_.writer_of(own.inputs[0])
@@ -166,11 +154,12 @@ class Tracer {
     }
     if (neighbour == kNoNode && !own.inputs.empty())
       neighbour = optimised_.writer_of(own.inputs[0]);
-    if (neighbour == kNoNode || claims_[neighbour].empty())
-      return {name_of_node(own), {}, moves_data(node)};
-    return {origins[neighbour].name + " (" + own.op + ")",
-            moves_data(node) ? std::vector<std::string>() : origins[neighbour].members,
-            moves_data(node)};
+    Row origin{.name = name_of_node(own),
+               .kind = moves_data(node) ? RowKind::reorder : RowKind::compute};
+    if (neighbour == kNoNode || claims_[neighbour].empty()) return origin;
+    origin.name = origins[neighbour].name + " (" + own.op + ")";
+    if (!moves_data(node)) origin.members = origins[neighbour].members;
+    return origin;
   }
 
   Links model_;
@@ -184,7 +173,7 @@ class Tracer {
 
 }  // namespace
 
-std::vector<Origin> trace_origins(const Outline& model, const Outline& optimised) {
+std::vector<Row> trace_origins(const Outline& model, const Outline& optimised) {
   return Tracer(model, optimised).run();
 }
 

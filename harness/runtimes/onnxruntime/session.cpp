@@ -173,7 +173,7 @@ TensorInfo Session::describe(const OrtTensorTypeAndShapeInfo* info) const {
   std::vector<const char*> symbols(rank, "");
   library_.check(api.GetDimensions(info, shape.data(), rank));
   library_.check(api.GetSymbolicDimensions(info, symbols.data(), rank));
-  return {"", element_type(type), shape, {symbols.begin(), symbols.end()}};
+  return {"", models::element_type(type), shape, {symbols.begin(), symbols.end()}};
 }
 
 void* Session::set_input(size_t at, const Shape& shape) {
@@ -184,7 +184,7 @@ void* Session::set_input(size_t at, const Shape& shape) {
   owned_[at].reset(value);
   input_values_[at] = value;
   void* elements = nullptr;
-  if (inputs_[at].type->kind == ElementType::Kind::text) {
+  if (inputs_[at].type->kind == models::ElementType::Kind::text) {
     const std::vector<const char*> texts(static_cast<size_t>(element_count(shape)),
                                          "the quick brown fox");
     library_.check(api.FillStringTensor(value, texts.data(), texts.size()));
@@ -210,7 +210,7 @@ void Session::keep_as_request() {
     kept_.emplace_back(owned_[at].release(), owned_[at].get_deleter());
 }
 
-void Session::serve(size_t request) const {
+void Session::serve(size_t request) {
   std::vector<OrtValue*> results(outputs_.size());
   library_.check(library_.api().Run(session_.get(), nullptr, input_names_.data(),
                                     requests_[request % requests_.size()].data(), inputs_.size(),
@@ -219,8 +219,7 @@ void Session::serve(size_t request) const {
     owned_[inputs_.size() + at].get_deleter()(results[at]);
 }
 
-void Session::for_each_output(
-    const std::function<void(const TensorInfo& info, const void* elements)>& visit) const {
+void Session::for_each_output(const models::OutputVisitor& visit) const {
   const Api& api = library_.api();
   for (OrtValue* value : output_values_) {
     int is_tensor = 0;

@@ -4,11 +4,12 @@
 
 #include "base/files.hpp"
 #include "baselines/model/result.hpp"
+#include "harness/runtimes/models/session.hpp"
 #include "harness/runtimes/onnxruntime/c_api.hpp"
-#include "harness/runtimes/onnxruntime/elements.hpp"
-#include "ops/tensor.hpp"
 
 namespace bench::ort {
+
+using models::TensorInfo;
 
 // One ONNX Runtime, loaded for the life of the process.
 class Library {
@@ -35,15 +36,6 @@ class Library {
 template <typename Object>
 using Owned = std::unique_ptr<Object, void (*)(Object*)>;
 
-struct TensorInfo {
-  std::string name{};
-  // Null for a sequence, a map or an optional value.
-  const ElementType* type = nullptr;
-  // An open axis is negative, and may have a symbol.
-  Shape shape{};
-  std::vector<std::string> symbols{};
-};
-
 // Throws on a key or a value of --runtime-option that means nothing.
 void check_session_options(const Strings& options);
 
@@ -58,27 +50,17 @@ struct SessionSettings {
   Path optimised_model{};
 };
 
-class Session {
+// Each run frees the outputs of the last, as a caller's loop would.
+class Session final : public models::ModelSession {
  public:
   Session(const Library& library, const SessionSettings& settings);
 
-  const std::vector<TensorInfo>& inputs() const { return inputs_; }
-
-  // Gives the input a tensor of this shape, and returns its elements. Strings are filled in.
-  void* set_input(size_t at, const Shape& shape);
-
-  // Frees the last run's outputs, as a caller's loop would, and runs.
-  void run();
-
-  // Adds the inputs as they are now to the requests.
-  void keep_as_request();
-
-  // Runs one of those, counting round and round, and frees its outputs. Any thread may call it.
-  void serve(size_t request) const;
-
-  // Of the last run, for the outputs that are tensors of numbers.
-  void for_each_output(
-      const std::function<void(const TensorInfo& info, const void* elements)>& visit) const;
+  const std::vector<TensorInfo>& inputs() const override { return inputs_; }
+  void* set_input(size_t at, const Shape& shape) override;
+  void run() override;
+  void keep_as_request() override;
+  void serve(size_t request) override;
+  void for_each_output(const models::OutputVisitor& visit) const override;
 
   // Switches the profiler off for good, and returns its file.
   Path end_profiling();

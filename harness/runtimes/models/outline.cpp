@@ -1,4 +1,4 @@
-#include "harness/runtimes/onnxruntime/outline.hpp"
+#include "harness/runtimes/models/outline.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,9 +6,9 @@
 #include <optional>
 
 #include "base/error.hpp"
-#include "harness/runtimes/onnxruntime/wire.hpp"
+#include "harness/runtimes/models/wire.hpp"
 
-namespace bench::ort {
+namespace bench::models {
 namespace {
 
 // The field numbers are those of onnx.proto.
@@ -75,7 +75,11 @@ void read_graph(std::string_view graph, int depth, Outline& outline) {
     if (number == 5) read_constant(bytes, outline);
     if (number != 11 || depth > 0) continue;
     const std::string_view tensor_type = member(member(bytes, 2).value_or(""), 1).value_or("");
-    if (!member(tensor_type, 2)) outline.shapeless_inputs.emplace(member(bytes, 1).value_or(""));
+    auto& [name, symbols] = outline.inputs.emplace_back();
+    name = member(bytes, 1).value_or("");
+    if (!member(tensor_type, 2)) outline.shapeless_inputs.insert(name);
+    for (const Field& axis : fields_of(member(tensor_type, 2).value_or("")))
+      symbols.emplace_back(member(axis.bytes, 2).value_or(""));
   }
 }
 
@@ -86,7 +90,37 @@ Outline outline_of(std::string_view model) {
   if (!graph) fail("it has no graph");
   Outline outline;
   read_graph(*graph, 0, outline);
+  std::erase_if(outline.inputs,
+                [&](const auto& input) { return outline.constants.contains(input.first); });
   return outline;
 }
 
-}  // namespace bench::ort
+Outline outline_in(const Path& path) {
+  const MappedFile file(path);
+  if (file.bytes().starts_with("version https://git-lfs"))
+    fail("'{}' is a Git LFS pointer, not the model. Fetch the file with `git lfs pull`.",
+         path.string());
+  try {
+    return outline_of(file.bytes());
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::string name_of_node(const OutlineNode& node) {
+  return !node.name.empty() || node.outputs.empty() ? node.name : node.outputs[0];
+}
+
+std::set<std::string> constant_tensors(const Outline& outline) {
+  std::set<std::string> constants;
+  for (const auto& entry : outline.constants) constants.insert(entry.first);
+  for (const OutlineNode& node : outline.nodes) {
+    const bool is_constant = std::ranges::all_of(node.inputs, [&](const std::string& input) {
+      return input.empty() || constants.contains(input);
+    });
+    if (is_constant) constants.insert(node.outputs.begin(), node.outputs.end());
+  }
+  return constants;
+}
+
+}  // namespace bench::models

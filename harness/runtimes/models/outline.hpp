@@ -4,9 +4,10 @@
 #include <set>
 #include <string_view>
 
+#include "base/files.hpp"
 #include "ops/tensor.hpp"
 
-namespace bench::ort {
+namespace bench::models {
 
 struct OutlineNode {
   // May be empty.
@@ -26,6 +27,8 @@ struct Outline {
   std::map<std::string, Shape> constants{};
   // Of those that have any, and are floats inside the model's file: how many are denormal.
   std::map<std::string, int64_t> denormals{};
+  // Those that have no initializer, each with the symbol of every axis, or "".
+  std::vector<std::pair<std::string, std::vector<std::string>>> inputs{};
   // The inputs of which even the rank is unknown.
   std::set<std::string> shapeless_inputs{};
   bool has_half_weights = false;
@@ -36,4 +39,13 @@ struct Outline {
 // Throws if the bytes are no ONNX model.
 Outline outline_of(std::string_view model);
 
-}  // namespace bench::ort
+// Empty for a file that is no ONNX model, which may still be in a runtime's own format.
+Outline outline_in(const Path& path);
+
+// As for the engine, a node without a name takes that of its output.
+std::string name_of_node(const OutlineNode& node);
+
+// The tensors that do not depend on the model's inputs.
+std::set<std::string> constant_tensors(const Outline& outline);
+
+}  // namespace bench::models

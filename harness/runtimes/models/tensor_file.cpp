@@ -1,13 +1,13 @@
-#include "harness/runtimes/onnxruntime/tensor_file.hpp"
+#include "harness/runtimes/models/tensor_file.hpp"
 
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/parsing.hpp"
-#include "harness/runtimes/onnxruntime/elements.hpp"
-#include "harness/runtimes/onnxruntime/wire.hpp"
+#include "harness/runtimes/models/elements.hpp"
+#include "harness/runtimes/models/wire.hpp"
 
-namespace bench::ort {
+namespace bench::models {
 namespace {
 
 constexpr std::string_view kNumpyMark = "\x93NUMPY";
@@ -108,4 +108,4 @@ TensorValues read_tensor_values(const Path& path) {
   }
 }
 
-}  // namespace bench::ort
+}  // namespace bench::models

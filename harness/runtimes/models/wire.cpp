@@ -1,11 +1,11 @@
-#include "harness/runtimes/onnxruntime/wire.hpp"
+#include "harness/runtimes/models/wire.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
 
-namespace bench::ort {
+namespace bench::models {
 namespace {
 
 std::string_view take_bytes(std::string_view& rest, uint64_t count) {
@@ -66,4 +66,4 @@ MappedFile::~MappedFile() {
   if (start_ != nullptr) ::munmap(start_, size_);
 }
 
-}  // namespace bench::ort
+}  // namespace bench::models

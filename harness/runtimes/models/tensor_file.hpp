@@ -3,7 +3,7 @@
 #include "base/files.hpp"
 #include "ops/tensor.hpp"
 
-namespace bench::ort {
+namespace bench::models {
 
 struct TensorValues {
   Shape shape{};
@@ -13,4 +13,4 @@ struct TensorValues {
 // A NumPy .npy file or an ONNX TensorProto, told apart by content.
 TensorValues read_tensor_values(const Path& path);
 
-}  // namespace bench::ort
+}  // namespace bench::models

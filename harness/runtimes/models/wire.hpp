@@ -4,7 +4,7 @@
 
 #include "base/files.hpp"
 
-namespace bench::ort {
+namespace bench::models {
 
 // Protocol Buffers' wire format. The protobuf library is optional to bench, and would copy a
 // model's gigabytes of weights only to have them thrown away.
@@ -38,4 +38,4 @@ class MappedFile {
   size_t size_ = 0;
 };
 
-}  // namespace bench::ort
+}  // namespace bench::models

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "harness/cases/case_spec.hpp"
-#include "harness/runtimes/onnxruntime/outline.hpp"
-#include "harness/runtimes/onnxruntime/session.hpp"
+#include "harness/runtimes/models/outline.hpp"
+#include "harness/runtimes/models/session.hpp"
 
-namespace bench::ort {
+namespace bench::models {
 
 // How one input is filled. Reference builds fill theirs by the same plans, so what a plan gives
 // must never change.
@@ -40,7 +40,9 @@ std::vector<CaseSpec> sample_cases(const CaseSpec& spec, const std::vector<Tenso
 std::vector<std::vector<InputPlan>> guess_inputs(const std::vector<TensorInfo>& inputs,
                                                  const Outline& outline, const CaseSpec& spec);
 
-// Returns a digest of all their values.
-std::string fill_inputs(Session& session, const std::vector<InputPlan>& plans);
+std::vector<Shape> shapes_of(const std::vector<InputPlan>& plans);
 
-}  // namespace bench::ort
+// Returns a digest of all their values.
+std::string fill_inputs(ModelSession& session, const std::vector<InputPlan>& plans);
+
+}  // namespace bench::models

@@ -1,4 +1,4 @@
-#include "harness/runtimes/onnxruntime/elements.hpp"
+#include "harness/runtimes/models/elements.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstring>
 
-namespace bench::ort {
+namespace bench::models {
 namespace {
 
 using ElementKind = ElementType::Kind;
@@ -109,4 +109,4 @@ const ElementType* numpy_element_type(std::string_view code) {
   return code.empty() || found == kElementTypes.end() ? nullptr : found;
 }
 
-}  // namespace bench::ort
+}  // namespace bench::models

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace bench::ort {
+namespace bench::models {
 
 // An element type of ONNX. Those without conversions are filled with zeros, and never compared.
 struct ElementType {
@@ -24,4 +24,4 @@ struct ElementType {
 const ElementType* element_type(int number);
 const ElementType* numpy_element_type(std::string_view code);
 
-}  // namespace bench::ort
+}  // namespace bench::models

@@ -1,16 +1,18 @@
-#include "harness/runtimes/onnxruntime/inputs.hpp"
+#include "harness/runtimes/models/inputs.hpp"
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <random>
 
+#include "base/error.hpp"
 #include "baselines/store/digest.hpp"
 #include "baselines/store/store.hpp"
-#include "harness/runtimes/onnxruntime/tensor_file.hpp"
+#include "harness/runtimes/models/tensor_file.hpp"
 #include "harness/traces/dialect.hpp"
 #include "networks/import/model.hpp"
 
-namespace bench::ort {
+namespace bench::models {
 namespace {
 
 using Fill = InputPlan::Fill;
@@ -115,7 +117,7 @@ class Guesser {
 
   std::vector<InputPlan> plans_for(const Sizes& sizes) {
     sizes_ = sizes;
-    if (spec_.was_given("sequence")) sizes_.length = sizes_.samples = spec_.number("sequence");
+    if (spec_.has("sequence")) sizes_.length = sizes_.samples = spec_.number("sequence");
     symbols_ = given_symbols_;
     std::vector<InputPlan> plans;
     for (const TensorInfo& input : inputs_) {
@@ -331,7 +333,13 @@ std::vector<std::vector<InputPlan>> guess_inputs(const std::vector<TensorInfo>& 
   return guesses;
 }
 
-std::string fill_inputs(Session& session, const std::vector<InputPlan>& plans) {
+std::vector<Shape> shapes_of(const std::vector<InputPlan>& plans) {
+  std::vector<Shape> shapes(plans.size());
+  std::ranges::transform(plans, shapes.begin(), &InputPlan::shape);
+  return shapes;
+}
+
+std::string fill_inputs(ModelSession& session, const std::vector<InputPlan>& plans) {
   std::string digests;
   for (size_t at = 0; at < plans.size(); ++at) {
     const TensorInfo& input = session.inputs().at(at);
@@ -347,4 +355,4 @@ std::string fill_inputs(Session& session, const std::vector<InputPlan>& plans) {
   return digest_of_text(digests).substr(0, 12);
 }
 
-}  // namespace bench::ort
+}  // namespace bench::models

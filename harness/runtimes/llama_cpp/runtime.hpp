@@ -1,0 +1,9 @@
+#pragma once
+
+#include "harness/runtimes/runtime.hpp"
+
+namespace bench::llama {
+
+Runtime runtime();
+
+}  // namespace bench::llama
