@@ -102,7 +102,13 @@ void add_installer(const WorkflowOptions& options, const std::string& build,
   std::set<std::string> python_paths;
   for (const Trial& trial : trials) {
     const Runtime& runtime = runtime_of(trial.spec);
-    if (runtime.locate != nullptr)
+    // One that the suite's build makes in the checkout is what is under test.
+    const bool is_built = !build.empty() && trial.spec.has("runtime") &&
+                          *absolute(Path(trial.spec.text("runtime")))
+                                  .lexically_normal()
+                                  .lexically_relative(std::filesystem::current_path())
+                                  .begin() != "..";
+    if (runtime.locate != nullptr && !is_built)
       values[std::string(runtime.backend)] =
           shell_quoted(trial.info.environment.libraries.at(std::string(runtime.title)));
     if (!runtime.runs_in_folder || !build.empty() || trial.spec.has("build")) continue;

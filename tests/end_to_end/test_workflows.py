@@ -4,6 +4,7 @@ import json
 import math
 import platform
 import re
+import runpy
 import shutil
 import subprocess
 import tempfile
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from ci_systems import Comments, GitHub, GitLab, read_yaml
 from onnx_writer import floats, model, node
-from scenario import BENCH, BUILD, FIXTURES, NEWEST, OLDEST, ROOT, WIDE, Scenario, needs_runtimes
+from scenario import BENCH, BUILD, FIXTURES, NEW_LLAMA, NEW_OPENVINO, NEWEST, OLDEST, ROOT, WIDE, Scenario, needs_runtimes
 
 AUTHOR = ["-c", "user.name=test", "-c", "user.email=test@invalid"]
 
@@ -247,6 +248,24 @@ class Workflows(Project):
         self.push()
         self.assertEqual(pull_request(), [2], github.log)
         self.assertEqual((len(self.comments.bodies), "This job failed" in self.comments.bodies[100]), (101, True))
+
+    def test_runtimes_without_an_archive_come_from_conda(self):
+        self.write("bin/micromamba", f"""#!/bin/bash
+            case $* in *libopenvino=2026.4*) from='{NEW_OPENVINO}' ;; *llama.cpp=9222*) from='{NEW_LLAMA}' ;; *=1.24.2=*) from='{NEWEST}' ;; esac
+            mkdir "$5" && ln -s "$from"/* "$5" """).chmod(0o755)
+        variables = {"PATH": f"{self.folder}/bin:/usr/bin:/bin", "BENCH_ONNXRUNTIME_RELEASES": self.folder.as_uri(), "BENCH_CACHE": self.cache + "/tools"}
+        self.save_model("a.onnx")
+        runpy.run_path(ROOT / "docs/examples/make_gguf.py")["write"](self.project / "b.gguf", 64, 1)
+        here = {"BENCH_OPENVINO": str(NEW_OPENVINO), "BENCH_RUNTIME": str(NEWEST), "BENCH_LLAMA_CPP": str(NEW_LLAMA)}
+        self.write("project/bench.json", {"cases": [{"model": "a.onnx", "backend": ["onnxruntime", "openvino"]}, {"model": "b.gguf", "prompt": 8}]})
+        self.bench("init", "--ci", "github", "--bench-source", self.archive, env=here)
+        self.push()
+        self.git("checkout", "-b", "change")
+        self.save_model("a.onnx", 7)
+        runpy.run_path(ROOT / "docs/examples/make_gguf.py")["write"](self.project / "b.gguf", 256, 1)
+        self.push()
+        output = self.call("bash", ".bench/run", "pull-request", "--target", "origin/main", cwd=self.project, env=variables, code=1)
+        self.assertIn("3 of 3 cases regressed", output)
 
     def test_gitlab_with_a_python_program_and_bench_from_a_git_address(self):
         self.write("source/ci/archive", f"#!/bin/sh\ncp '{self.archive}' \"$1\"").chmod(0o755)
