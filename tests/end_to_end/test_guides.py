@@ -8,10 +8,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from scenario import BUILD, PYTHON, ROOT, WIDE, Scenario, needs_runtimes
+from scenario import BUILD, PYTHON, ROOT, RUNTIMES, WIDE, Scenario, needs_runtimes
 
 BLOCK = re.compile(r"(?:Save this as `([^`]+)`[^`]*)?^```(\w+)\n(.*?)^```", re.M | re.S)
 VERDICT = re.compile(r"^\S+: (?:PASS|REGRESSION|BASELINE RECORDED)$", re.M)
+DIFFERENCE = re.compile(r"^  - (?:llama\.cpp|OpenVINO|flash_attention): .*", re.M)
 
 
 def steps(text):
@@ -42,6 +43,18 @@ class Guides(Scenario):
             if file:
                 self.write(file, text)
                 continue
+            if text.startswith("micromamba create"):
+                prefix = Path(text.split()[3]).name
+                self.assertEqual(shlex.split(text)[6], (RUNTIMES / prefix / "packages.txt").read_text().split()[0])
+                (self.folder / prefix).symlink_to(RUNTIMES / prefix)
+                continue
+            # Which of two real versions is faster depends on the CPU, but not what differs.
+            if text.startswith("bench ab") and "--runtime" in text:
+                output = self.call("bash", "-c", f"{text} {shlex.join(WIDE)}", env=variables, code=(0, 1))
+                for line in DIFFERENCE.findall(shown):
+                    self.assertIn(line, output)
+                    verdicts += 1
+                continue
             # Only the limits are changed, so that noise cannot reach them.
             if re.search(r"\S (gate|ab|compare) ", text):
                 text += " " + shlex.join(WIDE)
@@ -54,10 +67,16 @@ class Guides(Scenario):
         self.assertGreater(verdicts, 0)
 
     def test_each_guide_is_followed(self):
-        self.assertEqual({f"test_{path.stem}" for path in (ROOT / "docs/guides").iterdir()} - set(dir(self)), set())
+        self.assertEqual({f"test_{path.stem.replace('-', '_')}" for path in (ROOT / "docs/guides").iterdir()} - set(dir(self)), set())
 
     def test_kernels(self):
         self.follow("kernels.md")
+
+    def test_llama_cpp(self):
+        self.follow("llama-cpp.md")
+
+    def test_openvino(self):
+        self.follow("openvino.md")
 
     def test_onnx(self):
         self.follow("onnx.md")
