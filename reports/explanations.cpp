@@ -149,8 +149,8 @@ const char* pattern_of(const Reason& reason) {
              "run the same network. If that is intended, judge the total alone with --fail-on "
              "total.";
     case only_total:
-      return "The two sides run different networks or runtimes, so the total was judged and the "
-             "layers were not.";
+      return "The two sides run different networks or runtimes, so only the total can fail. The "
+             "layers are compared where they match.";
     case shapes_on_one_side:
       return "Only one side ran these shapes: {amount} in all, first '{name}'. Send both sides the "
              "same requests.";

@@ -118,15 +118,9 @@ Coverage coverage_of(const Samples& base, const Samples& head,
     const double matched = percent_matched(quantities);
     const bool is_little = matched < kLeastMatched;
 
-    // Runtimes name their layers after the nodes of the file, so with one file those can be
-    // matched.
-    const std::string model = property_text(base.info.config, "model_sha256");
-    const bool share_layers =
-        !is_little && !model.empty() && model == property_text(head.info.config, "model_sha256");
-    coverage.is_total_only =
-        (base.info.traits.vocabulary != head.info.traits.vocabulary && !share_layers) ||
-        differ_in(base.info, head.info, "net") ||
-        (is_little && differ_in(base.info, head.info, "model"));
+    coverage.is_total_only = base.info.traits.vocabulary != head.info.traits.vocabulary ||
+                             differ_in(base.info, head.info, "net") ||
+                             (is_little && differ_in(base.info, head.info, "model"));
     if (coverage.is_total_only) {
       coverage.notes.push_back({Why::only_total});
     } else if (is_little) {

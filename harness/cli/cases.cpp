@@ -76,9 +76,11 @@ std::string section_of(std::string_view option) {
   for (const Runtime& runtime : runtimes()) {
     if (runtime.takes(option)) titles.insert(titles.begin(), runtime.title);
   }
-  return titles.size() == runtimes().size()
-             ? ""
-             : fmt::format("CASE, for {}", fmt::join(titles, " and "));
+  if (titles.size() == runtimes().size()) return "";
+  const std::string_view last = titles.back();
+  titles.pop_back();
+  return fmt::format("CASE, for {}{}{}", fmt::join(titles, ", "), titles.empty() ? "" : " and ",
+                     last);
 }
 
 std::string backend_choices() {

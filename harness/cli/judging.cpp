@@ -2,6 +2,7 @@
 
 #include "harness/cli/cases.hpp"
 #include "harness/cli/outputs.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "harness/system/program.hpp"
 #include "reports/comparison_document.hpp"
 #include "reports/explanations.hpp"
@@ -61,9 +62,10 @@ std::string own_command(const std::string& words, const Outcome& result,
                         const std::vector<std::string>& more_variables) {
   Strings variables = process_variables();
   Strings kept = steering_settings(variables);
-  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH", "BENCH_STORE",
-                           "BENCH_RUNTIME", "BENCH_OPENVINO", "BENCH_LLAMA_CPP"})
+  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH", "BENCH_STORE"})
     kept.insert(variables.extract(name));
+  for (const Runtime& runtime : runtimes())
+    kept.insert(variables.extract(std::string(runtime.variable)));
   for (const std::string& name : more_variables) kept.insert(variables.extract(name));
   for (const Samples* side : {&result.evidence.base, &result.evidence.head}) {
     for (const auto& setting : side->info.environment.settings)

@@ -1,5 +1,6 @@
-"""Another runtime as a turns.Server: peer.py onnxruntime MODEL, peer.py eager, or peer.py pytorch NETWORK BATCH"""
+"""Another runtime as a turns.Server: peer.py onnxruntime MODEL, peer.py openvino PREFIX MODEL DTYPE, peer.py eager, or peer.py pytorch NETWORK BATCH"""
 
+import ctypes
 import os
 import sys
 import time
@@ -21,6 +22,25 @@ def onnxruntime_inference(model):
     inputs = {each.name: numpy.random.randint(1000, size=each.shape) if each.type == "tensor(int64)" else numpy.random.rand(*each.shape).astype("float32")
               for each in session.get_inputs()}
     return lambda: session.run(None, inputs)
+
+
+def openvino_inference(prefix, model, precision):
+    """For a model with one input of floats and fixed shapes."""
+    api = ctypes.CDLL(f"{prefix}/lib/libopenvino_c.so")
+    core, compiled, request, tensor, data = (ctypes.c_void_p() for _ in range(5))
+    size = ctypes.c_size_t()
+    properties = [text.encode() for text in ("INFERENCE_NUM_THREADS", str(THREADS), "INFERENCE_PRECISION_HINT", precision, "ENABLE_CPU_PINNING", "NO")]
+    for name, *arguments in (
+            ("core_create", ctypes.byref(core)),
+            ("core_compile_model_from_file", core, model.encode(), b"CPU", ctypes.c_size_t(len(properties)), ctypes.byref(compiled), *properties),
+            ("compiled_model_create_infer_request", compiled, ctypes.byref(request)),
+            ("infer_request_get_input_tensor", request, ctypes.byref(tensor)),
+            ("tensor_data", tensor, ctypes.byref(data)),
+            ("tensor_get_byte_size", tensor, ctypes.byref(size))):
+        if getattr(api, "ov_" + name)(*arguments) != 0:
+            raise RuntimeError(f"ov_{name} failed")
+    ctypes.memset(data, 0x3F, size.value)
+    return lambda: api.ov_infer_request_infer(request)
 
 
 def pytorch_inference():
@@ -59,4 +79,5 @@ if __name__ == "__main__":
     if sys.argv[1] == "open":
         print(open_session(sys.argv[2])[1])
     else:
-        serve({"onnxruntime": onnxruntime_inference, "pytorch": pytorch_training, "eager": pytorch_inference}[sys.argv[1]](*sys.argv[2:]))
+        peers = {"onnxruntime": onnxruntime_inference, "openvino": openvino_inference, "pytorch": pytorch_training, "eager": pytorch_inference}
+        serve(peers[sys.argv[1]](*sys.argv[2:]))

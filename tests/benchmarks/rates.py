@@ -1,6 +1,6 @@
 """The gate's live error rates, with real slowdowns: rates.py FILE [--overloaded] [SUBJECT:KIND:TRIALS...] [-- JUDGE flags]
 
-SUBJECT is onnxruntime, pytorch, command, or a built-in network. KIND is unchanged, network or layer, and for a built-in network only
+SUBJECT is onnxruntime, openvino, llama.cpp, pytorch, command, or a built-in network. KIND is unchanged, network or layer, and for a built-in network only
 unchanged; `bench selftest` plants slowdowns in those. Each trial is appended to FILE, and all that the file holds is printed at the end.
 $BENCH names the program, $SLOWER replaces the slowdown of serve_resnet18.py, and $BENCH_MODELS keeps the exported models.
 """
@@ -9,6 +9,8 @@ import collections
 import contextlib
 import json
 import os
+import re
+import runpy
 import statistics
 import subprocess
 import sys
@@ -16,7 +18,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from turns import BENCH, SHARED
+from turns import BENCH, LLAMA, OPENVINO, ROOT, SHARED
 
 HERE = Path(__file__).resolve().parent
 MODELS = Path(os.environ.get("BENCH_MODELS", tempfile.gettempdir()))
@@ -42,16 +44,27 @@ def model_file(heavier=False):
     return path
 
 
+def gguf_file(inner=1536, words=2048):
+    path = MODELS / f"llama_{inner}_{words}.gguf"
+    if not path.exists():
+        runpy.run_path(ROOT / "docs/examples/make_gguf.py")["write"](path, inner=inner, words=words)
+    return path
+
+
 def flags_of(subject, kind, extra):
-    """Returns the flags of `bench ab`, and how the name of the row that does more work begins."""
+    """Returns the flags of `bench ab`, and a pattern for the names of the rows that do more work."""
     if subject == "pytorch":
         slower = {"unchanged": ":0", "network": "*:0.05", "layer": "layer2.1.conv1:0.15"}[kind]
         return ["--name", subject, "--cmd", f"'{sys.executable}' '{HERE}/serve_resnet18.py'", "--head-env", f"SLOWER={extra or slower}"], "layer2.1.conv1"
     if subject == "command":
         return ["--base-cmd", COMMAND % STEPS, "--head-cmd", COMMAND % (STEPS * {"unchanged": 1, "network": 1.05}[kind])], ""
-    if subject == "onnxruntime":
+    if subject == "llama.cpp":
+        head = {"unchanged": gguf_file(), "network": gguf_file(inner=1664), "layer": gguf_file(words=2368)}[kind]
+        change = [] if kind == "unchanged" else ["--head", f"--model '{head}'"]
+        return ["--model", gguf_file(), "--runtime", LLAMA, "--prompt", "8", "--generate", "4", *change], r"\w+\.output$"
+    if subject in ("onnxruntime", "openvino"):
         change = {"unchanged": [], "network": ["--head", "--shape 1x3x224x228"], "layer": ["--head", f"--model '{model_file(True)}'"]}[kind]
-        return ["--model", model_file(), "--backend", "onnxruntime", *change], "/conv1/"
+        return ["--model", model_file(), "--backend", subject, *["--runtime", OPENVINO] * (subject == "openvino"), *change], "/conv1/"
     return ["--net", subject], ""
 
 
@@ -71,7 +84,7 @@ def trial(subject, kind, judging):
     start = time.monotonic()
     [case] = json.loads(subprocess.run([BENCH, "ab", *flags, *judging, "--format", "json"], capture_output=True).stdout)["cases"]
     blamed = [row["name"] for row in case["layers"] if row["verdict"] == "slower"]
-    is_alone = kind == "layer" and blamed and all(name.startswith(culprit) for name in blamed)
+    is_alone = kind == "layer" and blamed and all(re.match(culprit, name) for name in blamed)
     return {"verdict": "blamed alone" if is_alone else case["verdict"], "seconds": time.monotonic() - start, "ms": case["total"]["base_ms"],
             "ratio": case["total"]["ratio"], "rounds": case["head_rounds"], "blamed": blamed[:5], "reason": case.get("reason", "")}
 

@@ -15,8 +15,8 @@ import time
 from functools import partial
 from pathlib import Path
 
-from rates import COMMAND, STEPS
-from turns import BENCH, BUILD, ROOT, SHARED, Program, Server, UnprofiledWorker, Worker, alternately, in_turns, report, run_whole
+from rates import COMMAND, STEPS, gguf_file
+from turns import BENCH, BUILD, LLAMA, OPENVINO, ROOT, SHARED, Program, Server, UnprofiledWorker, Worker, alternately, in_turns, report, run_whole
 
 HERE = Path(__file__).resolve().parent
 PEER = [sys.executable, HERE / "peer.py"]
@@ -79,6 +79,18 @@ def totals(scratch):
         partial(UnprofiledWorker, model=model, backend="onnxruntime", runtime=str(library)), partial(Server, [scratch / "loop", model], 1), 7), 1.02)
     report("resnet18 in PyTorch over a plain loop", in_turns(
         partial(Program, [sys.executable, ROOT / "docs/examples/serve_pytorch.py"]), partial(Server, [*PEER, "eager"], 1), 7), 1.02)
+
+
+def library_totals(scratch):
+    model, tokens = model_file("resnet18", scratch), {"prompt": 16, "generate": 8}
+    report("resnet18 on OpenVINO over a bare loop", in_turns(
+        partial(UnprofiledWorker, model=model, backend="openvino", runtime=str(OPENVINO / "lib/libopenvino_c.so")),
+        partial(Server, [*PEER, "openvino", OPENVINO, model, "f32"], 1), 7), 1.02)
+    subprocess.run(["g++", "-O2", ROOT / "tests/llama_cpp/bare_loop.cpp", f"-I{LLAMA}/include", f"-L{LLAMA}/lib", f"-Wl,-rpath,{LLAMA}/lib",
+                    "-lllama", "-lggml", "-o", scratch / "llama"], check=True)
+    report("a small Llama on llama.cpp over a bare loop", in_turns(
+        partial(UnprofiledWorker, model=str(gguf_file()), runtime=str(LLAMA / "lib/libllama.so"), **tokens),
+        partial(Server, [scratch / "llama", gguf_file(), *map(str, tokens.values())], 1), 7), 1.02)
 
 
 def modes(_):
@@ -208,8 +220,8 @@ def overheads(_):
 
 
 if __name__ == "__main__":
-    GROUPS = {group.__name__: group for group in (bare, overheads, runtimes, bandwidth, totals, modes, models, training, traces, pages, history,
-                                                  commands, plain_loops)}
+    GROUPS = {group.__name__: group for group in (bare, overheads, runtimes, bandwidth, totals, library_totals, modes, models, training, traces,
+                                                  pages, history, commands, plain_loops)}
     with tempfile.TemporaryDirectory() as temporary:
         for group_name in sys.argv[1:] or GROUPS:
             GROUPS[group_name](Path(temporary))

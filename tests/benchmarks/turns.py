@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BENCH_BUILD_DIR", ROOT / "build"))
 BENCH = os.environ.get("BENCH", str(BUILD / "bench"))
 SHARED = ROOT.parent / "shared"
+OPENVINO, LLAMA = ROOT / "build-runtimes/openvino-2026.4", ROOT / "build-runtimes/llama-9222"
 
 
 class Runner:
@@ -36,7 +37,9 @@ class Worker(Runner):
 
     def __init__(self, **case):
         ours, theirs = socket.socketpair()
-        self.process = subprocess.Popen(["sh", "-c", 'exec "$0" worker 3<&0', BENCH], stdin=theirs)
+        # A runtime from conda-forge needs the libraries that lie beside it.
+        folder = {"LD_LIBRARY_PATH": os.path.dirname(case["runtime"])} if "runtime" in case else {}
+        self.process = subprocess.Popen(["sh", "-c", 'exec "$0" worker 3<&0', BENCH], stdin=theirs, env={**os.environ, **folder})
         theirs.close()
         self.channel = ours.makefile("rw")
         self.info = self.ask({"format": "bench-worker", "version": 1, "case": case})

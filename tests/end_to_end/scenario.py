@@ -24,6 +24,7 @@ STACK = ["--net", "stack"]
 CORES = sorted(os.sched_getaffinity(0))
 RUNTIMES = ROOT / "build-runtimes"
 OLDEST, NEWEST, PYTHON = RUNTIMES / "oldest", RUNTIMES / "newest", RUNTIMES / "python/bin/python"
+OLD_LLAMA, NEW_LLAMA, OLD_OPENVINO, NEW_OPENVINO = (RUNTIMES / name for name in ("llama-6191", "llama-9222", "openvino-2024.6", "openvino-2026.4"))
 needs_runtimes = unittest.skipUnless(RUNTIMES.exists() or os.environ.get("CI") == "true", "run ci/runtimes first")
 needs_shared = unittest.skipUnless(HAS_SHARED, "no shared cases")
 

@@ -24,7 +24,6 @@ void require_compatible(const CaseSpec& spec) {
     throw Unsupported(
         "--stock-kernels needs --fuse; without it, all kernels are the backend's own already.");
   require_own_options(spec);
-  if (spec.number("sequence") == 0) throw Unsupported("--sequence must be 1 or more here.");
   if (spec.has("input") && !spec.has("model")) throw Unsupported("--input needs --model.");
   if (spec.has("shape") && !spec.has("model"))
     throw Unsupported("--shape is for --model; a built-in network takes --batch.");
@@ -68,6 +67,7 @@ Graph source_graph(const CaseSpec& spec, const Registry& registry) {
     }
   }
   if (network != nullptr) {
+    if (spec.number("sequence") == 0) throw Unsupported("--sequence must be 1 or more here.");
     return network->build(
         {spec.number("batch"), spec.number("sequence"), std::stod(spec.text("density"))});
   }

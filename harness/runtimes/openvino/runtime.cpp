@@ -64,7 +64,18 @@ StartWorker start(const WorkerSpec& given, double timeout) {
   spec.binds_own_threads =
       property_text(given.request, "runtime-option").find("ENABLE_CPU_PINNING=YES") !=
       std::string::npos;
-  return remembering_workers(spec, timeout);
+  if (!spec.is_reference) return remembering_workers(spec, timeout);
+  // It looks for its plugins beside its library's real file, and a store holds links.
+  const auto copies = std::make_shared<ScratchFolder>();
+  for (Path& library : spec.libraries) {
+    const Path copy = copies->path() / library.filename();
+    copy_file(library, copy);
+    if (library == property_text(given.request, "runtime")) spec.request["runtime"] = copy.string();
+    library = copy;
+  }
+  return [copies, workers = remembering_workers(spec, timeout)](bool afresh) {
+    return workers(afresh);
+  };
 }
 
 std::unique_ptr<Worker> serve(const CaseSpec& spec, const Registry& /*registry*/,
