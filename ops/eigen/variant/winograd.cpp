@@ -10,6 +10,7 @@ constexpr int64_t kLanes = 8;
 using Lanes = Eigen::Array<float, kLanes, 1>;
 // The elements of a transformed tile.
 constexpr int64_t kPoints = 16;
+constexpr int64_t kTaps = 9;
 
 // The one-dimensional transforms of the data and of a filter.
 std::array<Lanes, 4> spread_data(const Lanes& a, const Lanes& b, const Lanes& c, const Lanes& d) {
@@ -50,9 +51,19 @@ class WinogradKernel : public Kernel {
         threads_(request.threads),
         across_(divide_up(to_.width, 2)),
         down_(divide_up(to_.height, 2)),
-        tiles_(request.in()[0] * down_ * across_) {}
+        tiles_(request.in()[0] * down_ * across_),
+        keeps_taps_(keeps_taps(request)) {}
 
   static constexpr int64_t kMostTiles = 60;
+
+  // Weights that fit in a core's cache, and meet each tile in one pass, are transformed as they are
+  // used. They then take no more memory than a direct kernel's.
+  static bool keeps_taps(const Request& request) {
+    constexpr int64_t kMostPairs = 16'384;
+    const Shape& out = request.out();
+    return out[0] * divide_up(out[2], 2) * divide_up(out[3], 2) <= kMostTiles &&
+           request.in()[1] * out[1] <= kMostPairs;
+  }
 
   // From one point's matrix to the next. The gap keeps them out of each other's cache sets.
   static int64_t stride(int64_t depth) { return (kMostTiles * depth) + 80; }
@@ -62,9 +73,15 @@ class WinogradKernel : public Kernel {
       Kernel::pack(input, plain, packed);
       return;
     }
+    auto* next = static_cast<float*>(packed);
+    if (keeps_taps_) {
+      for (int64_t tap = 0; tap < kTaps; ++tap)
+        next = pack_panels(plain + tap, from_.channels, kTaps, to_.channels, kTaps * from_.channels,
+                           next);
+      return;
+    }
     const auto pairs = static_cast<size_t>(to_.channels * from_.channels);
     std::vector<float> points(4 * pairs);
-    auto* next = static_cast<float*>(packed);
     for (size_t i = 0; i < 4; ++i) {
       for (size_t pair = 0; pair < pairs; ++pair) {
         const float* taps = plain + (9 * pair);
@@ -82,13 +99,16 @@ class WinogradKernel : public Kernel {
 
   void run(const Buffers& buffers) override {
     const int64_t parts = divide_up(tiles_, kMostTiles * threads_) * threads_;
-    const auto weights = static_cast<int64_t>(traits().inputs[1].bytes / sizeof(float)) / kPoints;
+    const auto weights = static_cast<int64_t>(traits().inputs[1].bytes / sizeof(float)) /
+                         (keeps_taps_ ? kTaps : kPoints);
     parallel_for(threads_, parts, [&](int64_t part, int thread) {
       const int64_t first = part * tiles_ / parts;
       const int64_t count = ((part + 1) * tiles_ / parts) - first;
-      float* const points = static_cast<float*>(buffers.scratch) +
-                            (thread * kPoints * (stride(from_.channels) + stride(to_.channels)));
+      float* const points =
+          static_cast<float*>(buffers.scratch) +
+          (thread * static_cast<int64_t>(traits().scratch_bytes / sizeof(float)) / threads_);
       float* const sums = points + (kPoints * stride(from_.channels));
+      float* const spare = sums + (kPoints * stride(to_.channels));
       for (int64_t i = 0; i < count; ++i)
         to_points(buffers.input(0), first + i, points + (i * from_.channels));
       for (int64_t point = 0; point < kPoints; ++point) {
@@ -96,7 +116,9 @@ class WinogradKernel : public Kernel {
                                    from_.channels,
                                    to_.channels,
                                    points + (point * stride(from_.channels)),
-                                   buffers.input(1) + (point * weights),
+                                   keeps_taps_
+                                       ? point_of_taps(buffers.input(1), weights, point, spare)
+                                       : buffers.input(1) + (point * weights),
                                    sums + (point * stride(to_.channels))};
         product.run(1);
       }
@@ -105,6 +127,30 @@ class WinogradKernel : public Kernel {
   }
 
  private:
+  // What spread_filter gives for one point, from nine matrices of `size`. A corner is a tap itself.
+  static const float* point_of_taps(const float* taps, int64_t size, int64_t point, float* spare) {
+    const int64_t i = point / 4;
+    const int64_t j = point % 4;
+    const auto tap = [&](int64_t y, int64_t x) {
+      return Eigen::ArrayXf::Map(taps + (((3 * y) + x) * size), size);
+    };
+    const float down = i == 1 ? 1 : -1;
+    const float right = j == 1 ? 1 : -1;
+    const auto row = [&](int64_t y) { return tap(y, 0) + (right * tap(y, 1)) + tap(y, 2); };
+    const int64_t y = std::min<int64_t>(i, 2);
+    const int64_t x = std::min<int64_t>(j, 2);
+    auto result = Eigen::ArrayXf::Map(spare, size);
+    if (i % 3 == 0 && j % 3 == 0) return tap(y, x).data();
+    if (i % 3 == 0) {
+      result = 0.5F * row(y);
+    } else if (j % 3 == 0) {
+      result = 0.5F * (tap(0, x) + (down * tap(1, x)) + tap(2, x));
+    } else {
+      result = 0.25F * (row(0) + (down * row(1)) + row(2));
+    }
+    return spare;
+  }
+
   // The offsets of a square of pixels that begins `margin` before a tile.
   template <size_t Side>
   std::array<int64_t, Side * Side> pixels_of(const Image& image, int64_t tile,
@@ -180,6 +226,7 @@ class WinogradKernel : public Kernel {
   int64_t across_;
   int64_t down_;
   int64_t tiles_;
+  bool keeps_taps_;
 };
 
 bool is_plain_3x3(const Convolution& op) {
@@ -212,10 +259,12 @@ KernelPointer select_own(const Request& request, const Convolution& op, KernelTr
   }
   direct.name = request.own_traits("winograd").name;
   direct.reproducer.clear();
-  direct.inputs[1] = panel_layout(channels, filters, kPoints);
+  const bool keeps_taps = WinogradKernel::keeps_taps(request);
+  direct.inputs[1] = panel_layout(channels, filters, keeps_taps ? kTaps : kPoints);
   direct.scratch_bytes =
-      byte_count({{request.threads, kPoints,
-                   WinogradKernel::stride(channels) + WinogradKernel::stride(filters)}});
+      static_cast<size_t>(request.threads) *
+      (byte_count({{kPoints, WinogradKernel::stride(channels) + WinogradKernel::stride(filters)}}) +
+       (keeps_taps ? panel_layout(channels, filters).bytes : 0));
   return std::make_unique<WinogradKernel>(direct, request, op);
 }
 
