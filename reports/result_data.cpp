@@ -6,6 +6,7 @@
 #include "baselines/formats/result_file.hpp"
 #include "baselines/model/metrics.hpp"
 #include "baselines/model/statistics.hpp"
+#include "reports/advice.hpp"
 #include "reports/result_formats.hpp"
 #include "reports/wording.hpp"
 
@@ -119,11 +120,26 @@ Json case_json(const Case& result, const View& view) {
   return json;
 }
 
+Json findings_json(const Case& own, const Result& result) {
+  Json list = Json::array();
+  for (const Finding& finding : findings_of(own, result)) {
+    Json layers = Json::array();
+    for (const Row* row : finding.layers) layers.push_back(row->name);
+    list.push_back({{"kind", name_of(kFindingKinds, finding.kind)},
+                    {"layers", layers},
+                    {"ms", finding.ms},
+                    {"text", finding_text(finding, own.info)}});
+  }
+  return list;
+}
+
 Json result_json(const Result& result, const View& view) {
   Json json = kResultFormat.header();
   write_shard(result.shard, json);
+  write_sweep(result, json);
   json["cases"] = Json::array();
-  for (const Case& each : result.cases) json["cases"].push_back(case_json(each, view));
+  for (const Case& each : result.cases)
+    json["cases"].emplace_back(case_json(each, view))["findings"] = findings_json(each, result);
   return json;
 }
 

@@ -4,6 +4,7 @@
 
 #include "baselines/model/metrics.hpp"
 #include "baselines/model/statistics.hpp"
+#include "reports/advice.hpp"
 #include "reports/modules.hpp"
 #include "reports/result_formats.hpp"
 #include "reports/sweep.hpp"
@@ -68,7 +69,8 @@ std::string rate_text(const LayerStats& layer) {
 
 std::string roof_text(const LayerStats& layer) {
   const std::optional<RoofShare> roof = roof_share(layer);
-  return roof ? fmt::format("{:.0f}% of {} roof", 100 * roof->share, roof->bound) : "";
+  return roof ? fmt::format("{}-bound, at {:.0f}% of its roof", roof->bound, 100 * roof->share)
+              : "";
 }
 
 Table layer_table(const Selection& selection) {
@@ -202,6 +204,9 @@ void add_resources(const CaseInfo& info, Document& document) {
         megabytes(memory.peak_weight_bytes), memory.peak_weight_layer,
         property_text(facts, "weights_in_page_cache_percent"))});
   }
+}
+
+void add_roofline(const Properties& facts, Document& document) {
   if (facts.contains("peak_mflop_per_s")) {
     document.emplace_back(
         Paragraph{fmt::format("Roofline: {:.0f} GFLOP/s in f32, {:.0f} GB/s from memory",
@@ -293,6 +298,7 @@ Document case_totals(const CaseInfo& info, const Selection& selection) {
   Document document;
   add_totals(info, selection, document);
   add_resources(info, document);
+  add_roofline(info.environment.facts, document);
   if (selection.baseline != nullptr) add_suspects(*selection.baseline, document);
   return document;
 }
@@ -315,8 +321,9 @@ Document result_document(const Result& result, const View& view) {
                 std::move(modules)});
     }
     append(document, case_totals(each.info, selection));
+    append(document, advice(each, result));
   }
-  if (!varying_options(result).empty()) append(document, {Heading{"Summary"}, sweep_table(result)});
+  append(document, sweep_summary(result));
   return document;
 }
 

@@ -1,5 +1,6 @@
 #include "reports/result_formats.hpp"
 
+#include "reports/sweep.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {
@@ -21,6 +22,7 @@ std::string write_result_markdown(const Result& result, const View& view, size_t
       document.emplace_back(table);
       append(document, case_totals(result.cases[at].info, selection));
     }
+    if (cases > 0 && !result.ranking.empty()) append(document, winner_and_entry(result));
     document.emplace_back(Paragraph{omission_text(dropped, result.cases.size() - cases)});
     text = write_markdown(document);
     if (text.size() < room || cases == 0) return text;

@@ -1,15 +1,141 @@
 #include "reports/sweep.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
 #include "baselines/model/aggregate.hpp"
+#include "baselines/model/metrics.hpp"
 #include "baselines/model/statistics.hpp"
 #include "reports/result_formats.hpp"
+#include "reports/wording.hpp"
 
 namespace bench {
+namespace {
+
+std::string agreement_text(const RankedCase& ranked, bool is_first) {
+  const OutputsCheck& check = ranked.outputs;
+  if (is_first) return "the reference for the ratios and the outputs";
+  if (check.verdict == OutputsVerdict::unchecked)
+    return "outputs not compared, for lack of the same inputs";
+  if (check.verdict == OutputsVerdict::not_finite) return "cannot win: its outputs are not finite";
+  if (check.fails && check.difference == 0) return "cannot win: its outputs have other shapes";
+  return fmt::format("{}largest error {:.2g}, where {:.2g} is allowed{}",
+                     check.fails ? "cannot win: " : "", check.difference, check.tolerance,
+                     ranked.classified > 0 ? fmt::format("; the top class agrees in {} of {}",
+                                                         ranked.classified_alike, ranked.classified)
+                                           : "");
+}
+
+std::string place_in(const Result& result, const RankedCase& ranked, int64_t RankedCase::* place) {
+  if (ranked.*place == 0) return "";
+  return std::to_string(ranked.*place) +
+         (std::ranges::count(result.ranking, ranked.*place, place) > 1 ? "=" : "");
+}
+
+// ", level with A and B", of the others that could have won.
+std::string level_text(const Result& result, const RankedCase& winner,
+                       int64_t RankedCase::* place) {
+  constexpr size_t kMostNamed = 2;
+  std::vector<std::string> ids;
+  for (const RankedCase& other : result.ranking) {
+    if (&other != &winner && other.*place == winner.*place && !other.outputs.fails)
+      ids.push_back(other.id);
+  }
+  if (ids.size() > kMostNamed) ids = {ids[0], counted(ids.size() - 1, "other")};
+  return ids.empty() ? "" : fmt::format(", level with {}", fmt::join(ids, " and "));
+}
+
+}  // namespace
+
+const RankedCase& winner_of(const Result& result) {
+  return *std::ranges::min_element(result.ranking, {},
+                                   [](const RankedCase& each) { return each.outputs.fails; });
+}
+
+size_t index_of(const RankedCase& ranked, const Result& result) {
+  return static_cast<size_t>(
+      std::ranges::find(result.cases, ranked.id, [](const Case& each) { return each.info.id; }) -
+      result.cases.begin());
+}
+
+Table ranking_table(const Result& result) {
+  Table table{{{"Case", ColumnKind::text},
+               {"Place"},
+               {"ms"},
+               {"Ratio"},
+               {"Interval"},
+               {"Per core/s"},
+               {"Its place"},
+               {"Set-up ms"},
+               {"Peak MB"},
+               {"Outputs", ColumnKind::detail}}};
+  const int decimals = decimals_for(result.ranking[0].ms);
+  for (const RankedCase& ranked : result.ranking) {
+    const size_t index = index_of(ranked, result);
+    const auto metric = [&, &metrics = result.cases[index].info.metrics](const char* name) {
+      return metrics.contains(name) ? fmt::format("{:.0f}", to_ms(metrics.at(name))) : "";
+    };
+    const Tone usual = &ranked == &winner_of(result) ? Tone::good : Tone::plain;
+    table.rows.push_back(
+        {{ranked.id, place_in(result, ranked, &RankedCase::place),
+          fmt::format("{:.{}f}", ranked.ms, decimals), fmt::format("{:.3f}", ranked.ratio),
+          index == 0 ? "" : fmt::format("{:.3f}-{:.3f}", ranked.low, ranked.high),
+          ranked.throughput_place > 0 ? fmt::format("{:.1f}", ranked.samples_per_core_second) : "",
+          place_in(result, ranked, &RankedCase::throughput_place), metric(kSetupMetric),
+          metric(kPeakMemoryMetric), agreement_text(ranked, index == 0)},
+         ranked.outputs.fails ? Tone::bad : usual});
+  }
+  return table;
+}
+
+std::string winner_sentence(const Result& result) {
+  const RankedCase& winner = winner_of(result);
+  const bool is_first = index_of(winner, result) == 0;
+  std::string text = fmt::format(
+      "The fastest{} is {}, at {:.4g} ms{}{}{}",
+      &winner == result.ranking.data() ? "" : " with the right outputs", winner.id, winner.ms,
+      is_first ? "" : fmt::format(" or {:.2f} of the first case's time", winner.ratio),
+      level_text(result, winner, &RankedCase::place),
+      !is_first && winner.outputs.verdict == OutputsVerdict::unchecked
+          ? ", but its outputs were not compared"
+          : "");
+  if (winner.throughput_place == 0) return text + ".";
+  const RankedCase& densest =
+      *std::ranges::max_element(result.ranking, {}, [](const RankedCase& each) {
+        return std::pair(!each.outputs.fails, each.samples_per_core_second);
+      });
+  return fmt::format("{}; a core gets the most done with {}, at {:.1f} samples/s{}.", text,
+                     &densest == &winner ? "the same" : densest.id, densest.samples_per_core_second,
+                     level_text(result, densest, &RankedCase::throughput_place));
+}
+
+Document winner_and_entry(const Result& result) {
+  return {Paragraph{winner_sentence(result) + " This entry of a suite gates the fastest:"},
+          ShellLine{winner_of(result).suite_entry, "json"}};
+}
+
+Document absent_cases(const Result& result) {
+  Bullets list;
+  for (const AbsentCase& each : result.absent)
+    list.items.push_back(
+        fmt::format("{} {}: {}", each.id, each.is_skipped ? "was skipped" : "failed", each.reason));
+  if (list.items.empty()) return {};
+  return {Paragraph{"These cases have no times:", Tone::unsure}, list};
+}
+
+Document sweep_summary(const Result& result) {
+  Document document;
+  if (!result.ranking.empty()) {
+    document = {Heading{"Ranking"}, ranking_table(result), Paragraph{kRankingNotice, Tone::faint}};
+  } else if (!varying_options(result).empty()) {
+    document = {Heading{"Summary"}, sweep_table(result)};
+  }
+  append(document, absent_cases(result));
+  if (!result.ranking.empty()) append(document, winner_and_entry(result));
+  return document;
+}
 
 std::vector<std::string> varying_options(const Result& result) {
   std::set<std::string> all;
@@ -17,6 +143,7 @@ std::vector<std::string> varying_options(const Result& result) {
     for (const auto& entry : each.info.config) all.insert(entry.first);
   }
   all.erase("model_sha256");
+  all.erase("inputs_sha256");
   std::vector<std::string> varying;
   std::ranges::copy_if(all, std::back_inserter(varying), [&](const std::string& option) {
     return std::ranges::any_of(result.cases, [&](const Case& each) {

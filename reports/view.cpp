@@ -51,10 +51,8 @@ const std::pair<double, double>* Selection::both_directions(const Row& row) cons
 
 std::optional<RoofShare> roof_share(const LayerStats& layer) {
   const Row& row = *layer.row;
-  const int64_t roof = std::max(row.cost.compute_roof_ns, row.cost.memory_roof_ns);
-  if (roof <= 0 || layer.median <= 0) return std::nullopt;
-  return RoofShare{static_cast<double>(roof) / layer.median,
-                   roof == row.cost.compute_roof_ns ? "compute" : "memory"};
+  if (roof_ns(row) <= 0 || layer.median <= 0) return std::nullopt;
+  return RoofShare{roof_ns(row) / layer.median, is_compute_bound(row) ? "compute" : "memory"};
 }
 
 const Change* Selection::change_of(const OpStats& op) const {

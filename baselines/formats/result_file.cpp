@@ -108,6 +108,25 @@ void fields(MaybeConst<FedInput> auto& input, auto& visit) {
   visit.optional("open_axes", input.open_axes);
 }
 
+void fields(MaybeConst<RankedCase> auto& ranked, auto& visit) {
+  visit.required("id", ranked.id);
+  visit.required("ratio", ranked.ratio);
+  visit.required("low", ranked.low);
+  visit.required("high", ranked.high);
+  visit.required("ms", ranked.ms);
+  visit.required("place", ranked.place);
+  visit.optional("throughput_place", ranked.throughput_place);
+  visit.required("samples_per_core_second", ranked.samples_per_core_second);
+  visit.required("rounds", ranked.rounds);
+  visit.required("suite_entry", ranked.suite_entry);
+}
+
+void fields(MaybeConst<AbsentCase> auto& absent, auto& visit) {
+  visit.required("id", absent.id);
+  visit.required("skipped", absent.is_skipped);
+  visit.required("reason", absent.reason);
+}
+
 void fields(MaybeConst<Traits> auto& traits, auto& visit) {
   visit.optional("vocabulary", traits.vocabulary);
   visit.optional("kernels_are_providers", traits.kernels_are_providers);
@@ -217,20 +236,49 @@ std::vector<OutputSample> outputs_from(const Json& json) {
     outputs.back().not_finite = output.value(
         "not_finite", std::ranges::count_if(outputs.back().values,
                                             [](float value) { return !std::isfinite(value); }));
+    FieldReader{output}.optional("top_class", outputs.back().top_class);
   }
   return outputs;
 }
 
-Json details_json(const CaseInfo& info) {
-  Json json = {{"rows", info.rows}, {"outputs", Json::array()}};
-  FieldWriter{json}.optional("buffers", info.buffers);
-  for (const OutputSample& output : info.outputs) {
-    json["outputs"].push_back({{"shape", output.shape}, {"values", output.values}});
-    FieldWriter writer{json["outputs"].back()};
+Json outputs_json(const std::vector<OutputSample>& outputs) {
+  Json json = Json::array();
+  for (const OutputSample& output : outputs) {
+    FieldWriter writer{json.emplace_back(Json{{"shape", output.shape}, {"values", output.values}})};
     writer.optional("extremes", output.extremes);
     writer.optional("not_finite", output.not_finite);
+    writer.optional("top_class", output.top_class);
   }
   return json;
+}
+
+Json details_json(const CaseInfo& info) {
+  Json json = {{"rows", info.rows}, {"outputs", outputs_json(info.outputs)}};
+  FieldWriter{json}.optional("buffers", info.buffers);
+  for (const Probe& probe : info.probes)
+    json["probes"].push_back(
+        {{"inputs", probe.inputs_digest}, {"outputs", outputs_json(probe.outputs)}});
+  return json;
+}
+
+void agreement_fields(auto& ranked, auto visit) {
+  visit.named("verdict", ranked.outputs.verdict, kOutputsVerdicts);
+  visit.required("difference", ranked.outputs.difference);
+  visit.required("tolerance", ranked.outputs.tolerance);
+  visit.optional("fails", ranked.outputs.fails);
+  visit.required("top_classes_compared", ranked.classified);
+  visit.required("top_classes_alike", ranked.classified_alike);
+}
+
+void read_sweep(const Json& document, Result& result) {
+  FieldReader{document}.optional("absent", result.absent);
+  for (const Json& each : document.value("ranking", Json::array())) {
+    RankedCase& ranked = result.ranking.emplace_back(each.get<RankedCase>());
+    agreement_fields(ranked, FieldReader{each.at("outputs")});
+    if (std::ranges::none_of(result.cases,
+                             [&](const Case& own) { return own.info.id == ranked.id; }))
+      fail("its ranking names a case that it lacks");
+  }
 }
 
 }  // namespace
@@ -288,6 +336,12 @@ std::optional<Shard> read_shard(const Json& document) {
   return shard;
 }
 
+void write_sweep(const Result& result, Json& document) {
+  for (const RankedCase& ranked : result.ranking)
+    agreement_fields(ranked, FieldWriter{document["ranking"].emplace_back(ranked)["outputs"]});
+  FieldWriter{document}.optional("absent", result.absent);
+}
+
 Json heading_json(const CaseInfo& info) {
   Json json = {{"id", info.id},
                {"config", properties_json(info.config)},
@@ -321,6 +375,8 @@ CaseInfo info_from(const Json& json) {
   CaseInfo info = heading_from(json);
   info.rows = json.at("rows").get<std::vector<Row>>();
   info.outputs = outputs_from(json.at("outputs"));
+  for (const Json& probe : json.value("probes", Json::array()))
+    info.probes.push_back({probe.at("inputs"), outputs_from(probe.at("outputs"))});
   FieldReader{json}.optional("buffers", info.buffers);
   for (const BufferLife& buffer : info.buffers) {
     if (std::max({buffer.first_row, buffer.last_row, buffer.owner_row}) >= info.rows.size())
@@ -361,6 +417,7 @@ Result read_result(const Json& document, const std::string& origin) {
   return kResultFormat.read(document, origin, [](const Json& json) {
     Result result{.shard = read_shard(json)};
     for (const Json& each : json.at("cases")) result.cases.push_back(case_from(each));
+    read_sweep(json, result);
     return result;
   });
 }

@@ -17,6 +17,9 @@ Properties properties_from(const Json& json);
 void write_shard(const std::optional<Shard>& shard, Json& document);
 std::optional<Shard> read_shard(const Json& document);
 
+// The members "ranking" and "absent", where the result has any.
+void write_sweep(const Result& result, Json& document);
+
 // All of a CaseInfo but its rows and outputs, which only saved files carry.
 Json heading_json(const CaseInfo& info);
 CaseInfo heading_from(const Json& json);

@@ -53,7 +53,59 @@ bool should_agree(const CaseInfo& base, const CaseInfo& head) {
   return !base.config.contains("net") || (base.parameters == head.parameters && same_layers);
 }
 
+// Without probes, the timed inputs must do.
+std::vector<Probe> probes_of(const CaseInfo& info) {
+  if (!info.probes.empty()) return info.probes;
+  return {{property_text(info.config, "inputs_sha256") + " " + property_text(info.config, "batch"),
+           info.outputs}};
+}
+
+// A quantised file rounds as int8 does, whatever type its runtime computes in.
+CaseInfo with_real_type(const CaseInfo& info) {
+  CaseInfo typed{.config = info.config, .environment = info.environment, .traits = info.traits};
+  for (const Row& row : info.rows) {
+    for (const std::string& operation : row.operations) {
+      if (operation.ends_with("uantizeLinear") || operation.ends_with("Integer") ||
+          operation.starts_with("QLinear"))
+        typed.config["dtype"] = std::string("int8");
+    }
+  }
+  return typed;
+}
+
 }  // namespace
+
+void compare_probes(const CaseInfo& first, const CaseInfo& own, const Policy& policy,
+                    RankedCase& ranked) {
+  OutputsCheck& check =
+      ranked.outputs = {.tolerance = policy.output_tolerance.value_or(
+                            output_tolerance(with_real_type(first), with_real_type(own)))};
+  const std::array probes = {probes_of(first), probes_of(own)};
+  for (size_t probe = 0; probe < std::min(probes[0].size(), probes[1].size()); ++probe) {
+    const std::vector<OutputSample>& expected = probes[0][probe].outputs;
+    const std::vector<OutputSample>& actual = probes[1][probe].outputs;
+    if (probes[0][probe].inputs_digest != probes[1][probe].inputs_digest || expected.empty())
+      continue;
+    if (!std::ranges::equal(expected, actual, {}, &OutputSample::shape, &OutputSample::shape)) {
+      // With another batch, an output that does not begin with it has another shape.
+      if (property_text(first.config, "batch") == property_text(own.config, "batch"))
+        check = {OutputsVerdict::different, 0, check.tolerance, true};
+      return;
+    }
+    for (size_t at = 0; at < actual.size(); ++at) {
+      if (actual[at].not_finite > 0 && expected[at].not_finite == 0) {
+        check = {OutputsVerdict::not_finite, 0, check.tolerance, true};
+        return;
+      }
+      check.difference = std::max(check.difference, output_difference(expected[at], actual[at]));
+      if (!expected[at].top_class) continue;
+      ++ranked.classified;
+      ranked.classified_alike += expected[at].top_class == actual[at].top_class ? 1 : 0;
+    }
+    check.fails = check.difference > check.tolerance;
+    check.verdict = check.fails ? OutputsVerdict::different : OutputsVerdict::same;
+  }
+}
 
 OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, const Policy& policy) {
   if (base.outputs.empty()) return {};

@@ -49,6 +49,14 @@ struct LayerStats {
 std::vector<OpStats> aggregate_ops(const Case& result);
 std::vector<LayerStats> aggregate_layers(const Case& result);
 
+// The least time that this machine allows one call of a layer; 0 where it is not known.
+inline double roof_ns(const Row& row) {
+  return static_cast<double>(std::max(row.cost.compute_roof_ns, row.cost.memory_roof_ns));
+}
+inline bool is_compute_bound(const Row& row) {
+  return row.cost.compute_roof_ns >= row.cost.memory_roof_ns;
+}
+
 double total_time(const std::vector<OpStats>& ops);
 // Those of the unprofiled iterations, where there are any.
 std::vector<double> iteration_times(const Case& result);

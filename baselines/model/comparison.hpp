@@ -7,6 +7,7 @@
 
 #include "base/spelling.hpp"
 #include "baselines/model/metrics.hpp"
+#include "baselines/model/outputs_check.hpp"
 #include "baselines/model/reasons.hpp"
 #include "baselines/model/samples.hpp"
 
@@ -116,24 +117,6 @@ struct Percentile {
   int64_t percent = 0;
   double base_ms = 0;
   double head_ms = 0;
-};
-
-enum class OutputsVerdict : uint8_t { unchecked, same, different, not_finite };
-
-inline constexpr std::array<Named<OutputsVerdict>, 4> kOutputsVerdicts = {
-    {{"unchecked", OutputsVerdict::unchecked},
-     {"same", OutputsVerdict::same},
-     {"different", OutputsVerdict::different},
-     {"not_finite", OutputsVerdict::not_finite}}};
-
-// What the two sides computed.
-struct OutputsCheck {
-  OutputsVerdict verdict = OutputsVerdict::unchecked;
-  // The largest error, and the largest allowed, as fractions of the base's largest value. The first
-  // is 0 where the outputs' shapes differ.
-  double difference = 0;
-  double tolerance = 0;
-  bool fails = false;
 };
 
 // What the judge found.

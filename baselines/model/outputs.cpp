@@ -1,5 +1,6 @@
 #include "baselines/model/outputs.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 
@@ -31,6 +32,20 @@ OutputSample sample_output(std::string shape, size_t count,
     }
     if (kept < count) sample.extremes.insert(sample.extremes.end(), {least, most});
   }
+  return sample;
+}
+
+OutputSample probe_output(std::vector<int64_t> shape, int64_t batch,
+                          const std::function<float(size_t at)>& value_at) {
+  if (!shape.empty() && shape[0] == batch) shape[0] = 1;
+  size_t count = 1;
+  for (const int64_t extent : shape) count *= static_cast<size_t>(extent);
+  OutputSample sample = sample_output(fmt::format("{}", fmt::join(shape, "x")), count, value_at);
+  // Scores have one axis beside the batch, and perhaps some of one element.
+  if (count < 2 || shape.size() < 2 || count != static_cast<size_t>(shape[1])) return sample;
+  size_t top = 0;
+  for (size_t at = 1; at < count; ++at) top = value_at(at) > value_at(top) ? at : top;
+  sample.top_class = static_cast<int64_t>(top);
   return sample;
 }
 

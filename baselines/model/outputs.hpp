@@ -12,6 +12,10 @@ OutputSample sample_output(std::string shape, std::span<const float> values);
 OutputSample sample_output(std::string shape, size_t count,
                            const std::function<float(size_t at)>& value_at);
 
+// Keeps the first sample of an output that may begin with the batch.
+OutputSample probe_output(std::vector<int64_t> shape, int64_t batch,
+                          const std::function<float(size_t at)>& value_at);
+
 // The largest error as a fraction of the largest expected value, where that is finite.
 double output_difference(const OutputSample& expected, const OutputSample& actual);
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/spelling.hpp"
+#include "baselines/model/outputs_check.hpp"
 
 namespace bench {
 
@@ -231,6 +232,15 @@ struct OutputSample {
   std::vector<float> extremes{};
   // Of all its values.
   int64_t not_finite = 0;
+  // In a probe, for an output that holds scores: the place of the highest.
+  std::optional<int64_t> top_class{};
+};
+
+// What a case computes for the first sample of a batch, from inputs that do not depend on the
+// runtime.
+struct Probe {
+  std::string inputs_digest{};
+  std::vector<OutputSample> outputs{};
 };
 
 // What a model was fed.
@@ -250,6 +260,10 @@ enum class RowScheme : uint8_t {
   // The same, but a layer has one row whatever its shapes. For a worker, whose inputs are fixed.
   unshaped,
 };
+
+// Facts of an environment that `bench run` measures.
+inline constexpr const char* kPageFaultsFact = "page_faults_per_iteration";
+inline constexpr const char* kPageFaultCostFact = "page_fault_ns";
 
 inline constexpr const char* kMeasuredSource = "measured";
 
@@ -308,6 +322,8 @@ struct CaseInfo {
   std::vector<BufferLife> buffers{};
   std::vector<FedInput> inputs{};
   std::vector<OutputSample> outputs{};
+  // Only if they were asked for.
+  std::vector<Probe> probes{};
   // Whether processes of the same side computed different outputs.
   bool outputs_vary = false;
   int64_t warmup_iterations = 0;
@@ -356,9 +372,44 @@ struct Shard {
   std::string run{};
 };
 
+// One of several ways to run a network, set against the first of them.
+struct RankedCase {
+  std::string id{};
+  // The time of an iteration over the first case's, and its interval.
+  double ratio = 1;
+  double low = 1;
+  double high = 1;
+  // That ratio times the leader's time in the same rounds.
+  double ms = 0;
+  // From 1. Cases that could not be told apart share one.
+  int64_t place = 1;
+  // The same by samples per second and core; 0 where all cases have one batch and one number of
+  // threads.
+  int64_t throughput_place = 0;
+  double samples_per_core_second = 0;
+  int64_t rounds = 0;
+  OutputsCheck outputs{};
+  // Of the scores that were compared, and of those whose top class is the first case's.
+  int64_t classified = 0;
+  int64_t classified_alike = 0;
+  // The JSON that names it in a suite.
+  std::string suite_entry{};
+};
+
+// A case that was asked for and has no times.
+struct AbsentCase {
+  std::string id{};
+  // Or else it failed.
+  bool is_skipped = false;
+  std::string reason{};
+};
+
 struct Result {
   std::vector<Case> cases{};
   std::optional<Shard> shard{};
+  // The fastest first. Empty unless the cases are ways to run one network.
+  std::vector<RankedCase> ranking{};
+  std::vector<AbsentCase> absent{};
 };
 
 inline double to_ms(double nanoseconds) { return nanoseconds / 1e6; }

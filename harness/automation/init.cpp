@@ -14,21 +14,14 @@
 namespace bench {
 namespace {
 
-// Files of one stem, as in a/model.onnx and b/model.onnx, are told apart by their folders.
-std::string name_of_model(const Path& model, const std::vector<std::string>& all) {
-  const auto has_its_stem = [&](const Path& other) { return other.stem() == model.stem(); };
-  if (std::ranges::count_if(all, has_its_stem) < 2) return model.stem();
-  std::string name = model.lexically_normal().relative_path().replace_extension();
-  std::ranges::replace(name, '/', '-');
-  return name;
-}
-
 // The build command is left out, since it belongs to the whole suite.
 std::vector<TriedEntry> entries_asked_for(const InitOptions& options) {
   Strings common = options.case_options;
   common.erase("build");
   std::vector<std::string> models = options.models;
-  if (common.contains("model")) models.push_back(common.extract("model").mapped());
+  if (common.contains("model"))
+    std::ranges::move(case_option("model").items_in(common.extract("model").mapped()),
+                      std::back_inserter(models));
   if (models.empty()) return {{common}};
   if (models.size() > 1 && common.contains("name"))
     fail("--name can name only one model. Leave it out, and edit the names in the suite.");

@@ -52,7 +52,7 @@ void rebase_paths(Strings& options, const Path& folder) {
 }
 
 std::string value_text(const CaseOption& option, const std::string& text) {
-  std::vector<std::string> items = option.sweeps ? split(text, ',') : std::vector{text};
+  std::vector<std::string> items = option.items_in(text);
   for (std::string& item : items)
     item = json_line(
         std::visit([](const auto& value) { return Json(value); }, option.parse(option.name, item)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "base/error.hpp"
 #include "base/parsing.hpp"
@@ -133,6 +134,14 @@ std::vector<std::string> CaseSpec::arguments() const {
 
 std::string CaseSpec::flags() const { return shell_line(arguments()); }
 
+std::string name_of_model(const Path& model, const std::vector<std::string>& all) {
+  const auto has_its_stem = [&](const Path& other) { return other.stem() == model.stem(); };
+  if (std::ranges::count_if(all, has_its_stem) < 2) return model.stem();
+  std::string name = model.lexically_normal().relative_path().replace_extension();
+  std::ranges::replace(name, '/', '-');
+  return name;
+}
+
 std::vector<CaseSpec> expand_sweeps(const Strings& texts, const CaseSpec& start) {
   constexpr size_t kMostCases = 10'000;
   std::vector<std::string> subjects;
@@ -148,14 +157,21 @@ std::vector<CaseSpec> expand_sweeps(const Strings& texts, const CaseSpec& start)
     std::vector<CaseSpec> swept;
     std::set<Properties> requests;
     for (CaseSpec& spec : cases) {
-      for (const std::string& text :
-           option.sweeps ? split(given->second, ',') : std::vector{given->second}) {
+      for (const std::string& text : option.items_in(given->second)) {
         spec.set(option.name, text);
         if (requests.insert(spec.request()).second) swept.push_back(spec);
         if (swept.size() > kMostCases) fail("the lists make more than {} cases.", kMostCases);
       }
     }
     cases = std::move(swept);
+  }
+  const std::vector<std::string> models = texts.contains("model")
+                                              ? case_option("model").items_in(texts.at("model"))
+                                              : std::vector<std::string>();
+  for (CaseSpec& spec : models.size() > 1 ? std::span(cases) : std::span<CaseSpec>()) {
+    const std::string name = (texts.contains("name") ? texts.at("name") + "-" : "") +
+                             name_of_model(spec.text("model"), models);
+    if (name != Path(spec.text("model")).stem()) spec.set("name", name);
   }
   return cases;
 }

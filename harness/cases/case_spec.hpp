@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/files.hpp"
 #include "harness/cases/options.hpp"
 
 namespace bench {
@@ -60,6 +61,10 @@ class CaseSpec {
 
   Properties given_;
 };
+
+// Its stem. Files of one stem, as in a/model.onnx and b/model.onnx, are told apart by their
+// folders.
+std::string name_of_model(const Path& model, const std::vector<std::string>& all);
 
 // One case per combination of the comma lists among `texts`, which are values by option name.
 std::vector<CaseSpec> expand_sweeps(const Strings& texts, const CaseSpec& start = {});

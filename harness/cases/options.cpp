@@ -3,8 +3,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/parsing.hpp"
 #include "networks/import/model.hpp"
 #include "ops/kernel.hpp"
@@ -88,6 +90,12 @@ Property input_values(std::string_view option, const std::string& text) {
 
 std::string one_path(const std::string& text, const PathChange& change) { return change(text); }
 
+std::string model_paths(const std::string& text, const PathChange& change) {
+  std::vector<std::string> paths = case_option("model").items_in(text);
+  std::ranges::transform(paths, paths.begin(), change);
+  return fmt::format("{}", fmt::join(paths, ","));
+}
+
 std::string input_paths(const std::string& text, const PathChange& change) {
   Strings values = pairs_in("input", property_text(input_values("input", text)));
   for (auto& [name, value] : values) {
@@ -110,6 +118,21 @@ std::string library_paths(const std::string& text, const PathChange& change) {
 
 }  // namespace
 
+std::vector<std::string> CaseOption::items_in(const std::string& text) const {
+  if (!sweeps) return {text};
+  if (with_paths == nullptr) return split(text, ',');
+  const std::set<Path> endings = {".onnx", ".ort", ".json", ".xml", ".tflite", ".gguf"};
+  std::vector<std::string> paths;
+  for (const std::string& part : split(text, ',')) {
+    if (paths.empty() || endings.contains(Path(paths.back()).extension())) {
+      paths.push_back(part);
+    } else {
+      paths.back() += ',' + part;
+    }
+  }
+  return paths;
+}
+
 // Ids list their options in this order.
 const std::vector<CaseOption>& case_options() {
   using enum OptionRole;
@@ -129,8 +152,9 @@ const std::vector<CaseOption>& case_options() {
        .role = implementation,
        .fallback = string(),
        .parse = any_text,
+       .sweeps = true,
        .is_subject = true,
-       .with_paths = one_path},
+       .with_paths = model_paths},
       {.name = "cmd",
        .placeholder = "CMD",
        .help = "Run your own program, or any command. It needs a --name.",

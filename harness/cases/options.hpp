@@ -40,6 +40,9 @@ struct CaseOption {
   // Whether it may also name a Python program on the PATH.
   bool takes_python = false;
 
+  // The values of a list. Among paths, only a comma after the ending of a model file separates two.
+  std::vector<std::string> items_in(const std::string& text) const;
+
   bool is_in_id() const { return role != OptionRole::name && !is_subject && !is_location; }
 };
 

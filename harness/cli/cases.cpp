@@ -189,15 +189,17 @@ std::vector<Job> jobs_from(const Invocation& call, const ResourceNeeds& needs, C
 }
 
 Verdict for_each_job(const std::vector<Job>& jobs, Console& console,
-                     const std::function<Verdict(const Job&)>& work) {
+                     const std::function<Verdict(const Job&)>& work,
+                     const std::function<void(const Outcome&)>& ended) {
   const auto tell = [&](const Outcome& each) {
+    if (ended) ended(each);
     if (each.verdict == Verdict::error)
       console.error((jobs.size() == 1 ? "" : each.id + ": ") + reason_text(each.reason));
   };
-  const Comparison ended = run_jobs(
+  const Comparison all = run_jobs(
       jobs, [&](const Job& job) { return std::vector<Outcome>{{job.options.id, work(job)}}; },
       tell);
-  return ended.cases.empty() ? Verdict::pass : ended.verdict();
+  return all.cases.empty() ? Verdict::pass : all.verdict();
 }
 
 }  // namespace bench

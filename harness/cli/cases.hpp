@@ -37,6 +37,7 @@ std::vector<Job> jobs_from(const Invocation& call, const ResourceNeeds& needs,
 
 // For commands without a report of outcomes: failures go to the console.
 Verdict for_each_job(const std::vector<Job>& jobs, Console& console,
-                     const std::function<Verdict(const Job&)>& work);
+                     const std::function<Verdict(const Job&)>& work,
+                     const std::function<void(const Outcome&)>& ended = {});
 
 }  // namespace bench

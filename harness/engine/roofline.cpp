@@ -1,6 +1,8 @@
 #include "harness/engine/roofline.hpp"
 
 #include <omp.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -65,18 +67,34 @@ const Roofline& measure_roofline(int threads) {
   return known[threads];
 }
 
+int64_t measure_page_fault_ns() {
+  // Too few for a huge page.
+  constexpr size_t kPages = 256;
+  const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
+  return std::llround(1 / best_rate(1, 8, [&](int /*thread*/) {
+                        void* const block = ::mmap(nullptr, kPages * page, PROT_READ | PROT_WRITE,
+                                                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                        for (size_t at = 0; block != MAP_FAILED && at < kPages; ++at)
+                          static_cast<volatile char*>(block)[at * page] = 1;
+                        ::munmap(block, kPages * page);
+                        return static_cast<double>(kPages);
+                      }));
+}
+
 void apply_roofline(const Roofline& roofline, CaseInfo& info) {
   info.environment.facts["peak_mflop_per_s"] = static_cast<int64_t>(1e3 * roofline.flops);
   info.environment.facts["memory_mb_per_s"] =
       static_cast<int64_t>(1e3 * roofline.bandwidth.rbegin()->second);
+  int64_t weights = 0;
+  for (const Row& row : info.rows) weights += row.cost.weight_bytes;
+  if (info.memory) weights = info.memory->weight_bytes;
   for (Row& row : info.rows) {
     if (row.role != RowRole::layer) continue;
     const int64_t activations = row.cost.bytes - row.cost.weight_bytes;
     row.cost.compute_roof_ns = std::llround(static_cast<double>(row.cost.flops) / roofline.flops);
     // In place, an input and its output are one buffer.
-    row.cost.memory_roof_ns = std::llround(
-        transfer_ns(roofline, activations, activations / 2) +
-        transfer_ns(roofline, row.cost.weight_bytes, info.memory.value_or(Memory()).weight_bytes));
+    row.cost.memory_roof_ns = std::llround(transfer_ns(roofline, activations, activations / 2) +
+                                           transfer_ns(roofline, row.cost.weight_bytes, weights));
   }
 }
 

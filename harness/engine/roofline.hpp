@@ -17,6 +17,9 @@ struct Roofline {
 // Takes some tens of milliseconds, once for each number of threads.
 const Roofline& measure_roofline(int threads);
 
+// What it costs to touch a fresh page, and to give it back.
+int64_t measure_page_fault_ns();
+
 // Gives each row its two roofs. Weights come from wherever all of them fit, and activations from
 // wherever the row's own do.
 void apply_roofline(const Roofline& roofline, CaseInfo& info);

@@ -105,7 +105,11 @@ Merged merge_files(const std::vector<Path>& paths, const TraceOptions& options) 
       std::ranges::move(comparison->skipped, std::back_inserter(merged.comparison.skipped));
       absorb(merged.comparison, std::move(*comparison), file, comparison_shards);
     } else {
-      absorb(merged.result, std::move(std::get<Result>(saved)), file, result_shards);
+      auto& result = std::get<Result>(saved);
+      std::ranges::move(result.absent, std::back_inserter(merged.result.absent));
+      // It knows nothing of other files' cases.
+      if (paths.size() == 1) merged.result.ranking = result.ranking;
+      absorb(merged.result, std::move(result), file, result_shards);
     }
   });
   note_missing(merged.comparison.shard, comparison_shards.files, merged.comparison);

@@ -87,6 +87,7 @@ void serve(Channel& channel, const Json& request, const Registry& registry) {
   }
   Json extras = Json::object();
   const std::unique_ptr<Worker> worker = runtime.serve(spec, registry, request, extras);
+  if (request.contains(kProbesKey)) worker->ask_for_probes();
   serve_version_2(channel, *worker, extras);
 }
 

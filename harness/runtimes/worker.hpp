@@ -91,6 +91,9 @@ class Worker {
   // earlier releases ask for it.
   virtual void run_until(size_t /*layer*/) {}
 
+  // Makes finish() add probes to its result, if it can choose its inputs.
+  virtual void ask_for_probes() {}
+
   // The process that does the work; 0 if it is this one, or has ended.
   virtual int process() const { return 0; }
 

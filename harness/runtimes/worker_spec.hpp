@@ -11,6 +11,9 @@ namespace bench {
 
 struct Runtime;
 
+// The one of a worker's extras that asks for probes.
+inline constexpr const char* kProbesKey = "probes";
+
 // One side of a live measurement: all that it takes to start its workers.
 struct WorkerSpec {
   const Runtime* runtime = nullptr;

@@ -1,33 +1,52 @@
 #include "harness/sampling/measure.hpp"
 
-#include "baselines/model/aggregate.hpp"
+#include <unistd.h>
+
+#include <algorithm>
+
 #include "harness/engine/roofline.hpp"
 #include "harness/runtimes/engine/engine_worker.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/rounds.hpp"
+#include "harness/system/activity.hpp"
 #include "harness/system/provenance.hpp"
 
 namespace bench {
 
 namespace {
 
-void warn_of_costly_reorders(Case& result) {
-  constexpr double kCostlyShare = 0.05;
-  double reorders = 0;
-  double all = 0;
-  LayerStats worst;
-  for (const LayerStats& layer : aggregate_layers(result)) {
-    all += layer.median;
-    if (layer.row->kind != RowKind::reorder) continue;
-    reorders += layer.median;
-    if (layer.median > worst.median) worst = layer;
+// Notes the page faults of the last turn, which is one without the profiler where that makes a
+// difference.
+class FaultCounter final : public Worker {
+ public:
+  explicit FaultCounter(std::unique_ptr<Worker> worker) : worker_(std::move(worker)) {}
+
+  Capabilities capabilities() const override { return worker_->capabilities(); }
+
+  std::vector<int64_t> take_turn(const Turn& turn) override {
+    // The first turn of a kind pays for the change.
+    const bool counts = std::exchange(was_profiled_, turn.is_profiled) == turn.is_profiled &&
+                        capabilities().takes_turns && !capabilities().is_timed_whole;
+    const pid_t process = worker_->process() == 0 ? ::getpid() : worker_->process();
+    const int64_t before = activity_of(process).faults;
+    std::vector<int64_t> durations = worker_->take_turn(turn);
+    if (counts) faults_ = (activity_of(process).faults - before) / std::ssize(durations);
+    return durations;
   }
-  if (reorders <= kCostlyShare * all) return;
-  result.info.warnings.push_back(
-      fmt::format("reorders take {:.0f}% of the time, most of all '{}': neighbouring layers want "
-                  "different layouts or types.",
-                  100 * reorders / all, worst.row->name));
-}
+
+  Result finish() override {
+    Result result = worker_->finish();
+    if (faults_ <= 0) return result;
+    result.cases.at(0).info.environment.facts.insert(
+        {{kPageFaultsFact, faults_}, {kPageFaultCostFact, measure_page_fault_ns()}});
+    return result;
+  }
+
+ private:
+  std::unique_ptr<Worker> worker_;
+  std::optional<bool> was_profiled_;
+  int64_t faults_ = 0;
+};
 
 }  // namespace
 
@@ -38,21 +57,27 @@ Result measure_case(const CaseSpec& spec, const Registry& registry, const RunLen
         spec, registry,
         EngineWorker::Options{length.warmup, {.kept_iterations = length.iterations}});
   };
-  if (!runtime_of(spec).builds_graph) {
+  // Rivals need processes of their own, or each would show the memory of those before it.
+  if (!runtime_of(spec).builds_graph || length.has_probes) {
     check_case(spec, registry, {});
     WorkerSpec worker = current_worker(spec);
     worker.warmup = length.warmup;
+    worker.extras["inspect"] = "";
+    if (length.has_probes) worker.extras[kProbesKey] = "";
     start = workers_of(worker, INFINITY);
   }
   const RoundOptions options{.iterations = static_cast<size_t>(length.iterations),
                              .progress = [&](double done) { progress(spec.id(), done); }};
   options.progress(0);
   std::mt19937 random;
-  Result result = std::move(take_round({start}, options, random)[0].result);
+  Result result = std::move(
+      take_round({[&](bool afresh) { return std::make_unique<FaultCounter>(start(afresh)); }},
+                 options, random)[0]
+          .result);
   // Only now that the case's memory is free, since this needs some of its own.
-  if (runtime_of(spec).builds_graph)
-    apply_roofline(measure_roofline(spec.threads()), result.cases.at(0).info);
-  warn_of_costly_reorders(result.cases.at(0));
+  CaseInfo& info = result.cases.at(0).info;
+  if (std::ranges::any_of(info.rows, [](const Row& row) { return row.cost.bytes > 0; }))
+    apply_roofline(measure_roofline(spec.threads()), info);
   for (Case& part : result.cases) stamp(part.info.environment);
   return result;
 }

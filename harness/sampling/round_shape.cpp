@@ -33,8 +33,7 @@ RoundShape shape_of_round(const RoundStart& start, const RoundOptions& options) 
   const Fitting fitting{slower};
   const bool is_alone = start.first_ns.size() == 1;
   const bool is_slow = slower > 1'000'000'000;
-  // More than one for a network so short that it would mostly show the cost of waking up.
-  RoundShape shape{.per_turn = fitting(0.002, 1, 10)};
+  RoundShape shape{.per_turn = fitting(options.turn_seconds, 1, 10)};
   if (options.iterations > 0) {
     shape.profiled = options.iterations;
   } else if (start.is_timed_whole) {

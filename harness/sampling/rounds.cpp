@@ -56,6 +56,8 @@ class RoundRun {
       options_.progress(static_cast<double>(done) / static_cast<double>(all));
       count = std::min(done < shape.usual ? shape.per_turn : shape.per_later_turn,
                        (done < shape.profiled ? shape.profiled : all) - done);
+      // So that a lone worker has a turn that does not pay for ending its profile.
+      if (done == shape.profiled && workers_.size() == 1) count = 1;
       take_turns(count, done < shape.profiled);
     }
     if (!habits_allow_pairing()) return std::nullopt;

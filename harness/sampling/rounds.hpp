@@ -32,6 +32,8 @@ struct RoundOptions {
   std::optional<int> first_cpu{};
   // 0 leaves it to the case's speed.
   size_t iterations = 0;
+  // How long a pair's turn is at least. A short network would mostly show the cost of waking up.
+  double turn_seconds = 0.002;
   // Whether a pair goes on for some seconds, to meet costs that are rare or that build up.
   bool is_long = false;
   // How many the pair has had. The first are brief, since most gates need no more.

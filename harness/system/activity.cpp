@@ -13,6 +13,7 @@ namespace {
 
 void add_activity(pid_t process, pid_t top, ProcessActivity& activity) {
   // Among the fields of proc_pid_stat(5), counted from the state.
+  constexpr size_t kFaults = 7;
   constexpr size_t kChildFaults = 8;
   constexpr size_t kResidentPages = 21;
   std::error_code gone;
@@ -29,6 +30,7 @@ void add_activity(pid_t process, pid_t top, ProcessActivity& activity) {
     std::ifstream(task->path() / "schedstat") >> cpu >> waited >> wakeups;
     const bool is_first = task->path().filename() == std::to_string(process);
     activity.runnable += fields[0] == "R" ? 1 : 0;
+    if (process == top) activity.faults += std::stoll(fields[kFaults]);
     if (is_first && process == top) {
       activity.main_cpu_ns = cpu;
       activity.ended_faults = std::stoll(fields[kChildFaults]);

@@ -13,6 +13,8 @@ struct ProcessActivity {
   // Of its other threads, and of the processes below it that are still there.
   int64_t other_cpu_ns = 0;
   int64_t other_wakeups = 0;
+  // The minor page faults of its own threads.
+  int64_t faults = 0;
   // The page faults of the children that it has waited for, of which none has none.
   int64_t ended_faults = 0;
   // The threads that have a core or want one.

@@ -8,6 +8,7 @@ namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
 std::atomic<int> resumes = 0;
+int open_scopes = 0;
 
 void handle_with(void (*handler)(int)) {
   std::signal(SIGINT, handler);
@@ -24,6 +25,7 @@ void note_interruption(int /*signal*/) {
 }  // namespace
 
 InterruptionScope::InterruptionScope() {
+  if (open_scopes++ > 0) return;
   handle_with(note_interruption);
   std::signal(SIGCONT, [](int /*signal*/) { ++resumes; });
 }
@@ -31,6 +33,7 @@ InterruptionScope::InterruptionScope() {
 int resume_count() { return resumes; }
 
 InterruptionScope::~InterruptionScope() {
+  if (--open_scopes > 0) return;
   handle_with(SIG_DFL);
   interrupted = 0;
 }

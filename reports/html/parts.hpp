@@ -18,6 +18,9 @@ std::string time_charts(const Outcome& each);
 std::string time_charts(const Case& result);
 std::string scaling_charts(const Result& result);
 
+// The suite entry of the winner, the ranking, and the layers of two cases that the reader chooses.
+std::string ranking(const Result& result);
+
 // As many iterations as `most_marks` allows, among them `chosen` (from 1; 0 for a typical one).
 std::string timeline(const Case& result, size_t chosen, size_t most_marks);
 

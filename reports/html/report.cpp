@@ -5,11 +5,13 @@
 #include <algorithm>
 
 #include "baselines/model/statistics.hpp"
+#include "reports/advice.hpp"
 #include "reports/comparison_document.hpp"
 #include "reports/explanations.hpp"
 #include "reports/html/parts.hpp"
 #include "reports/modules.hpp"
 #include "reports/result_formats.hpp"
+#include "reports/sweep.hpp"
 #include "reports/wording.hpp"
 
 namespace bench::html {
@@ -92,7 +94,7 @@ struct Report {
   }
 
   void add_result(const Result& result, View view) {
-    opening += scaling_charts(result);
+    opening += ranking(result) + scaling_charts(result);
     for (size_t rank = 0; rank < result.cases.size(); ++rank) {
       const Case& each = result.cases[rank];
       view.top = std::min(view.top, rank < kFullCases ? kMostTableRows : 20);
@@ -100,9 +102,11 @@ struct Report {
       Document summary = case_opening(each);
       summary[0] = Paragraph{std::get<Heading>(summary[0]).text};
       append(summary, case_totals(each.info, selection));
+      append(summary, advice(each, result));
       for (const std::string& warning : each.info.warnings)
         summary.emplace_back(Paragraph{"Warning: " + warning, Tone::unsure});
-      opening += several ? folded(each.info.id, blocks(summary), result.cases.size() <= 2)
+      opening += several ? folded(each.info.id, blocks(summary),
+                                  result.cases.size() <= 2 && result.ranking.empty())
                          : blocks(summary);
       const std::string cut =
           selection.layers.size() == view.top ? fmt::format(" (the first {})", view.top) : "";
@@ -122,6 +126,7 @@ struct Report {
 };
 
 Heading result_sentence(const Result& result) {
+  if (!result.ranking.empty()) return {winner_sentence(result)};
   // The two cases of a trace are its host and its device, where the network ran.
   const bool is_one_run = result.cases.size() == 1 ||
                           (result.cases.size() == 2 && result.cases[1].info.traits.is_device &&

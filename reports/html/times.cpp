@@ -131,8 +131,10 @@ std::string roofline(const CaseInfo& info, const std::vector<LayerStats>& layers
   std::vector<std::tuple<const Row*, double, double>> dots;
   for (const LayerStats& layer : layers) {
     const RowCost& cost = layer.row->cost;
-    if (cost.flops <= 0 || cost.bytes <= 0 || layer.median <= 0) continue;
-    const double x = static_cast<double>(cost.flops) / static_cast<double>(cost.bytes);
+    if (cost.flops <= 0 || cost.memory_roof_ns <= 0 || layer.median <= 0) continue;
+    // Bytes from a cache count for less, which puts the line where the table has each layer's roof.
+    const double x =
+        static_cast<double>(cost.flops) / (static_cast<double>(cost.memory_roof_ns) * bandwidth);
     const double y = static_cast<double>(cost.flops) / layer.median;
     dots.emplace_back(layer.row, x, y);
     intensity = {std::min(intensity.low, x / 1.2), std::max(intensity.high, x * 1.2), true};
@@ -152,8 +154,9 @@ std::string roofline(const CaseInfo& info, const std::vector<LayerStats>& layers
              "tick end");
   for (const auto& [row, x, y] : dots) {
     chart.dot(intensity(x), chart.y(speed, y), "fill",
-              fmt::format("{}: {:.1f} GFLOP/s at {} FLOPs per byte, {:.0f}% of the line", row->name,
-                          y, short_number(x), 100 * y / std::min(peak, bandwidth * x)));
+              fmt::format("{}: {:.1f} GFLOP/s, {}-bound, at {:.0f}% of its roof", row->name, y,
+                          is_compute_bound(*row) ? "compute" : "memory",
+                          100 * y * roof_ns(*row) / static_cast<double>(row->cost.flops)));
   }
   return chart.svg("Each layer's arithmetic speed against its FLOPs per byte.");
 }
@@ -191,8 +194,9 @@ std::string time_charts(const Case& result) {
       share_figure("Time by operator", by_op) + share_figure("Time by layer", by_layer) +
       figure("Time per iteration", "", line_chart({time_series("", times)}, "iteration", "ms")) +
       figure("Roofline",
-             "A dot for each layer that multiplies. The line is this machine's limit in f32 from "
-             "main memory; caches, narrower types and Winograd's algorithm can beat it.",
+             "A dot for each layer that multiplies, under this machine's roof for f32. A byte from "
+             "a cache counts for less than one from memory. Narrower types and Winograd's "
+             "algorithm can beat the roof.",
              roofline(result.info, layers)));
 }
 
@@ -211,7 +215,10 @@ std::string scaling_charts(const Result& result) {
                               property_text(each.info.config, other));
       }
       curves[name].name = name;
-      curves[name].points.emplace_back(x, throughput(each.info, median(iteration_times(each))));
+      const auto ranked = std::ranges::find(result.ranking, each.info.id, &RankedCase::id);
+      curves[name].points.emplace_back(
+          x, throughput(each.info, ranked == result.ranking.end() ? median(iteration_times(each))
+                                                                  : 1e6 * ranked->ms));
     }
     std::vector<Series> all;
     for (auto& [name, series] : curves) {
@@ -222,7 +229,8 @@ std::string scaling_charts(const Result& result) {
   }
   std::vector<RowExtras> links(result.cases.size());
   for (size_t at = 0; at < links.size(); ++at) links[at].link = fmt::format("times{}", at + 1);
-  return options.empty() ? "" : table(sweep_table(result), links) + grid(figures);
+  return (options.empty() || !result.ranking.empty() ? "" : table(sweep_table(result), links)) +
+         grid(figures);
 }
 
 }  // namespace bench::html

@@ -62,6 +62,17 @@ def runtimes(scratch):
                             partial(Server, [*PEER, "onnxruntime", model_file(net, scratch)], threads)), targets[net])
 
 
+def fastest(scratch):
+    """ONNX Runtime has no bf16 on CPUs. $BENCH_NETS names the networks to measure, if not all."""
+    has_bf16 = "avx512_bf16" in Path("/proc/cpuinfo").read_text()
+    for net in os.environ.get("BENCH_NETS", "").split() or ("resnet50", "mobilenet_v2", "squeezenet1_1", "vit_small", "unet"):
+        model = model_file(net, scratch)
+        for dtype in ("f32", "bf16")[:1 + has_bf16]:
+            peers = [["openvino", OPENVINO, model, dtype], ["onnxruntime", model]][:1 + (dtype == "f32")]
+            ratio, peer = max((in_turns(partial(Worker, net=net, fuse=True, dtype=dtype), partial(Server, [*PEER, *peer], 1), 3, 1), peer[0]) for peer in peers)
+            report(f"{net} --fuse over the faster peer, {peer}, in {dtype}", ratio, 0.95)
+
+
 def bandwidth(_):
     """The peer reads as many bytes as the network has weights, with the loop that measures the roofline."""
     for threads in THREADS:
@@ -220,8 +231,8 @@ def overheads(_):
 
 
 if __name__ == "__main__":
-    GROUPS = {group.__name__: group for group in (bare, overheads, runtimes, bandwidth, totals, library_totals, modes, models, training, traces,
-                                                  pages, history, commands, plain_loops)}
+    GROUPS = {group.__name__: group for group in (bare, overheads, runtimes, fastest, bandwidth, totals, library_totals, modes, models, training,
+                                                  traces, pages, history, commands, plain_loops)}
     with tempfile.TemporaryDirectory() as temporary:
         for group_name in sys.argv[1:] or GROUPS:
             GROUPS[group_name](Path(temporary))

@@ -6,6 +6,7 @@
 #include "baselines/model/metrics.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/engine/profiler.hpp"
+#include "harness/runtimes/engine/probes.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/program.hpp"
 
@@ -48,7 +49,9 @@ void add_loader_rows(const Plan& plan, Case& result) {
 }  // namespace
 
 EngineWorker::EngineWorker(const CaseSpec& spec, const Registry& registry, const Options& options)
-    : workload_(spec, registry, options.needs), stamps_(workload_.executor().step_count() + 1) {
+    : spec_(spec),
+      workload_(spec, registry, options.needs),
+      stamps_(workload_.executor().step_count() + 1) {
   workload_.warm_up(options.warmup);
   // The loader's thread would get ahead in a pause.
   const bool can_pause = workload_.executor().swapper() == nullptr;
@@ -95,6 +98,10 @@ Result EngineWorker::finish() {
   result.cases[0].rounds.push_back(std::move(round_));
   if (workload_.executor().swapper() != nullptr)
     add_loader_rows(workload_.executor().plan(), result.cases[0]);
+  CaseInfo& info = result.cases[0].info;
+  if (wants_probes_)
+    info.probes = probe_engine(workload_.executor(), spec_,
+                               std::llround(property_number(info.config, "batch")));
   return result;
 }
 
@@ -107,6 +114,7 @@ ReferenceBuild EngineWorker::build() const {
 EngineWorker::Options EngineWorker::Options::from(const Json& request) {
   Options options;
   FieldReader{request}.optional("delays", options.delays);
+  FieldReader{request}.optional("warmup", options.warmup);
   return options;
 }
 

@@ -24,6 +24,7 @@ class EngineWorker : public Worker {
   Capabilities capabilities() const override { return capabilities_; }
   void run_until(size_t layer) override;
   std::vector<int64_t> take_turn(const Turn& turn) override;
+  void ask_for_probes() override { wants_probes_ = true; }
   Result finish() override;
   ReferenceBuild build() const override;
 
@@ -32,6 +33,8 @@ class EngineWorker : public Worker {
   const std::vector<int64_t>& stamp_iteration(OwnClock* clock = nullptr);
 
  private:
+  CaseSpec spec_;
+  bool wants_probes_ = false;
   Workload workload_;
   std::vector<double> delays_;
   std::vector<int64_t> stamps_;

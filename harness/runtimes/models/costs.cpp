@@ -15,8 +15,8 @@ std::vector<double> extents_of(const RowTensor& tensor) {
   std::vector<double> extents;
   for (const std::string& text : split(tensor.shape, 'x')) {
     int64_t extent = 0;
-    if (std::from_chars(text.data(), text.data() + text.size(), extent).ec != std::errc())
-      return {};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), extent);
+    if (error != std::errc() || end != text.data() + text.size()) return {};
     extents.push_back(static_cast<double>(extent));
   }
   return extents;
@@ -59,14 +59,17 @@ double products_per_output(const Row& row) {
 }  // namespace
 
 RowCost cost_of(const Row& row, const std::vector<bool>& are_weights) {
-  // These read only a part of their input, or none of it.
-  const bool is_partial =
-      has_part(row.op, {"Gather", "Embed", "Slice", "Shape", "Reshape", "queeze", "Flatten",
-                        "Identity", "Dropout", "Split", "Concat"});
-  if (row.inputs.empty() || row.outputs.empty() || row.holds_layers || is_partial ||
+  if (row.inputs.empty() || row.outputs.empty() || row.holds_layers ||
       elements_in(row.outputs[0]) == 0)
     return {};
   const double products = products_per_output(row);
+  // Of any other operator, bench cannot tell how much it computes or reads.
+  const bool passes_once =
+      is_one_of(row.op, {"Add", "Sub", "Mul", "Div", "Pow", "Sqrt", "Erf", "Where", "Clip", "Cast",
+                         "Convert", "Eltwise", "MVN", "Transpose"}) ||
+      has_part(row.op, {"Relu", "ReLU", "Gelu", "GELU", "SiLU", "Sigmoid", "Tanh", "Softmax",
+                        "Pool", "Norm", "Reduce", "Reorder", "uantizeLinear"});
+  if (products == 0 && !passes_once) return {};
   double bytes = 0;
   double weights = 0;
   for (size_t at = 0; at < row.inputs.size(); ++at) {
@@ -75,6 +78,13 @@ RowCost cost_of(const Row& row, const std::vector<bool>& are_weights) {
                                ? are_weights[at]
                                : products > 0 && at == 1 && !row.op.ends_with("MatMul");
     if (is_weight) weights += bytes_in(row.inputs[at]);
+  }
+  // ONNX Runtime's profile leaves out the weights that it has packed.
+  if (products > 0 && (row.inputs.size() == 1 || extents_of(row.inputs[1]).size() == 1)) {
+    const double packed = products * extents_of(row.outputs[0]).back() * bytes_in(row.inputs[0]) /
+                          elements_in(row.inputs[0]);
+    bytes += packed;
+    weights += packed;
   }
   for (const RowTensor& output : row.outputs) bytes += bytes_in(output);
   return {std::llround(2 * products * elements_in(row.outputs[0])), std::llround(bytes),

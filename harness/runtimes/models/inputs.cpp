@@ -274,7 +274,9 @@ class Guesser {
   std::map<std::string, int64_t> symbols_;
 };
 
-// Seeded by the name, with a generator and a mapping that are the same in every standard library.
+}  // namespace
+
+// With a generator and a mapping that are the same in every standard library.
 void fill_input(const TensorInfo& input, const InputPlan& plan, void* elements) {
   const std::vector<double> given =
       plan.fill == Fill::file ? read_tensor_values(plan.file).values : std::vector<double>();
@@ -290,8 +292,6 @@ void fill_input(const TensorInfo& input, const InputPlan& plan, void* elements) 
     input.type->store(elements, at, plan.fill == Fill::file ? given.at(at) : value);
   }
 }
-
-}  // namespace
 
 std::vector<CaseSpec> sample_cases(const CaseSpec& spec, const std::vector<TensorInfo>& inputs) {
   CaseSpec plain = spec;

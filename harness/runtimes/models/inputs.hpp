@@ -42,6 +42,9 @@ std::vector<std::vector<InputPlan>> guess_inputs(const std::vector<TensorInfo>& 
 
 std::vector<Shape> shapes_of(const std::vector<InputPlan>& plans);
 
+// What is random is seeded by the input's name.
+void fill_input(const TensorInfo& input, const InputPlan& plan, void* elements);
+
 // Returns a digest of all their values.
 std::string fill_inputs(ModelSession& session, const std::vector<InputPlan>& plans);
 

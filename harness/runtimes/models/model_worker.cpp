@@ -9,6 +9,7 @@
 #include "baselines/model/statistics.hpp"
 #include "baselines/store/digest.hpp"
 #include "harness/runtimes/models/costs.hpp"
+#include "harness/runtimes/models/probes.hpp"
 #include "harness/system/in_flight.hpp"
 #include "harness/system/machine.hpp"
 #include "harness/system/program.hpp"
@@ -54,6 +55,7 @@ Case as_model_rows(const Case& profile, const std::map<std::string, Row>& origin
     if (row.role != RowRole::layer) continue;
     if (const auto found = origins.find(row.name); found != origins.end())
       apply_origin(found->second, row);
+    if (row.cost.bytes == 0) row.cost = cost_of(row);
     if (const int count = ++uses[row.name]; count > 1) row.name += fmt::format(" #{}", count);
     rows.push_back(std::move(row));
   }
@@ -98,7 +100,7 @@ ModelWorker::ModelWorker(CaseSpec spec, ModelAnalysis analysis)
       analysis_(std::move(analysis)),
       concurrency_(static_cast<size_t>(spec_.number("concurrency"))) {}
 
-void ModelWorker::start(const std::function<ModelSession&()>& open_session, int64_t warmup) {
+void ModelWorker::start(const std::function<ServingSession&()>& open_session, int64_t warmup) {
   const int64_t begin = now_ns();
   session_ = &open_session();
   session_->expect_shapes(shapes_of(analysis_.inputs), analysis_.has_fixed_shapes());
@@ -177,6 +179,12 @@ Result ModelWorker::finish() {
       as_model_rows(read_nodes(static_cast<size_t>(warmup_), waits_.get()), analysis_.origins);
   take_out_profiler(profiled_, unprofiled_, result.rounds[0]);
   describe(result.info);
+  if (wants_probes_) {
+    std::vector<std::vector<InputPlan>> samples = analysis_.more_inputs;
+    samples.insert(samples.begin(), analysis_.inputs);
+    result.info.probes =
+        take_probes(*session_, samples, std::max<int64_t>(spec_.number("batch"), 1));
+  }
   return {{std::move(result)}};
 }
 

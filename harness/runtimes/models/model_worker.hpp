@@ -11,6 +11,7 @@ class ModelWorker : public Worker {
  public:
   Capabilities capabilities() const override;
   std::vector<int64_t> take_turn(const Turn& turn) override;
+  void ask_for_probes() override { wants_probes_ = true; }
   Result finish() override;
   ReferenceBuild build() const override;
 
@@ -18,7 +19,7 @@ class ModelWorker : public Worker {
   ModelWorker(CaseSpec spec, ModelAnalysis analysis);
 
   // For the constructor: times the set-up, fills the inputs and warms up.
-  void start(const std::function<ModelSession&()>& open_session, int64_t warmup);
+  void start(const std::function<ServingSession&()>& open_session, int64_t warmup);
 
   int64_t runs() const { return runs_; }
 
@@ -42,12 +43,13 @@ class ModelWorker : public Worker {
   CaseSpec spec_;
   ModelAnalysis analysis_;
   size_t concurrency_;
-  ModelSession* session_ = nullptr;
+  ServingSession* session_ = nullptr;
   int64_t runs_ = 0;
   int64_t warmup_ = 0;
   int64_t warmup_ns_ = 0;
   std::string inputs_digest_;
   bool is_profiling_ = true;
+  bool wants_probes_ = false;
   // None if it runs one set of inputs, one at a time.
   std::optional<size_t> next_request_;
   OwnClock clock_;

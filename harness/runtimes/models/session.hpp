@@ -35,14 +35,18 @@ class ModelSession {
 
   virtual void run() = 0;
 
+  // Of the last run(), for the outputs that are tensors of numbers.
+  virtual void for_each_output(const OutputVisitor& visit) const = 0;
+};
+
+// One that can also hold several requests, and have them in flight together.
+class ServingSession : public ModelSession {
+ public:
   // Adds the inputs as they are now to the requests.
   virtual void keep_as_request() = 0;
 
   // Runs one of those, counting round and round. Any thread may call it.
   virtual void serve(size_t request) = 0;
-
-  // Of the last run(), for the outputs that are tensors of numbers.
-  virtual void for_each_output(const OutputVisitor& visit) const = 0;
 };
 
 }  // namespace bench::models

@@ -51,7 +51,7 @@ struct SessionSettings {
 };
 
 // Each run frees the outputs of the last, as a caller's loop would.
-class Session final : public models::ModelSession {
+class Session final : public models::ServingSession {
  public:
   Session(const Library& library, const SessionSettings& settings);
 

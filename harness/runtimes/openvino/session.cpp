@@ -91,10 +91,8 @@ void* Session::set_input(size_t at, const Shape& shape) {
   tensors_[at] =
       library_.make("ov_tensor_create", "ov_tensor_free", library_.code_of(*inputs_[at].type),
                     CShape{std::ssize(extents), extents.data()});
-  // That of run() keeps the first sample.
-  if (kept_.empty())
-    library_.call("ov_infer_request_set_input_tensor_by_index", request_.get(), at,
-                  tensors_[at].get());
+  library_.call("ov_infer_request_set_input_tensor_by_index", request_.get(), at,
+                tensors_[at].get());
   return library_.get<void*>("ov_tensor_data", tensors_[at].get());
 }
 

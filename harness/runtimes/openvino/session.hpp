@@ -18,7 +18,7 @@ struct NodeCounter {
 };
 
 // A model on the CPU plugin. It is compiled once its shapes are known.
-class Session final : public models::ModelSession {
+class Session final : public models::ServingSession {
  public:
   // The C API does not tell the symbols of open axes, so they are taken from `outline`.
   Session(const Library& library, const CaseSpec& spec, const models::Outline& outline);

@@ -9,6 +9,7 @@
 #include "baselines/formats/result_file.hpp"
 #include "baselines/model/metrics.hpp"
 #include "baselines/model/outputs.hpp"
+#include "harness/runtimes/models/costs.hpp"
 #include "harness/traces/reader.hpp"
 
 namespace bench {
@@ -95,7 +96,10 @@ Case case_of_spans(const Json& report) {
                                std::max<int64_t>(iteration.duration - covered, 0)});
   }
   std::map<std::string, int> seen;
-  for (Row& row : rows) row.label = fmt::format("{}_{}", row.op, ++seen[row.op]);
+  for (Row& row : rows) {
+    row.label = fmt::format("{}_{}", row.op, ++seen[row.op]);
+    row.cost = models::cost_of(row);
+  }
   return result;
 }
 

@@ -65,6 +65,17 @@ function makeFilter(input) {
   });
 }
 
+/** @param {HTMLElement} element It holds a figure for each pair of cases. */
+function makePairChooser(element) {
+  const menus = Array.from(element.querySelectorAll("select"));
+  const show = () => {
+    const key = menus.map((menu) => menu.selectedIndex).sort((a, b) => a - b).join(" ");
+    for (const pair of all(element, "[data-pair]")) pair.hidden = pair.dataset.pair !== key;
+  };
+  element.addEventListener("change", show);
+  addEventListener("pageshow", show);
+}
+
 /**
  * @param {Element} mark
  * @returns {string}
@@ -94,6 +105,7 @@ function showTip(mark, x, y) {
 root.classList.add("has-script");
 document.querySelectorAll("table").forEach(makeSortable);
 document.querySelectorAll("input").forEach((input) => { if (input.closest(".table")) makeFilter(input); });
+all(document, ".pairs").forEach(makePairChooser);
 // Not every browser opens the fold that a link leads into.
 addEventListener("hashchange", () => {
   const fold = document.getElementById(location.hash.slice(1))?.closest("details");

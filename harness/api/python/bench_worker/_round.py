@@ -42,6 +42,8 @@ class Round:
         self._rows = rows_for(self._workload.model, self._scratch)
         self._warm_up(request.get("warmup", 2))
         self._sampler = None
+        if "explain" in request or "inspect" in request:
+            self._rows.count_denormals()
         if "explain" in request:
             self._rows.look_inside(self._client.request)
             self._sampler = Sampler()

@@ -54,6 +54,9 @@ class Rows:
     def look_inside(self, step: Callable[[], object]) -> None:
         """Finds out what would cost a timed round too much."""
 
+    def count_denormals(self) -> None:
+        """Reads all weights, which is no work for a gate's every round."""
+
     def detach(self) -> dict[str, str]:
         """Returns what it adds to the report."""
         return {}
@@ -108,9 +111,14 @@ class ModuleRows(Rows):
                 times[owner.name.removeprefix(_MARK)][event.name] += event.cpu_time_total
         for name, operators in times.items():
             RECORDER.details[name]["operations"] = [operator for operator, _ in operators.most_common()]
+
+    def count_denormals(self) -> None:
+        torch = sys.modules["torch"]
         for name, module in self._model.named_modules():
             weights = [weight.detach() for weight in module.parameters(recurse=False) if _is_plain(weight) and weight.is_floating_point()]
-            count = sum(int(((weight != 0) & (weight.abs() < torch.finfo(torch.float32).tiny)).sum()) for weight in weights)
+            # In parts, so as not to raise the peak of memory.
+            parts = (part for weight in weights if not weight.is_meta for part in weight.flatten().split(1 << 18))
+            count = sum(int(((part != 0) & (part.abs() < torch.finfo(torch.float32).tiny)).sum()) for part in parts)
             for phase in ("", " (prefill)", " (decode)"):
                 RECORDER.details.get(name + phase, {})["denormal_weights"] = count
 

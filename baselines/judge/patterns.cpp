@@ -1,0 +1,106 @@
+#include "baselines/judge/patterns.hpp"
+
+#include <algorithm>
+
+namespace bench {
+namespace {
+
+using Chain = std::vector<const LayerStats*>;
+using Operations = std::initializer_list<std::string_view>;
+
+// A fused normalisation still passes over its data more than once.
+constexpr double kSavedByFusing = 0.5;
+
+// The layers among `operations` that run one after another around the one at `middle`, and that
+// one.
+Chain chain_around(const Chain& all, size_t middle, Operations operations, size_t most_before,
+                   size_t most_after) {
+  size_t first = middle;
+  size_t last = middle;
+  while (first > 0 && middle - first < most_before &&
+         is_operation(*all[first - 1]->row, operations))
+    --first;
+  while (last + 1 < all.size() && last - middle < most_after &&
+         is_operation(*all[last + 1]->row, operations))
+    ++last;
+  const auto part = std::span(all).subspan(first, last + 1 - first);
+  return {part.begin(), part.end()};
+}
+
+bool has(const Chain& chain, Operations operations) {
+  return std::ranges::any_of(
+      chain, [&](const LayerStats* layer) { return is_operation(*layer->row, operations); });
+}
+
+// The passes that scale and mask the scores between a product and the softmax at `at`, if another
+// product follows.
+Chain passes_over_scores(const Chain& all, size_t at) {
+  constexpr size_t kReach = 6;
+  Chain passes = chain_around(all, at, {"Mul", "Div", "Add", "Sub", "Where"}, kReach, 0);
+  const auto is_product = [](const LayerStats* layer) { return layer->row->cost.flops > 0; };
+  if (passes.size() > at || !is_product(all[at - passes.size()]) ||
+      std::ranges::count(all[at]->row->outputs.empty() ? "" : all[at]->row->outputs[0].shape, 'x') <
+          2 ||
+      std::ranges::none_of(std::span(all).subspan(at, std::min(kReach, all.size() - at)),
+                           is_product))
+    return {};
+  passes.pop_back();
+  return passes;
+}
+
+}  // namespace
+
+const std::string& operation_of(const Row& row) {
+  return row.operations.size() == 1 ? row.operations[0] : row.op;
+}
+
+bool is_operation(const Row& row, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, operation_of(row)) > 0;
+}
+
+std::vector<Fusable> fusable_layers(const CaseInfo& info, std::span<const LayerStats> layers) {
+  using enum Finding::Kind;
+  Chain all;
+  for (const LayerStats& layer : layers) {
+    if (layer.row->kind == RowKind::compute &&
+        !is_operation(*layer.row, {"Reshape", "Squeeze", "Unsqueeze", "Identity"}))
+      all.push_back(&layer);
+  }
+  std::vector<Fusable> found;
+  const auto add = [&](Finding::Kind kind, const Chain& chain, double share) {
+    for (const LayerStats* layer : chain) found.push_back({kind, layer, share});
+  };
+  for (size_t at = 0; at < all.size(); ++at) {
+    const Row& row = *all[at]->row;
+    if (is_operation(row, {"Softmax"})) add(unfused_attention, passes_over_scores(all, at), 1);
+    if (is_operation(row, {"Erf", "Tanh"})) {
+      const bool is_exact = operation_of(row) == "Erf";
+      const Chain chain = chain_around(all, at, {"Mul", "Div", "Add", "Pow"}, is_exact ? 2 : 6, 4);
+      double time = 1;
+      for (const LayerStats* layer : chain) time += layer->typical;
+      // A fused one takes about twice as long as its costly function alone.
+      if (chain.size() >= (is_exact ? 4 : 8))
+        add(unfused_gelu, chain, std::max(1 - (2 * all[at]->typical / time), 0.0));
+    }
+    if (is_operation(row, {"Sqrt"})) {
+      Chain chain = chain_around(
+          all, at, {"ReduceMean", "Sub", "Pow", "Add", "Mul", "Div", "Reciprocal"}, 5, 3);
+      if (has(chain, {"ReduceMean"}) && chain.size() > 4)
+        add(unfused_layer_norm, chain, kSavedByFusing);
+    }
+    // The engine fuses only when it is asked to.
+    const bool could_fuse = info.memory && property_text(info.config, "fuse") == "false" &&
+                            !info.config.contains("train");
+    if (could_fuse && (row.op == "Convolution" || row.op == "FullyConnected")) {
+      for (size_t next = at + 1;
+           next < all.size() &&
+           std::ranges::count(Operations{"BatchNorm", "Activation", "elemwise_add"},
+                              all[next]->row->op) > 0;
+           ++next)
+        add(unfused_activations, {all[next]}, 1);
+    }
+  }
+  return found;
+}
+
+}  // namespace bench
