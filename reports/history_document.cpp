@@ -5,8 +5,10 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "baselines/formats/json.hpp"
+#include "reports/history_summary.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {
@@ -29,58 +31,153 @@ std::string sparkline(const std::vector<Point>& all) {
   return line;
 }
 
-// Whether the row only stepped along with the total.
-bool echoes_total(const RowTrend& total, const RowTrend& row, const Shift& shift) {
-  return std::ranges::any_of(total.shifts, [&](const Shift& whole) {
-    return total.points[whole.at].run == row.points[shift.at].run &&
-           std::abs(shift.size - whole.size) < std::log1p(row.limit / 2);
-  });
-}
-
-Table cut(Table table, Document& notes) {
-  if (table.rows.size() <= kMostFindings) return table;
+Table cut(Table table, size_t most, Document& notes) {
+  if (table.rows.size() <= most) return table;
   notes.emplace_back(
-      Paragraph{fmt::format("{} more are in --format json.", table.rows.size() - kMostFindings),
+      Paragraph{fmt::format("{} that changed less are in --format json.", table.rows.size() - most),
                 Tone::faint});
-  table.rows.resize(kMostFindings);
+  table.rows.resize(most);
   return table;
 }
 
-// The total's first, and then the largest: in milliseconds if the records have those.
-Table step_table(const Trend& trend) {
-  std::vector<std::pair<std::tuple<bool, double, double>, TableRow>> steps;
-  for (const RowTrend& row : trend.rows) {
-    for (const Shift& shift : row.shifts) {
-      if (row.level != Level::total && echoes_total(trend.rows[0], row, shift)) continue;
-      const Point& point = row.points[shift.at];
-      const Record& run = trend.runs[point.run];
-      const double added_ms = -point.ms * std::expm1(-shift.size);
-      steps.push_back(
-          {{row.level == Level::total, std::abs(added_ms), std::abs(shift.size)},
-           {{row.name, name_of(kLevels, row.level), change_text(std::exp(shift.size)),
-             point.ms > 0 ? fmt::format("{:+.3f}", added_ms) : "", run.date.substr(0, 10),
-             step_place(trend, row, shift), fmt::format("{}", fmt::join(run.causes, "; "))},
-            shift.size > 0 ? Tone::bad : Tone::good}});
-    }
+std::string cause_in(const Record& run, const RowTrend& row) {
+  const auto found = std::ranges::find_if(run.rows, [&](const RowRatio& each) {
+    return each.level == row.level && each.name == row.name;
+  });
+  return found == run.rows.end() ? "" : found->cause;
+}
+
+// A record's causes are against its baseline, so those of a step are the ones that came or went.
+std::vector<std::string> changed_causes(const Record& before, const Record& after,
+                                        const std::vector<std::string>& old_causes,
+                                        const std::vector<std::string>& new_causes) {
+  std::vector<std::string> changed;
+  for (const std::string& cause : new_causes) {
+    if (!cause.empty() && std::ranges::count(old_causes, cause) == 0) changed.push_back(cause);
   }
-  std::ranges::stable_sort(steps, std::greater(), [](const auto& step) { return step.first; });
-  Table table{{{"Change point", ColumnKind::text},
+  for (const std::string& cause : old_causes) {
+    if (!cause.empty() && before.base_build == after.base_build &&
+        std::ranges::count(new_causes, cause) == 0)
+      changed.push_back("no longer: " + cause);
+  }
+  return changed;
+}
+
+std::string row_cause(const Trend& trend, const RowStep& step) {
+  const Record& before = trend.runs[step.before];
+  const Record& after = trend.runs[step.after];
+  const RowTrend& row = trend.rows[step.row];
+  const std::vector<std::string> causes =
+      changed_causes(before, after, {cause_in(before, row)}, {cause_in(after, row)});
+  return causes.empty() ? "" : causes[0];
+}
+
+std::string commit_range(const Trend& trend, const HistoryStep& step) {
+  const auto commit = [&](size_t at) {
+    return trend.runs[at].commit.empty() ? "?" : short_commit(trend.runs[at]);
+  };
+  return commit(step.before) + ".." + commit(step.after);
+}
+
+bool is_one_commit(const History& history, const Record& before, const Record& after) {
+  const auto parent = history.parents.find(after.commit);
+  return parent != history.parents.end() && parent->second == before.commit;
+}
+
+std::string place_of(const History& history, const Trend& trend, const HistoryStep& step) {
+  const Record& before = trend.runs[step.before];
+  const Record& after = trend.runs[step.after];
+  if (before.commit.empty() || after.commit.empty())
+    return fmt::format("between the runs {} and {}", step.before + 1, step.after + 1);
+  if (before.commit == after.commit)
+    return fmt::format("with no new commit after {}", short_commit(after));
+  return is_one_commit(history, before, after) ? "at the commit " + short_commit(after)
+                                               : "in the commits " + commit_range(trend, step);
+}
+
+// Its limit is lowered if the step would pass.
+std::string bisect_command(const Trend& trend, const HistoryStep& step) {
+  const RowTrend& row = trend.rows[step.rows[0].row];
+  std::string command =
+      fmt::format("bench bisect {} {} {}", short_commit(trend.runs[step.before]),
+                  short_commit(trend.runs[step.after]), trend.runs[step.after].flags);
+  const Metric* metric = metric_of_row(row.level, row.name);
+  std::string_view flag = row.level == Level::total ? "threshold" : "op-threshold";
+  if (metric != nullptr && metric->limit != nullptr)
+    flag = metric->has_totals_limit() ? "threshold" : metric->limit->flag;
+  if (row.level == Level::layer) {
+    flag = "layer-threshold";
+    command += " " + shell_flag("layer", row.name);
+  }
+  const double half = std::expm1(step.rows[0].size) / 2;
+  return fmt::format("{} --{} {:.3g}", command, flag, 100 * std::min(half, row.limit));
+}
+
+// The layers say all that their operators would.
+Table step_table(const Trend& trend, const HistoryStep& step) {
+  Table table{{{"What moved", ColumnKind::text},
                {"Level", ColumnKind::text},
                {"Step"},
-               {"Added ms"},
-               {"Date", ColumnKind::text},
-               {"Between", ColumnKind::text},
-               {"What differed", ColumnKind::detail}}};
-  for (auto& step : steps) table.rows.push_back(std::move(step.second));
+               {"Added"},
+               {"Why", ColumnKind::detail}}};
+  const bool has_layers = std::ranges::any_of(
+      step.rows, [&](const RowStep& each) { return trend.rows[each.row].level == Level::layer; });
+  for (const RowStep& each : step.rows) {
+    const RowTrend& row = trend.rows[each.row];
+    const Metric* metric = metric_of_row(row.level, row.name);
+    if (row.level == Level::op && metric == nullptr && has_layers) continue;
+    table.rows.push_back(
+        {{row.name, metric == nullptr ? name_of(kLevels, row.level) : "metric",
+          change_text(std::exp(each.size)),
+          each.added_ms == 0
+              ? ""
+              : fmt::format("{:+.{}f} {}", each.added_ms, decimals_for(std::abs(each.added_ms)),
+                            metric == nullptr ? "ms" : metric->shown_unit()),
+          row_cause(trend, each)},
+         each.size > 0 ? Tone::bad : Tone::good});
+  }
   return table;
+}
+
+// Newest first.
+Table run_table(const Trend& trend, size_t most) {
+  Table table{{{"Run", ColumnKind::text},
+               {"Commit", ColumnKind::text},
+               {"Total"},
+               {"ms"},
+               {"Verdict", ColumnKind::text},
+               {"Machine", ColumnKind::text}}};
+  for (size_t at = trend.runs.size(); at-- > 0 && table.rows.size() < most;) {
+    const Record& run = trend.runs[at];
+    const Point* point = trend.rows.empty() ? nullptr : trend.rows[0].point_of(at);
+    table.rows.push_back(
+        {{run.date, short_commit(run), point == nullptr ? "" : change_text(std::exp(point->level)),
+          point == nullptr || point->ms == 0
+              ? ""
+              : fmt::format("{:.{}f}", point->ms, decimals_for(point->ms)),
+          name_of(kVerdicts, run.verdict), run.machine}});
+  }
+  return table;
+}
+
+Json change_points_json(const Trend& trend) {
+  Json points = Json::array();
+  for (const HistoryStep& step : trend.steps) {
+    for (const RowStep& each : step.rows) {
+      const RowTrend& row = trend.rows[each.row];
+      Json& point = points.emplace_back(Json{{"name", row.name},
+                                             {"level", name_of(kLevels, row.level)},
+                                             {"run", step.after},
+                                             {"ratio", std::exp(each.size)},
+                                             {"commits", commit_range(trend, step)}});
+      FieldWriter{point}.optional("machines", step.machines);
+      FieldWriter{point}.optional("cause", row_cause(trend, each));
+    }
+  }
+  return points;
 }
 
 Paragraph pin_note(const Trend& trend) {
-  if (!trend.is_pinned)
-    return {
-        "Drift was not checked, since this case has no pinned build. To check it from now on, run "
-        "`bench baseline pin` with the case's flags.",
-        Tone::unsure};
   const std::string pin = trend.pin_date.empty()
                               ? "A build is pinned"
                               : "A build was pinned on " + trend.pin_date.substr(0, 10);
@@ -101,101 +198,116 @@ std::string drift_gap_text(DriftGap gap) {
          "Run `bench baseline restore`, and then `bench gate --record`.";
 }
 
-std::string step_place(const Trend& trend, const RowTrend& row, const Shift& shift) {
-  const size_t before = row.points[shift.at - 1].run;
-  const size_t after = row.points[shift.at].run;
-  if (trend.runs[before].commit.empty() || trend.runs[after].commit.empty())
-    return fmt::format("runs {} and {}", before + 1, after + 1);
-  return trend.commit_range(row, shift);
+bool is_hash(const std::string& commit) {
+  return !commit.empty() && commit.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
-Document trend_findings(const Trend& trend) {
-  Table drifts{{{"Drifted", ColumnKind::text},
-                {"Level", ColumnKind::text},
-                {"Drift"},
-                {"Interval"},
-                {"Limit"}}};
-  const Table shifts = step_table(trend);
-  Document document = {pin_note(trend)};
-  for (const RowTrend& row : trend.rows) {
-    if (const auto& drift = row.drift) {
-      const std::string interval = change_text(drift->low) + " to " + change_text(drift->high);
-      if (row.level == Level::total) {
-        document.emplace_back(
-            Paragraph{fmt::format("{} of the total: {} ({}) against {}.",
-                                  trend.is_pinned ? "Drift" : "Change", change_text(drift->ratio),
-                                  interval, trend.drift_basis),
-                      drift->exceeds ? Tone::bad : Tone::plain});
-      }
-      if (drift->exceeds)
-        drifts.rows.push_back({{row.name, name_of(kLevels, row.level), change_text(drift->ratio),
-                                interval, change_text(1 + row.limit)},
-                               Tone::bad});
-    }
-  }
-  if (shifts.rows.empty())
-    document.emplace_back(
-        Paragraph{trend.rows.empty()
-                      ? "There is no trend, since no run had a reference build to take turns with."
-                      : "No change point."});
-  if (trend.undecided_runs() > 0)
-    document.emplace_back(
-        Paragraph{fmt::format("No verdict in the last {}.", counted(trend.undecided_runs(), "run")),
-                  Tone::unsure});
-  for (const Table& table : {drifts, shifts}) {
-    Document notes;
-    if (!table.rows.empty()) document.emplace_back(cut(table, notes));
-    append(document, notes);
-  }
+std::string step_size_text(const Trend& trend, const HistoryStep& step) {
+  return trend.rows[step.rows[0].row].name + " " + change_text(std::exp(step.rows[0].size));
+}
+
+Document step_document(const History& history, const Trend& trend, const HistoryStep& step) {
+  constexpr size_t kMostRows = 8;
+  const Record& before = trend.runs[step.before];
+  const Record& after = trend.runs[step.after];
+  Document document = {Heading{fmt::format("{}: {}, {}", day_of(after), step_size_text(trend, step),
+                                           place_of(history, trend, step)),
+                               step.is_slower() ? Tone::bad : Tone::good}};
+  if (!step.machines.empty())
+    document.emplace_back(Paragraph{fmt::format(
+        "It was seen on {}, and on no other kind of machine.", fmt::join(step.machines, " and "))});
+  const Record& earlier = trend.runs[step.rows[0].before];
+  const Record& later = trend.runs[step.rows[0].after];
+  std::vector<std::string> causes = changed_causes(earlier, later, earlier.causes, later.causes);
+  if (earlier.machine != later.machine)
+    causes.push_back(fmt::format("machine: {} -> {}", earlier.machine, later.machine));
+  if (!causes.empty()) document.emplace_back(Bullets{causes});
+  Document notes;
+  document.emplace_back(cut(step_table(trend, step), kMostRows, notes));
+  append(document, notes);
+  if (step.is_slower() && is_hash(before.commit) && is_hash(after.commit) &&
+      before.commit != after.commit && !is_one_commit(history, before, after))
+    append(document, {Paragraph{"To find the commit:"}, ShellLine{bisect_command(trend, step)}});
   return document;
 }
 
-Table run_table(const Trend& trend, size_t most) {
-  std::vector<std::string> levels(trend.runs.size());
-  std::vector<std::string> times(trend.runs.size());
-  for (const Point& point : trend.rows.empty() ? std::vector<Point>() : trend.rows[0].points) {
-    levels[point.run] = change_text(std::exp(point.level));
-    if (point.ms > 0) times[point.run] = fmt::format("{:.3f}", point.ms);
+Document drift_findings(const Trend& trend) {
+  Document document;
+  if (trend.is_pinned) document.emplace_back(pin_note(trend));
+  if (trend.rows.empty())
+    document.emplace_back(
+        Paragraph{"There is no trend, since no run had a reference build to take turns with."});
+  std::vector<std::pair<double, TableRow>> drifted;
+  for (const RowTrend& row : trend.rows) {
+    const auto& drift = row.drift;
+    if (!drift) continue;
+    const std::string interval = change_text(drift->low) + " to " + change_text(drift->high);
+    if (row.level == Level::total)
+      document.emplace_back(Paragraph{
+          fmt::format("{} of the total: {} ({}) against {}.", trend.is_pinned ? "Drift" : "Change",
+                      change_text(drift->ratio), interval, trend.drift_basis),
+          drift->exceeds ? Tone::bad : Tone::plain});
+    // Without times, the ratios rank the rows.
+    const double ms = row.points.empty() || row.points.back().ms == 0 ? 1 : row.points.back().ms;
+    if (drift->exceeds)
+      drifted.push_back({ms * (1 - (1 / drift->ratio)),
+                         {{row.name, name_of(kLevels, row.level), change_text(drift->ratio),
+                           interval, change_text(1 + row.limit)},
+                          Tone::bad}});
   }
-  Table table{{{"Run", ColumnKind::text},
-               {"Commit", ColumnKind::text},
-               {"Total"},
-               {"ms"},
-               {"Verdict", ColumnKind::text},
-               {"Machine", ColumnKind::text}}};
-  for (size_t at = trend.runs.size(); at-- > 0 && table.rows.size() < most;) {
-    const Record& run = trend.runs[at];
-    table.rows.push_back({{run.date, run.commit.substr(0, 10), levels[at], times[at],
-                           name_of(kVerdicts, run.verdict), run.machine}});
-  }
-  return table;
+  std::ranges::stable_sort(drifted, std::greater(), &std::pair<double, TableRow>::first);
+  Table table{{{"Drifted", ColumnKind::text},
+               {"Level", ColumnKind::text},
+               {"Drift"},
+               {"Interval"},
+               {"Limit"}}};
+  for (auto& each : drifted) table.rows.push_back(std::move(each.second));
+  Document notes;
+  if (!table.rows.empty()) document.emplace_back(cut(table, kMostFindings, notes));
+  append(document, notes);
+  return document;
 }
 
-Document history_document(const std::vector<Trend>& trends) {
+Document history_document(const History& history) {
   constexpr size_t kLastRuns = 8;
-  Document document;
-  for (const Trend& trend : trends) {
+  if (history.trends.empty()) return {};
+  const HistorySummary summary = summarise(history.trends);
+  Document document = {summary.verdict};
+  for (const Concern& concern : summary.concerns) document.emplace_back(concern.table);
+  append(document, summary.notes);
+  for (const size_t at : summary.order) {
+    const Trend& trend = history.trends[at];
     document.emplace_back(
-        Heading{fmt::format("{}: {}", trend.id, counted(trend.runs.size(), "run")),
-                trend.has_drifted() ? Tone::bad : Tone::plain});
+        Heading{fmt::format("{}: {}, {}", trend.id, counted(trend.runs.size(), "run"),
+                            summary.states[at].text),
+                summary.states[at].tone});
     if (!trend.rows.empty() && !trend.rows[0].points.empty())
       document.emplace_back(Paragraph{sparkline(trend.rows[0].points)});
-    append(document, trend_findings(trend));
+    append(document, drift_findings(trend));
     document.emplace_back(run_table(trend, kLastRuns));
+    if (trend.steps.empty() && !trend.rows.empty())
+      document.emplace_back(Paragraph{"No change point."});
+    for (const HistoryStep& step :
+         trend.steps | std::views::reverse | std::views::take(kMostFindings))
+      append(document, step_document(history, trend, step));
+    if (trend.steps.size() > kMostFindings)
+      document.emplace_back(Paragraph{
+          fmt::format("{} older steps are in --format json.", trend.steps.size() - kMostFindings),
+          Tone::faint});
   }
   return document;
 }
 
-std::string write_history_json(const std::vector<Trend>& trends) {
+std::string write_history_json(const History& history) {
   Json json = Format{"bench-history", 1}.header();
   json["cases"] = Json::array();
-  for (const Trend& trend : trends) {
+  for (const Trend& trend : history.trends) {
     Json each = {{"id", trend.id},
                  {"drifted", trend.has_drifted()},
                  {"drift_checked", trend.is_drift_checked()},
                  {"drift_basis", trend.drift_basis},
                  {"runs", Json::array()},
-                 {"change_points", Json::array()},
+                 {"change_points", change_points_json(trend)},
                  {"drift", Json::array()}};
     for (const Record& run : trend.runs) {
       each["runs"].push_back({{"date", run.date},
@@ -207,13 +319,6 @@ std::string write_history_json(const std::vector<Trend>& trends) {
       const std::string level = name_of(kLevels, row.level);
       for (size_t at = 0; row.level == Level::total && at < row.points.size(); ++at)
         each["runs"][row.points[at].run]["ratio"] = std::exp(row.points[at].level);
-      for (const Shift& shift : row.shifts) {
-        each["change_points"].push_back({{"name", row.name},
-                                         {"level", level},
-                                         {"run", row.points[shift.at].run},
-                                         {"ratio", std::exp(shift.size)},
-                                         {"commits", trend.commit_range(row, shift)}});
-      }
       if (const auto& drift = row.drift) {
         each["drift"].push_back({{"name", row.name},
                                  {"level", level},

@@ -5,18 +5,35 @@
 
 namespace bench {
 
-Document history_document(const std::vector<Trend>& trends);
-std::string write_history_json(const std::vector<Trend>& trends);
-std::string write_history_html(const std::vector<Trend>& trends);
+// The cases of a store, with what their repository adds.
+struct History {
+  std::vector<Trend> trends{};
+  // The repository's address on the web; empty if that is not known.
+  std::string remote{};
+  // Of the commits at which steps were first seen: the first parent, or nothing if git lacks it.
+  Strings parents{};
+};
 
-// The drift and the change points of one case.
-Document trend_findings(const Trend& trend);
+Document history_document(const History& history);
+std::string write_history_json(const History& history);
+std::string write_history_html(const History& history);
 
-// The last runs, newest first.
-Table run_table(const Trend& trend, size_t most);
+// The parts that these reports are made of.
 
-// Between which commits a step happened, or between which runs if the commits are not known.
-std::string step_place(const Trend& trend, const RowTrend& row, const Shift& shift);
+// Whether it can be a commit's hash. A record is a file that anyone may have edited.
+bool is_hash(const std::string& commit);
+
+inline std::string day_of(const Record& run) { return run.date.substr(0, 10); }
+inline std::string short_commit(const Record& run) { return run.commit.substr(0, 10); }
+
+// Whether there is a pin, and how far the case has drifted.
+Document drift_findings(const Trend& trend);
+
+// "total +12.0%", for the row that leads the step.
+std::string step_size_text(const Trend& trend, const HistoryStep& step);
+
+// Its title, what differed, its rows with their causes, and the command that finds its commit.
+Document step_document(const History& history, const Trend& trend, const HistoryStep& step);
 
 // Why drift was not checked, and what to do about it.
 std::string drift_gap_text(DriftGap gap);

@@ -16,6 +16,8 @@ struct Point {
   double link_variance = 0;
   // On that run's machine; 0 if it is not known.
   double ms = 0;
+  // Against that run's own baseline.
+  double log_ratio = 0;
 };
 
 struct Shift {

@@ -20,7 +20,12 @@ struct RowRatio {
   double limit = 0;
   // The head's time on that run's machine; 0 in the records of older releases.
   double head_ms = 0;
+  // How this row differed from the baseline's, in words.
+  std::string cause{};
 };
+
+// A metric is recorded among the operators, under its title in parentheses. Null for other rows.
+const Metric* metric_of_row(Level level, const std::string& name);
 
 enum class RecordKind : uint8_t {
   // A gate: today's code against the baseline's build.
@@ -45,8 +50,12 @@ struct Record {
   int64_t rounds = 0;
   // Empty unless the rounds were paired: other times do not carry over between machines.
   std::vector<RowRatio> rows{};
-  // What differed from the baseline, in words.
+  // How the whole case differed from the baseline, in words.
   std::vector<std::string> causes{};
+  // Why it did not pass, in words.
+  std::string reason{};
+  // Those that name the case on a command line.
+  std::string flags{};
 };
 
 // Fills in what the comparison knows; the caller adds the date, commit, machine and builds.

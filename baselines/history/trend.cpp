@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <unordered_map>
 #include <utility>
 
+#include "baselines/history/steps.hpp"
 #include "baselines/model/statistics.hpp"
 
 namespace bench {
@@ -42,7 +44,9 @@ double variance_between(const Build* a, const Build* b, size_t row) {
 
 class Analysis {
  public:
-  explicit Analysis(const std::vector<Record>& records) {
+  // With a `machine`, only the runs on that kind give points.
+  explicit Analysis(const std::vector<Record>& records, std::optional<std::string> machine = {})
+      : machine_(std::move(machine)) {
     for (const Record& record : records) {
       for (const RowRatio& ratio : record.rows) {
         const auto [entry, is_new] =
@@ -63,12 +67,15 @@ class Analysis {
     }
   }
 
-  void find_changes() {
-    for (RowTrend& row : trend_.rows) {
-      row.shifts =
-          find_shifts(row.points, critical_z(row, 2 * std::max<size_t>(row.points.size(), 1)),
-                      std::log1p(row.limit / 2));
-    }
+  const RowTrend& series(size_t row) const { return trend_.rows[row]; }
+
+  // Of a change point, by row.
+  std::vector<double> critical_zs() const {
+    std::vector<double> all;
+    all.reserve(trend_.rows.size());
+    for (const RowTrend& row : trend_.rows)
+      all.push_back(critical_z(row, 2 * std::max<size_t>(row.points.size(), 1)));
+    return all;
   }
 
   void measure_drift(const Record& direct) {
@@ -136,33 +143,35 @@ class Analysis {
     Build child{&parent, parent.depth + 1, parent.levels,
                 std::vector(trend_.rows.size(), kUnknown)};
     for (const RowRatio& ratio : link.rows) {
+      const std::vector<Point>& points = series(place_of(ratio)).points;
+      // A step that another kind of machine measured may not be one here, and the reverse.
+      if (!is_own(link) && !points.empty() &&
+          std::abs(parent.levels[place_of(ratio)] + ratio.log_ratio - points.back().level) >
+              std::log1p(ratio.limit / 2)) {
+        child.levels[place_of(ratio)] = points.back().level;
+        continue;
+      }
       child.levels[place_of(ratio)] += ratio.log_ratio;
       child.link_variances[place_of(ratio)] = variance_of(ratio, link);
     }
     builds_.try_emplace(link.head_build, std::move(child));
   }
 
+  bool is_own(const Record& record) const { return !machine_ || record.machine == *machine_; }
+
   void add_run(const Record& run) {
+    const size_t index = run_count_++;
+    if (!is_own(run)) return;
     for (const RowRatio& ratio : run.rows) {
       const Build& base = build_named(run.base_build);
       const size_t row = place_of(ratio);
       const Build* before = std::exchange(last_bases_[row], &base);
-      last_paired_run_ = trend_.runs.size();
+      last_paired_run_ = index;
       trend_.rows[row].points.push_back(
-          {last_paired_run_, base.levels[row] + ratio.log_ratio, variance_of(ratio, run),
-           before == nullptr ? 0 : variance_between(before, &base, row), ratio.head_ms});
+          {index, base.levels[row] + ratio.log_ratio, variance_of(ratio, run),
+           before == nullptr ? 0 : variance_between(before, &base, row), ratio.head_ms,
+           ratio.log_ratio});
     }
-    trend_.runs.push_back({run.kind,
-                           run.id,
-                           run.date,
-                           run.commit,
-                           run.machine,
-                           run.verdict,
-                           run.base_build,
-                           "",
-                           run.rounds,
-                           {},
-                           run.causes});
   }
 
   void set_drift(size_t at, double level, double variance) {
@@ -172,7 +181,9 @@ class Analysis {
                  level > std::max(std::log1p(row.limit), critical_z(row, 1) * error)};
   }
 
+  std::optional<std::string> machine_;
   Trend trend_;
+  size_t run_count_ = 0;
   // By Level, then by name: the index of the row.
   std::array<std::unordered_map<std::string, size_t>, 3> places_;
   std::vector<RoundVariance> round_variances_;
@@ -181,6 +192,60 @@ class Analysis {
   std::vector<const Build*> last_bases_;
   size_t last_paired_run_ = 0;
 };
+
+std::vector<Record> runs_among(const std::vector<Record>& records) {
+  std::vector<Record> runs;
+  for (const Record& record : records) {
+    if (record.kind != RecordKind::run) continue;
+    std::vector<RowRatio>& rows = runs.emplace_back(record).rows;
+    std::erase_if(rows, [](const RowRatio& row) { return row.cause.empty(); });
+    rows.shrink_to_fit();
+  }
+  return runs;
+}
+
+// Each kind of machine has its own series. All runs together see a little more, as where one kind
+// takes over from another, but a difference between the kinds looks like many steps to them.
+std::vector<Sighting> sightings_of(size_t row, const RowTrend& all, double z,
+                                   const std::vector<Analysis>& kinds) {
+  std::vector<Sighting> found;
+  for (const Analysis& kind : kinds)
+    std::ranges::move(sightings_in(kind.series(row), row, z), std::back_inserter(found));
+  for (const Sighting& pooled : sightings_in(all, row, z)) {
+    const auto is_the_same = [&](const Sighting& own) {
+      return own.step.before <= pooled.step.after && pooled.step.before <= own.step.after;
+    };
+    const auto denies = [&](const Analysis& kind) {
+      return contradicts(kind.series(row), pooled.step);
+    };
+    if (kinds.empty() ||
+        (std::ranges::none_of(found, is_the_same) && std::ranges::none_of(kinds, denies)))
+      found.push_back(pooled);
+  }
+  return found;
+}
+
+// `trend` has the points of all runs in one series, and is left with those of each kind.
+void find_steps(const std::vector<Record>& records, const std::vector<double>& critical_z,
+                Trend& trend) {
+  std::vector<Analysis> kinds;
+  if (const std::vector<std::string> machines = trend.machines(); machines.size() > 1) {
+    kinds.reserve(machines.size());
+    for (const std::string& machine : machines) kinds.emplace_back(records, machine);
+  }
+  std::vector<Sighting> sightings;
+  for (size_t row = 0; row < trend.rows.size(); ++row) {
+    std::ranges::move(sightings_of(row, trend.rows[row], critical_z[row], kinds),
+                      std::back_inserter(sightings));
+    if (kinds.empty()) continue;
+    std::vector<Point>& points = trend.rows[row].points;
+    points.clear();
+    for (const Analysis& kind : kinds)
+      std::ranges::copy(kind.series(row).points, std::back_inserter(points));
+    std::ranges::sort(points, {}, &Point::run);
+  }
+  trend.steps = steps_of(std::move(sightings), trend);
+}
 
 }  // namespace
 
@@ -196,17 +261,41 @@ size_t Trend::undecided_runs() const {
   return static_cast<size_t>(decided - runs.rbegin());
 }
 
-std::string Trend::commit_range(const RowTrend& row, const Shift& shift) const {
-  const auto commit = [&](size_t at) {
-    const std::string& hash = runs[row.points[at].run].commit;
-    return hash.empty() ? "?" : hash.substr(0, 10);
-  };
-  return commit(shift.at - 1) + ".." + commit(shift.at);
+const Point* RowTrend::point_of(size_t run) const {
+  const auto found = std::ranges::lower_bound(points, run, {}, &Point::run);
+  return found != points.end() && found->run == run ? &*found : nullptr;
+}
+
+std::vector<std::string> Trend::machines() const {
+  std::vector<std::string> names;
+  for (const Record& run : runs) {
+    if (std::ranges::count(names, run.machine) == 0) names.push_back(run.machine);
+  }
+  return names;
+}
+
+std::optional<size_t> Trend::failing_since() const {
+  constexpr size_t kRunsUntilRetired = 14;
+  // By kind of machine: its first and its last failure since it passed.
+  std::map<std::string, std::pair<size_t, size_t>> failures;
+  for (size_t at = 0; at < runs.size(); ++at) {
+    const Record& run = runs[at];
+    if (run.verdict == Verdict::regression)
+      failures.try_emplace(run.machine, at, at).first->second.second = at;
+    // What is mended on one kind is taken for mended on all. A kind that never failed says nothing.
+    if (run.verdict == Verdict::pass && failures.contains(run.machine)) failures.clear();
+  }
+  std::optional<size_t> since;
+  for (const auto& [machine, streak] : failures) {
+    if (runs.back().machine == machine || runs.size() - streak.second <= kRunsUntilRetired)
+      since = std::min(since.value_or(SIZE_MAX), streak.first);
+  }
+  return since;
 }
 
 Trend analyse_history(const std::vector<Record>& records, const std::string& pinned_build) {
   Analysis analysis(records);
-  analysis.find_changes();
+  const std::vector<double> critical_zs = analysis.critical_zs();
   // Only the newest measurement says how things stand now.
   const auto direct = std::find_if(records.rbegin(), records.rend(), [](const Record& record) {
     return record.kind != RecordKind::link;
@@ -219,6 +308,8 @@ Trend analyse_history(const std::vector<Record>& records, const std::string& pin
     analysis.chain_drift(pinned_build);
   }
   Trend trend = analysis.take();
+  trend.runs = runs_among(records);
+  find_steps(records, critical_zs, trend);
   trend.is_pinned = !pinned_build.empty();
   const std::optional<Drift> total = trend.rows.empty() ? std::nullopt : trend.rows[0].drift;
   if (!total) {

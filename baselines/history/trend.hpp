@@ -18,10 +18,38 @@ struct RowTrend {
   Level level = Level::total;
   std::string name{};
   double limit = 0;
-  // Against the first baseline.
+  // Against the first baseline, on the kind of machine of each run.
   std::vector<Point> points{};
-  std::vector<Shift> shifts{};
   std::optional<Drift> drift{};
+
+  // Null if that run did not measure the row.
+  const Point* point_of(size_t run) const;
+};
+
+// How one row moved in a step.
+struct RowStep {
+  // Of Trend::rows.
+  size_t row = 0;
+  // The logarithm of the ratio.
+  double size = 0;
+  // The runs between which it was seen.
+  size_t before = 0;
+  size_t after = 0;
+  // 0 if the records have no times.
+  double added_ms = 0;
+};
+
+// One lasting change of a case, however many rows and kinds of machine show it.
+struct HistoryStep {
+  // The last run that is known to lack it, and the first that has it.
+  size_t before = 0;
+  size_t after = 0;
+  // The total first, then by falling size in milliseconds.
+  std::vector<RowStep> rows{};
+  // The kinds of machine that show it; empty if all do that ran on both sides of it.
+  std::vector<std::string> machines{};
+
+  bool is_slower() const { return rows[0].size > 0; }
 };
 
 enum class DriftGap : uint8_t {
@@ -37,10 +65,12 @@ enum class DriftGap : uint8_t {
 
 struct Trend {
   std::string id{};
-  // Oldest first, without their rows.
+  // Oldest first. Of their rows, only those with a cause are kept.
   std::vector<Record> runs{};
   // The total first.
   std::vector<RowTrend> rows{};
+  // Oldest first.
+  std::vector<HistoryStep> steps{};
   // What drift is measured against, in words.
   std::string drift_basis{};
 
@@ -59,8 +89,11 @@ struct Trend {
   // How many of the last runs in a row had no verdict.
   size_t undecided_runs() const;
 
-  // "abc123..def456": the commits between which the shift happened.
-  std::string commit_range(const RowTrend& row, const Shift& shift) const;
+  // The first run of the failures that have not ended, on any kind of machine that is still in use.
+  std::optional<size_t> failing_since() const;
+
+  // The kinds of machine, in the order in which they appear.
+  std::vector<std::string> machines() const;
 };
 
 // From one case's records, oldest first. `pinned_build` may be empty.

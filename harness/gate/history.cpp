@@ -7,6 +7,7 @@
 #include "harness/system/machine.hpp"
 #include "harness/system/provenance.hpp"
 #include "reports/explanations.hpp"
+#include "reports/headline.hpp"
 
 namespace bench {
 namespace {
@@ -18,12 +19,22 @@ Record dated_record(RecordKind kind, const Outcome& comparison) {
   record.machine = fmt::format("{} x{}", this_machine().cpu, this_machine().cores);
   record.base_build = comparison.evidence.reference_build;
   constexpr size_t kMostCauses = 6;
-  if (const auto slower = failing(comparison.diff.layers);
-      !slower.empty() && !slower[0]->causes.empty() &&
-      std::ranges::count(comparison.diff.differences, slower[0]->causes[0]) == 0)
-    record.causes = {fmt::format("in {}: {}", slower[0]->name, cause_text(slower[0]->causes[0]))};
-  std::ranges::move(cause_texts(comparison.diff.differences), std::back_inserter(record.causes));
+  record.causes = cause_texts(comparison.diff.differences);
   record.causes.resize(std::min(record.causes.size(), kMostCauses));
+  for (const Change& layer : comparison.diff.layers) {
+    const std::vector<std::string> causes = own_cause_texts(layer, comparison);
+    if (causes.empty()) continue;
+    const auto row = std::ranges::find_if(record.rows, [&](const RowRatio& each) {
+      return each.level == Level::layer && each.name == layer.name;
+    });
+    if (row != record.rows.end()) {
+      row->cause = causes[0];
+    } else if (layer.fails() && record.causes.size() < kMostCauses) {
+      // A new layer has no ratio, and so no row.
+      record.causes.push_back(fmt::format("{}: {}", layer.name, causes[0]));
+    }
+  }
+  record.reason = deciding_reason(comparison);
   return record;
 }
 
@@ -43,8 +54,10 @@ size_t unchecked_runs(std::vector<Record> records, const Trend& now, const std::
 
 }  // namespace
 
-void record_run(const Store& store, const Outcome& result) {
-  add_record(store, dated_record(RecordKind::run, result));
+void record_run(const Store& store, const Outcome& result, const std::string& flags) {
+  Record record = dated_record(RecordKind::run, result);
+  record.flags = flags;
+  add_record(store, record);
 }
 
 void record_drift(const Store& store, Outcome& result, const WorkerSpec& head,

@@ -10,8 +10,8 @@ namespace bench {
 // A link's error stays in the trend for ever, so it gets more rounds than a verdict needs.
 inline constexpr size_t kLinkRounds = 16;
 
-// Adds a gate's comparison to the history.
-void record_run(const Store& store, const Outcome& result);
+// Adds a gate's comparison to the history. `flags` name its case, if it can be run again.
+void record_run(const Store& store, const Outcome& result, const std::string& flags = "");
 
 // Where a build is pinned and is not the one that `result` was judged against, measures against
 // that too and records it. If it cannot, `result` gets a warning.

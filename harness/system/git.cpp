@@ -57,4 +57,23 @@ std::string Git::prefix() const {
   return reply.output;
 }
 
+std::string public_address(const std::string& remote) {
+  const size_t scheme_end = remote.find("://");
+  const bool has_scheme = scheme_end != std::string::npos;
+  const std::string scheme = has_scheme ? remote.substr(0, scheme_end) : "ssh";
+  const std::string rest = has_scheme ? remote.substr(scheme_end + 3) : remote;
+  // Without a scheme, git takes "host:path" for SSH unless a slash comes before the colon.
+  const size_t host_end = rest.find_first_of(has_scheme ? "/" : ":/");
+  const bool is_ssh = scheme.find("ssh") != std::string::npos;
+  if (host_end == std::string::npos || (!has_scheme && rest[host_end] == '/') ||
+      !(is_ssh || scheme.starts_with("http")))
+    return remote;
+  std::string host = rest.substr(0, host_end);
+  host.erase(0, host.rfind('@') + 1);
+  // The port of SSH is not that of HTTPS.
+  if (is_ssh && !host.ends_with(']')) host = host.substr(0, host.rfind(':'));
+  return (is_ssh ? "https" : scheme) + "://" + host + "/" +
+         rest.substr(std::min(rest.find_first_not_of(":/", host_end), rest.size()));
+}
+
 }  // namespace bench

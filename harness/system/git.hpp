@@ -49,4 +49,8 @@ class Git {
   Strings variables_;
 };
 
+// The address by which a browser, or a runner without a key, reaches a remote: over HTTPS in place
+// of SSH, and without credentials. That of a folder stays as it is.
+std::string public_address(const std::string& remote);
+
 }  // namespace bench

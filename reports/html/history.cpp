@@ -2,154 +2,186 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
-#include "reports/history_document.hpp"
+#include "reports/history_summary.hpp"
 #include "reports/html/chart.hpp"
+#include "reports/html/history_data.hpp"
 #include "reports/html/markup.hpp"
 #include "reports/wording.hpp"
 
 namespace bench::html {
 namespace {
 
-constexpr std::array<const char*, 6> kMachineMarks = {"●", "■", "◆", "▲", "✚", "★"};
+constexpr size_t kNightsInOverview = 45;
+constexpr size_t kMostSteps = 12;
 
-// Each kind of machine has a mark of its own, in the order in which they appear.
-class Machines {
- public:
-  explicit Machines(const Trend& trend) {
-    for (const Record& run : trend.runs) {
-      if (std::ranges::count(names_, run.machine) == 0) names_.push_back(run.machine);
+std::string anchor_of(size_t trend) { return fmt::format("case{}", trend + 1); }
+
+// JSON that cannot end the element that holds it.
+std::string inert(const Json& data) {
+  std::string text;
+  for (const char letter : json_line(data)) {
+    if (letter == '<') {
+      text += "\\u003c";
+    } else {
+      text += letter;
     }
   }
-  size_t index_of(const std::string& name) const {
-    return static_cast<size_t>(std::ranges::find(names_, name) - names_.begin());
-  }
-  const char* mark_of(const std::string& name) const {
-    return kMachineMarks[index_of(name) % kMachineMarks.size()];
-  }
-  std::string legend() const {
-    std::string text;
-    for (const std::string& name : names_) text += fmt::format(" {} {}", mark_of(name), name);
-    return text;
+  return text;
+}
+
+// What comes between the repository's address and a commit's hash.
+std::string commit_address(const std::string& remote) {
+  if (remote.empty()) return {};
+  if (remote.find("gitlab") != std::string::npos) return remote + "/-/commit/";
+  return remote + (remote.find("bitbucket.org") == std::string::npos ? "/commit/" : "/commits/");
+}
+
+const char* style_of_night(Verdict verdict) {
+  if (verdict == Verdict::pass) return "steady";
+  return verdict == Verdict::inconclusive ? "unsure" : "bad";
+}
+
+class HistoryPage {
+ public:
+  explicit HistoryPage(const History& history)
+      : history_(history),
+        summary_(summarise(history.trends)),
+        nights_(history.trends),
+        first_night_(nights_.size() - std::min(nights_.size(), kNightsInOverview)) {}
+
+  std::string write() const {
+    std::string opening;
+    for (const Concern& concern : summary_.concerns) {
+      std::vector<RowExtras> links;
+      links.reserve(concern.cases.size());
+      for (const size_t at : concern.cases) links.push_back({.link = anchor_of(at)});
+      opening += table(concern.table, links);
+    }
+    std::string cases;
+    for (const size_t at : summary_.order) cases += case_section(at);
+    Json nights = Json::array();
+    for (size_t at = 0; at < nights_.size(); ++at) {
+      const Record& run = nights_.first_run(at);
+      nights.push_back({day_of(run), is_hash(run.commit) ? run.commit : ""});
+    }
+    const Json shared = {{"nights", nights}, {"commits", commit_address(history_.remote)}};
+    return page(summary_.verdict, opening + blocks(summary_.notes),
+                {{"overview", "All cases by night", overview()},
+                 {"cases", "Each case",
+                  render("history.html", {{"cases_html", cases}, {"data_html", inert(shared)}})}},
+                "history.js");
   }
 
  private:
-  std::vector<std::string> names_;
+  // A box for each stretch of nights with one verdict, since a box for each would be slow to open.
+  std::string strip(const Trend& trend) const {
+    constexpr double kHeight = 16;
+    const Scale across{static_cast<double>(first_night_), static_cast<double>(nights_.size())};
+    std::map<size_t, Verdict> verdicts;
+    for (const Record& run : trend.runs) {
+      if (const size_t night = nights_.index_of(run); night >= first_night_)
+        verdicts[night] = std::max(verdicts[night], run.verdict);
+    }
+    Chart chart(kHeight);
+    for (auto first = verdicts.begin(), last = first; first != verdicts.end(); first = ++last) {
+      while (std::next(last) != verdicts.end() && std::next(last)->first == last->first + 1 &&
+             std::next(last)->second == first->second)
+        ++last;
+      const std::string from = day_of(nights_.first_run(first->first));
+      const std::string to = day_of(nights_.first_run(last->first));
+      chart.box(across(static_cast<double>(first->first)),
+                across(static_cast<double>(last->first) + 1), 0, kHeight,
+                style_of_night(first->second),
+                fmt::format("{}: {}", from == to ? from : from + " to " + to,
+                            name_of(kVerdicts, first->second)));
+    }
+    for (const HistoryStep& step : trend.steps) {
+      const size_t night = nights_.index_of(trend.runs[step.after]);
+      if (night >= first_night_)
+        chart.text(across(static_cast<double>(night) + 0.5), 12, step.is_slower() ? "▲" : "▼",
+                   "middle", day_of(trend.runs[step.after]) + ": " + step_size_text(trend, step));
+    }
+    return chart.svg("The verdicts by night.", "nights");
+  }
+
+  std::string overview() const {
+    if (nights_.size() == 0) return {};
+    Table cases{{{"Case", ColumnKind::text}, {"Now", ColumnKind::text}, {"Last ms"}, {"Change"}}};
+    std::vector<RowExtras> extras;
+    for (const size_t at : summary_.order) {
+      const Trend& trend = history_.trends[at];
+      TableRow row{{trend.id, summary_.states[at].text, "", ""}, summary_.states[at].tone};
+      if (!trend.rows.empty() && !trend.rows[0].points.empty()) {
+        const Point& last = trend.rows[0].points.back();
+        if (last.ms > 0) row.cells[2] = fmt::format("{:.{}f}", last.ms, decimals_for(last.ms));
+        row.cells[3] = change_text(std::exp(last.level));
+      }
+      cases.rows.push_back(std::move(row));
+      extras.push_back({.picture_html = strip(trend), .link = anchor_of(at)});
+    }
+    return legend({{"pass", "steady"}, {"regression", "bad"}, {"no verdict", "unsure"}}) +
+           blocks({Paragraph{"▲ is a lasting step up in time, and ▼ one down. The change is since "
+                             "the first baseline. Click a case's name, or one of its nights.",
+                             Tone::faint}}) +
+           render("overview.html",
+                  {{"first", first_night_},
+                   {"count", nights_.size() - first_night_},
+                   {"table_html",
+                    table(cases, extras,
+                          fmt::format("{} to {}", day_of(nights_.first_run(first_night_)),
+                                      day_of(nights_.first_run(nights_.size() - 1))))}});
+  }
+
+  Json step_entry(const Trend& trend, const HistoryStep& step) const {
+    Json commits = Json::array();
+    for (const auto& [word, run] :
+         {std::pair("Before", step.before), std::pair("After", step.after)}) {
+      if (!history_.remote.empty() && is_hash(trend.runs[run].commit))
+        commits.push_back({{"word", word},
+                           {"address", commit_address(history_.remote) + trend.runs[run].commit},
+                           {"hash", short_commit(trend.runs[run])}});
+    }
+    return {{"body_html", blocks(step_document(history_, trend, step))},
+            {"run", step.after},
+            {"commits", commits}};
+  }
+
+  std::string case_section(size_t at) const {
+    const Trend& trend = history_.trends[at];
+    Json steps = Json::array();
+    for (const HistoryStep& step : trend.steps | std::views::reverse | std::views::take(kMostSteps))
+      steps.push_back(step_entry(trend, step));
+    return render("case.html", {{"anchor", anchor_of(at)},
+                                {"id", trend.id},
+                                {"state", summary_.states[at].text},
+                                {"tone", class_of(summary_.states[at].tone)},
+                                {"is_open", history_.trends.size() == 1},
+                                {"drift_html", blocks(drift_findings(trend))},
+                                {"steps", steps},
+                                {"has_more", trend.steps.size() > kMostSteps},
+                                {"data_html", inert(case_data(trend, nights_))}});
+  }
+
+  const History& history_;
+  HistorySummary summary_;
+  Nights nights_;
+  size_t first_night_;
 };
-
-// With `in_full`, each run has its interval, its machine and a tip. Of many runs, evenly spaced
-// ones.
-std::string trend_chart(const Trend& trend, const RowTrend& row, const Machines& machines,
-                        bool in_full) {
-  const size_t stride = (row.points.size() / (in_full ? 400 : 50)) + 1;
-  const Scale runs{0.5, static_cast<double>(trend.runs.size()) + 0.5};
-  const auto percent = [](double level) { return 100 * std::expm1(level); };
-  const auto x = [&](const Point& point) { return runs(static_cast<double>(point.run) + 1); };
-  Scale change{-50 * row.limit, 100 * row.limit};
-  for (const Point& point : row.points)
-    change = {std::min(change.low, percent(point.level) - 1),
-              std::max(change.high, percent(point.level) + 1)};
-  // Room for a step's label.
-  if (!row.shifts.empty()) change.high += (change.high - change.low) / 7;
-  Chart chart(in_full ? 220 : 90);
-  if (in_full) chart.titles("run", "change against the first baseline");
-  if (const auto pinned = std::ranges::lower_bound(trend.runs, trend.pin_date, {}, &Record::date);
-      in_full && !trend.pin_date.empty()) {
-    const double at = runs(static_cast<double>(pinned - trend.runs.begin()) + 0.5);
-    chart.line(at, 0, at, chart.y(change, change.low), "axis");
-    chart.label(at, chart.y(change, change.low) - 6, "pinned", "tick");
-  }
-  const auto largest = std::ranges::max_element(
-      row.shifts, {}, [](const Shift& shift) { return std::abs(shift.size); });
-  chart.vertical_axis(change, [](double value) { return short_number(value) + "%"; });
-  chart.horizontal_axis(runs,
-                        [](double at) { return at == std::floor(at) ? short_number(at) : ""; });
-  for (const Shift& shift : row.shifts) {
-    const double at = (x(row.points[shift.at - 1]) + x(row.points[shift.at])) / 2;
-    chart.line(at, 0, at, chart.y(change, change.low), "limit");
-    if (&shift == &*largest)
-      chart.label(at, 10, change_text(std::exp(shift.size)) + ", " + step_place(trend, row, shift),
-                  "unsure");
-  }
-  for (size_t at = (row.points.size() + stride - 1) % stride; at < row.points.size();
-       at += stride) {
-    const Point& point = row.points[at];
-    const Record& run = trend.runs[point.run];
-    const double y = chart.y(change, percent(point.level));
-    if (!in_full) {
-      chart.dot(x(point), y, "fill");
-      continue;
-    }
-    const double margin = 2 * std::sqrt(point.variance);
-    const std::string style = fmt::format("series{}", machines.index_of(run.machine) % 4);
-    chart.line(x(point), chart.y(change, percent(point.level - margin)), x(point),
-               chart.y(change, percent(point.level + margin)), "range calm");
-    chart.text(x(point), y + 4, machines.mark_of(run.machine), "middle " + style,
-               fmt::format("{} {} {}{} on {}", run.date, run.commit.substr(0, 10),
-                           change_text(std::exp(point.level)),
-                           point.ms > 0 ? fmt::format(", {:.3f} ms", point.ms) : "", run.machine));
-  }
-  return chart.svg(row.name + " by run, against the first baseline");
-}
-
-std::string case_section(const Trend& trend) {
-  constexpr size_t kMostRows = 400;
-  constexpr size_t kLastRuns = 100;
-  const Machines machines(trend);
-  std::string text;
-  Table rows{{{"Operator or layer", ColumnKind::text},
-              {"Level", ColumnKind::text},
-              {"Drift"},
-              {"Change points"}}};
-  std::vector<RowExtras> extras;
-  for (const RowTrend& row : trend.rows) {
-    const bool stands_out = !row.shifts.empty() || (row.drift && row.drift->exceeds);
-    if (row.level == Level::total) {
-      text += figure("The total by run", "Machines:" + machines.legend(),
-                     trend_chart(trend, row, machines, true));
-    } else if (stands_out || rows.rows.size() < kMostRows) {
-      rows.rows.push_back(
-          {{row.name, name_of(kLevels, row.level), row.drift ? change_text(row.drift->ratio) : "",
-            std::to_string(row.shifts.size())},
-           stands_out ? Tone::unsure : Tone::plain});
-      extras.push_back({"", trend_chart(trend, row, machines, false)});
-    }
-  }
-  return text + blocks(trend_findings(trend)) + table(rows, extras) +
-         folded("The last runs", table(run_table(trend, kLastRuns)));
-}
 
 }  // namespace
 }  // namespace bench::html
 
 namespace bench {
 
-std::string write_history_html(const std::vector<Trend>& trends) {
-  std::vector<html::Section> sections;
-  sections.reserve(trends.size());
-  for (const Trend& trend : trends)
-    sections.push_back(
-        {fmt::format("case{}", sections.size() + 1), trend.id, html::case_section(trend)});
-  if (trends.empty())
-    return html::page(
-        {"Drift was not checked: there is no history yet.", Tone::unsure},
-        html::blocks({Paragraph{"`bench gate --record` adds a run to the history, and `bench "
-                                "baseline pin` pins the build that drift is measured against."}}),
-        {});
-  const auto drifted = std::ranges::count_if(trends, &Trend::has_drifted);
-  const auto unchecked =
-      std::ssize(trends) - std::ranges::count_if(trends, &Trend::is_drift_checked);
-  const std::string all = counted(trends.size(), "case");
-  Heading verdict{fmt::format("No drift in {}.", all), Tone::good};
-  if (unchecked > 0)
-    verdict = {fmt::format("Drift was not checked in {} of {}.", unchecked, all), Tone::unsure};
-  if (drifted > 0) verdict = {fmt::format("{} of {} drifted.", drifted, all), Tone::bad};
+std::string write_history_html(const History& history) {
+  if (!history.trends.empty()) return html::HistoryPage(history).write();
   return html::page(
-      verdict,
-      html::blocks({Paragraph{"Drift is the slowdown since a pinned build, with all the small "
-                              "steps that each passed the gate. "
-                              "`bench baseline pin` pins today's baseline of a case."}}),
-      sections);
+      summarise({}).verdict,
+      html::blocks({Paragraph{"`bench gate --record` adds a run to the history. Drift was not "
+                              "checked: `bench baseline pin` pins the build for that."}}),
+      {});
 }
 
 }  // namespace bench

@@ -84,13 +84,12 @@ TEST_F(SlowReplay, HistoryPlacesAStepOfThreePercentAndFindsNothingInFlatSeries) 
   unsigned alarms = 0;
   for (unsigned seed = 0; seed < kSeries; ++seed) {
     const size_t step_at = 10 + (seed % 80);
-    const std::vector<Shift> shifts =
-        analyse_history(simulated_history(noise, 100, step_at, 1.03, seed), "").rows[0].shifts;
-    if (shifts.size() == 1 && shifts[0].at + 1 >= step_at && shifts[0].at <= step_at + 1) ++placed;
+    const std::vector<HistoryStep> steps =
+        analyse_history(simulated_history(noise, 100, step_at, 1.03, seed), "").steps;
+    if (steps.size() == 1 && steps[0].after + 1 >= step_at && steps[0].after <= step_at + 1)
+      ++placed;
     const Trend flat = analyse_history(simulated_history(noise, 100, 100, 1, kSeries + seed), "");
-    if (flat.has_drifted() ||
-        std::ranges::any_of(flat.rows, [](const RowTrend& row) { return !row.shifts.empty(); }))
-      ++alarms;
+    if (flat.has_drifted() || !flat.steps.empty()) ++alarms;
   }
   EXPECT_GE(placed, kSeries * 19 / 20);
   EXPECT_LE(alarms, kSeries / 20);
@@ -155,7 +154,7 @@ TEST(History, DriftIsCheckedOnlyIfTheNewestRunShowsIt) {
 TEST(History, NothingIsJudgedAcrossABaselineThatNoLinkLeadsTo) {
   std::vector<Record> records(10, total_record(RecordKind::run, 0, 1));
   records.insert(records.end(), 10, total_record(RecordKind::run, 7, 1.2));
-  EXPECT_THAT(analyse_history(records, "").rows[0].shifts, testing::IsEmpty());
+  EXPECT_THAT(analyse_history(records, "").steps, testing::IsEmpty());
 }
 
 }  // namespace

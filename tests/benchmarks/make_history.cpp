@@ -1,14 +1,40 @@
-// Fills a store with a simulated history: make_history STORE RUNS
+// Fills a store with a simulated history: make_history STORE RUNS CASES
+//
+// Of each ten cases, the first got faster halfway, the second has been failing for four nights, and
+// the third had no verdict in the last two. Two kinds of machine take turns.
+
+#include <fmt/format.h>
+
+#include <cmath>
 
 #include "baselines/history/archive.hpp"
 #include "tests/support/recording.hpp"
 #include "tests/support/samples.hpp"
 
 int main(int argc, char** argv) {
-  if (argc != 3) return 2;
-  const bench::Store store(argv[1]);
+  using namespace bench;
+  if (argc != 4) return 2;
+  const Store store(argv[1]);
   const size_t runs = std::stoul(argv[2]);
-  const bench::test::NoiseRecording noise(bench::test::fixture("noise_under_load.csv.gz"));
-  for (const bench::Record& record : bench::test::simulated_history(noise, runs, runs / 2, 1.1, 1))
-    bench::add_record(store, record);
+  const test::NoiseRecording noise(test::fixture("noise_under_load.csv.gz"));
+  for (unsigned number = 0; number < std::stoul(argv[3]); ++number) {
+    const unsigned story = number % 10;
+    size_t night = 0;
+    for (Record record :
+         test::simulated_history(noise, runs, story == 0 ? runs / 2 : runs, 0.85, number)) {
+      const bool is_run = record.kind == RecordKind::run;
+      record.id = fmt::format("model{:02}", number);
+      record.machine = night % 2 == 0 ? "AMD EPYC 7763 x4" : "Intel Xeon 8370C x4";
+      if (is_run && story == 1 && night + 4 >= runs) {
+        record.verdict = Verdict::regression;
+        record.reason = record.rows.back().name + " x2.0";
+        record.rows[0].log_ratio += std::log(1.12);
+        record.rows.back().log_ratio += std::log(2);
+        record.rows.back().cause = "kernel: jit -> gemm";
+      }
+      if (is_run && story == 2 && night + 2 >= runs) record.verdict = Verdict::inconclusive;
+      add_record(store, record);
+      night += is_run ? 1 : 0;
+    }
+  }
 }

@@ -182,9 +182,17 @@ def pages(scratch):
 def history(scratch):
     stores = {runs: scratch / f"store{runs}" for runs in (3650, 365)}
     for runs, store in stores.items():
-        run_whole([BUILD / "tests/make_history", store, str(runs)])
+        run_whole([BUILD / "tests/make_history", store, str(runs), "1"])
     large, small = ([BENCH, "history", "--store", store] for store in stores.values())
     report("bench history, 3,650 runs over 365", alternately(lambda: run_whole(large)[0], lambda: run_whole(small)[0]), 11)
+
+    def opening(nights):
+        store, page = scratch / f"nights{nights}", scratch / f"nights{nights}.html"
+        run_whole([BUILD / "tests/make_history", store, str(nights), "100"])
+        seconds = run_whole([BENCH, "history", "--store", store, "--html", page])[0]
+        print(f"The page of {nights} nights has {page.stat().st_size / 1e6:.1f} MB, and was written in {seconds:.1f} s.")
+        return lambda: float(run_whole(["node", HERE.parent / "browser/opening.js", page])[2])
+    report("opening the history of 100 cases, three years over one month", alternately(opening(1095), opening(30), 5), 3)
 
 
 def commands(scratch):

@@ -1,6 +1,7 @@
 #include "tests/support/recording.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 
 #include "base/parsing.hpp"
@@ -170,6 +171,14 @@ Record NoiseRecording::draw(RecordKind kind, size_t rounds, double factor,
   return record;
 }
 
+std::string day_text(size_t night) {
+  using namespace std::chrono;
+  const year_month_day day(sys_days(2010y / 1 / 1) + days(night));
+  return fmt::format("{}-{:02}-{:02}", int{day.year()}, unsigned{day.month()}, unsigned{day.day()});
+}
+
+std::string commit_of_night(size_t night) { return fmt::format("c{:06}{:a>33}", night, ""); }
+
 std::vector<Record> simulated_history(const NoiseRecording& noise, size_t runs, size_t step_at,
                                       double factor, unsigned seed) {
   std::mt19937 random(seed);
@@ -181,8 +190,8 @@ std::vector<Record> simulated_history(const NoiseRecording& noise, size_t runs, 
       if (kind == RecordKind::link && run % 10 != 9) continue;
       Record& record = records.emplace_back(noise.draw(
           kind, kind == RecordKind::run ? 4 + (random() % 5) : 16, level / baseline_level, random));
-      record.date = fmt::format("{}-01-01T00:00:0{}Z", 1000 + run, static_cast<int>(kind));
-      record.commit = fmt::format("c{}", run);
+      record.date = fmt::format("{}T00:00:0{}Z", day_text(run), static_cast<int>(kind));
+      record.commit = commit_of_night(run);
       record.base_build = fmt::format("build{}", run / 10);
       if (kind == RecordKind::run) continue;
       record.head_build = fmt::format("build{}", (run / 10) + 1);

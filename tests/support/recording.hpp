@@ -51,4 +51,8 @@ class NoiseRecording {
 std::vector<Record> simulated_history(const NoiseRecording& noise, size_t runs, size_t step_at,
                                       double factor, unsigned seed);
 
+// Night 0 is 2010-01-01, at the commit c000000aaa...
+std::string day_text(size_t night);
+std::string commit_of_night(size_t night);
+
 }  // namespace bench::test

@@ -1,7 +1,9 @@
 #include "harness/gate/history.hpp"
+#include "base/parsing.hpp"
 #include "baselines/history/archive.hpp"
 #include "harness/cli/cases.hpp"
 #include "harness/cli/outputs.hpp"
+#include "harness/system/git.hpp"
 #include "reports/history_document.hpp"
 #include "reports/wording.hpp"
 
@@ -19,6 +21,33 @@ std::vector<Trend> read_trends(const Invocation& call, const Store& store,
       trends.push_back(std::move(*trend));
   }
   return trends;
+}
+
+// For the records of earlier releases, which do not say.
+std::string guessed_flags(const Invocation& call, const std::string& id) {
+  const std::vector<std::string> parts = split(id, ',');
+  if (call.args.has("suite") || parts.empty() ||
+      std::ranges::count(names_of(call.registry.networks), parts[0]) == 0)
+    return suite_flags(call.args.text("suite", kDefaultSuite), id);
+  std::vector<std::string> words = {"--net", parts[0]};
+  for (const std::string& option : std::span(parts).subspan(1)) words.push_back("--" + option);
+  return shell_line(words);
+}
+
+History history_of(const Invocation& call, std::vector<Trend> trends) {
+  History all{.remote = public_address(Git().ask({"config", "remote.origin.url"}).value_or(""))};
+  if (all.remote.ends_with(".git")) all.remote.resize(all.remote.size() - 4);
+  if (!all.remote.starts_with("https://") && !all.remote.starts_with("http://")) all.remote.clear();
+  for (Trend& trend : trends) {
+    for (const HistoryStep& step : trend.steps) {
+      Record& run = trend.runs[step.after];
+      if (run.flags.empty()) run.flags = guessed_flags(call, trend.id);
+      if (is_hash(run.commit) && !all.parents.contains(run.commit))
+        all.parents[run.commit] = Git().commit_of(run.commit + "^").value_or("");
+    }
+  }
+  all.trends = std::move(trends);
+  return all;
 }
 
 // Names the cases without a history. Returns whether one of them is pinned, and so due a check.
@@ -60,10 +89,10 @@ Verdict history(const Invocation& call) {
       static_cast<size_t>(args.integer("undecided", INT32_MAX, 1, INT32_MAX));
   const Store store = store_from(args);
   std::vector<std::string> faults;
-  const std::vector<Trend> trends = read_trends(call, store, faults);
-  write_outputs(call, {{"html", [&] { return write_history_html(trends); }}});
-  as_json ? call.console.print(write_history_json(trends))
-          : call.console.print(history_document(trends));
+  const History all = history_of(call, read_trends(call, store, faults));
+  const std::vector<Trend>& trends = all.trends;
+  write_outputs(call, {{"html", [&] { return write_history_html(all); }}});
+  as_json ? call.console.print(write_history_json(all)) : call.console.print(history_document(all));
   for (const std::string& fault : faults) call.console.error(fault);
   Verdict verdict = faults.empty() ? Verdict::pass : Verdict::error;
   const bool lacks_one = note_absent(call, store, trends) || (trends.empty() && !args.has("shard"));
@@ -81,20 +110,22 @@ Verdict history(const Invocation& call) {
 }  // namespace
 
 Command history_command() {
-  return {"history",
-          "[CASE]",
-          "Show trends, change points and drift. It reads what `bench gate --record` stored.",
-          "--html history.html --check",
-          history,
-          {{"html", "FILE", "Write a page with charts down to the layer."},
-           {"check", "",
-            "Exit with 1 if a row has drifted past its limit, and with 3 if that is not known."},
-           {"undecided", "N", "Exit with 3 if a case's last N runs all had no verdict."},
-           {"format", "table|json", "Print the report in this form (table)."},
-           store_option()},
-          {case_group()},
-          {"suite", "html", "check"},
-          location_flags()};
+  return {
+      "history",
+      "[CASE]",
+      "Show what is failing, what changed when, and what drifted. It reads what `bench gate "
+      "--record` stored.",
+      "--html history.html --check",
+      history,
+      {{"html", "FILE", "Write a page that leads from all cases down to a night and its layers."},
+       {"check", "",
+        "Exit with 1 if a row has drifted past its limit, and with 3 if that is not known."},
+       {"undecided", "N", "Exit with 3 if a case's last N runs all had no verdict."},
+       {"format", "table|json", "Print the report in this form (table)."},
+       store_option()},
+      {case_group()},
+      {"suite", "html", "check"},
+      location_flags()};
 }
 
 }  // namespace bench
