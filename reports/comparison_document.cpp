@@ -22,25 +22,18 @@ Tone tone_of(RowVerdict verdict) {
   return verdict == RowVerdict::same ? Tone::plain : Tone::unsure;
 }
 
+bool is_unproven(const Change& change) {
+  return change.verdict == RowVerdict::unclear && change.low > 1 + change.limit;
+}
+
 // A row that passes because it is tiny, or has a wide limit, is not "the same".
 std::string verdict_label(const Change& change) {
   constexpr double kAlike = 1.2;
   if (change.exceeds_limit) return "added, over limit";
+  if (is_unproven(change)) return "over, unproven";
   if (change.verdict == RowVerdict::same && (change.ratio > kAlike || change.ratio < 1 / kAlike))
     return "within limit";
   return name_of(kRowVerdicts, change.verdict);
-}
-
-// The causes of this layer alone; the differences of the whole are told once.
-std::vector<std::string> own_causes(const Change& change, const Outcome& each) {
-  std::vector<std::string> causes;
-  for (const Cause& cause : change.causes) {
-    if (std::ranges::count(each.diff.differences, cause) == 0) causes.push_back(cause_text(cause));
-  }
-  if (!change.base_name.empty() && change.verdict != RowVerdict::removed) {
-    causes.push_back("was " + change.base_name);
-  }
-  return causes;
 }
 
 // Rows by verdict, the gravest first, with a note of those that did not fit.
@@ -80,24 +73,26 @@ void add_rows(const char* subject, const std::vector<Change>& changes, Listing l
 }
 
 std::string metric_text(const Metric& metric, const Change& change) {
-  return fmt::format("{} {:.1f} -> {:.1f} {}", change.name, change.base_ms, change.head_ms,
-                     metric.shown_unit());
+  return fmt::format("{0} {1:.{4}f} -> {2:.{4}f} {3}", change.name, change.base_ms, change.head_ms,
+                     metric.shown_unit(), decimals_showing(change.base_ms, 1));
 }
 
 void add_why(const Outcome& each, Document& document) {
   std::vector<std::string> lines;
   const Changes slower = ranked(each.diff.layers, {RowVerdict::slower});
   const auto explained = std::ranges::find_if(
-      slower, [&](const Change* change) { return !own_causes(*change, each).empty(); });
+      slower, [&](const Change* change) { return !own_cause_texts(*change, each).empty(); });
   if (explained != slower.end()) {
-    lines.push_back(fmt::format("in {}: {}", (*explained)->name, own_causes(**explained, each)[0]));
+    lines.push_back(
+        fmt::format("in {}: {}", (*explained)->name, own_cause_texts(**explained, each)[0]));
   }
   for (const Cause& cause : each.diff.total ? each.diff.total->causes : std::vector<Cause>()) {
     if (explained == slower.end() || cause.kind == Cause::Kind::slow_requests)
       lines.push_back(cause_text(cause));
   }
   for (const Change* op : failing(each.diff.ops)) {
-    if (!op->causes.empty() && failing(each.diff.layers).empty())
+    if (!op->causes.empty() && op->causes[0].kind != Cause::Kind::worst_layers &&
+        failing(each.diff.layers).empty())
       lines.push_back(fmt::format("in {}: {}", op->name, cause_text(op->causes[0])));
   }
   const Changes added = ranked(each.diff.layers, {RowVerdict::added});
@@ -123,6 +118,23 @@ void add_why(const Outcome& each, Document& document) {
     document.emplace_back(Paragraph{
         "Nothing differs in the recorded kernels, shapes, layouts, libraries or settings."});
   }
+}
+
+void add_failing_operator(const Outcome& each, Document& document) {
+  constexpr size_t kMostLayersShown = 5;
+  const Changes ops = failing(each.diff.ops);
+  if (ops.empty() || !failing(each.diff.layers).empty()) return;
+  Changes rows;
+  for (const Change& layer : each.diff.layers) {
+    if (layer.op == ops[0]->name && layer.added_ms() > 0) rows.push_back(&layer);
+  }
+  std::ranges::stable_sort(rows, std::greater(), &Change::added_ms);
+  rows.resize(std::min(rows.size(), kMostLayersShown));
+  rows.insert(rows.begin(), ops[0]);
+  append(document, {Paragraph{rows.size() > 1 ? "This operator fails, although no layer does. "
+                                                "Below it are its layers that added most:"
+                                              : "This operator fails, although no layer does:"},
+                    change_table("Row", rows, each)});
 }
 
 void add_functions(const Diff& found, Document& document) {
@@ -194,7 +206,7 @@ std::string percentiles_text(const Outcome& each) {
   std::vector<std::string> parts;
   parts.reserve(known.size());
   for (const auto& [percent, base_ms, head_ms] : known)
-    parts.push_back(fmt::format("p{} {:.3f} -> {:.3f} ms", percent, base_ms, head_ms));
+    parts.push_back(fmt::format("p{} {}", percent, times_text(base_ms, head_ms)));
   if (parts.empty()) return {};
   if (known.back().percent < 99)
     parts.push_back(
@@ -217,7 +229,12 @@ std::string limits_text(const Diff& found, const Change& total) {
   }
   return text +
          "; tiny rows get more. A row is the \"same\" if it is surely within its limit, and "
-         "\"unclear\" if it is not yet proven either way. ";
+         "\"unclear\" if it is not yet proven either way." +
+         (std::ranges::any_of(found.layers, is_unproven) ||
+                  std::ranges::any_of(found.ops, is_unproven) || is_unproven(total)
+              ? " \"Over, unproven\" is beyond the limit in these runs, which are too few or were "
+                "not confirmed by others. "
+              : " ");
 }
 
 std::string metrics_text(const Diff& found) {
@@ -258,8 +275,8 @@ Bullets grown_functions(const Change& row, size_t most) {
   Bullets lines;
   for (const FunctionChange& function : row.functions | std::views::take(most))
     lines.items.push_back(fmt::format(
-        "{:+.3f} ms in {} ({}){}{}", function.added_ms(), function_text(function.name),
-        place_text(function.library, function.line),
+        "{} in {} ({}){}{}", added_text(function.added_ms(), row.head_ms),
+        function_text(function.name), place_text(function.library, function.line),
         function.under.empty() ? "" : ", under " + function.under,
         function.base_ms == 0 && function.added_ms() > 1.3 * row.added_ms()
             ? ", which the base did not run; the code that it replaces is not subtracted"
@@ -273,20 +290,31 @@ Table metric_table(const Outcome& each) {
                {"Base"},
                {"Head"},
                {"Change"},
+               {"Limit"},
                {"Verdict", ColumnKind::text}}};
   for (const auto& [metric, change, decides] : found.metrics) {
+    const auto amount = [unit = metric->shown_unit()](double value) {
+      return fmt::format("{:.{}f} {}", value, decimals_showing(value, 1), unit);
+    };
     table.rows.push_back(
-        {{change.name, fmt::format("{:.1f} {}", change.base_ms, metric->shown_unit()),
-          fmt::format("{:.1f} {}", change.head_ms, metric->shown_unit()), change_text(change.ratio),
-          change.fails() ? "grew" : ""},
-         change.fails() ? Tone::unsure : Tone::plain});
+        {{change.name, amount(change.base_ms), amount(change.head_ms), change_text(change.ratio),
+          decides ? change_text(1 + change.limit) : "none", change.fails() ? "grew" : ""},
+         change.fails() ? (decides ? Tone::bad : Tone::unsure) : Tone::plain});
   }
   constexpr std::array<const char*, 4> kOutputs = {"not compared", "agree", "differ",
                                                    "NaN or infinity"};
   table.rows.push_back(
-      {{"outputs", "", "", "", kOutputs[static_cast<size_t>(found.outputs.verdict)]},
+      {{"outputs", "", "", "", "", kOutputs[static_cast<size_t>(found.outputs.verdict)]},
        found.outputs.fails ? Tone::bad : Tone::plain});
   return table;
+}
+
+bool operators_are_layers(const Diff& found) {
+  return !found.ops.empty() &&
+         std::ranges::is_permutation(found.ops, found.layers,
+                                     [](const Change& op, const Change& layer) {
+                                       return op.name == layer.name && op.fails() == layer.fails();
+                                     });
 }
 
 Heading case_title(const Outcome& each) {
@@ -310,12 +338,15 @@ Table change_table(const char* subject, const Changes& changes, const Outcome& e
                {"Added ms"},
                {"Change"},
                {"Interval"},
+               {"Limit"},
                {"Verdict", ColumnKind::text},
                {"Why", ColumnKind::detail}}};
   std::vector<double> times;
   for (const Change* change : changes) times.push_back(std::max(change->base_ms, change->head_ms));
-  const int decimals = decimals_for(median(times));
+  const int usual = decimals_for(median(times));
   for (const Change* change : changes) {
+    const int decimals =
+        decimals_showing(change->base_ms > 0 ? change->base_ms : change->head_ms, usual);
     const bool both = change->ratio > 0;
     const bool bounded = both && each.evidence.base_rounds > 1;
     table.rows.push_back(
@@ -324,7 +355,8 @@ Table change_table(const char* subject, const Changes& changes, const Outcome& e
           fmt::format("{:+.{}f}", change->added_ms(), decimals),
           both ? change_text(change->ratio) : "",
           bounded ? change_text(change->low) + " to " + change_text(change->high) : "",
-          verdict_label(*change), fmt::format("{}", fmt::join(own_causes(*change, each), "; "))},
+          both && change->limit > 0 ? change_text(1 + change->limit) : "", verdict_label(*change),
+          fmt::format("{}", fmt::join(own_cause_texts(*change, each), "; "))},
          change->fails() ? Tone::bad : tone_of(change->verdict),
          change->op == change->name ? "" : change->op});
   }
@@ -384,18 +416,18 @@ Table overview_table(const std::vector<const Outcome*>& cases) {
                {"Base ms"},
                {"Head ms"},
                {"Change"},
-               {"Worst layer", ColumnKind::text}}};
+               {"Why", ColumnKind::detail}}};
   for (const Outcome* each : cases) {
     const Heading title = case_title(*each);
     TableRow row{{each->id, title.text.substr(each->id.size() + 2)}, title.tone};
     if (const auto& total = each->diff.total) {
       row.cells.insert(row.cells.end(),
-                       {fmt::format("{:.3f}", total->base_ms),
-                        fmt::format("{:.3f}", total->head_ms), change_text(total->ratio)});
+                       {fmt::format("{:.{}f}", total->base_ms, decimals_for(total->base_ms)),
+                        fmt::format("{:.{}f}", total->head_ms, decimals_for(total->base_ms)),
+                        change_text(total->ratio)});
     }
     row.cells.resize(table.columns.size());
-    if (const Changes slower = failing(each->diff.layers); !slower.empty())
-      row.cells.back() = slower[0]->name;
+    row.cells.back() = deciding_reason(*each);
     table.rows.push_back(std::move(row));
   }
   return table;
@@ -408,6 +440,7 @@ Document case_answer(const Outcome& each) {
   if (each.diff.total && each.reason) document.emplace_back(Paragraph{reason_text(each.reason)});
   add_small_slowdowns(each, document);
   add_why(each, document);
+  add_failing_operator(each, document);
   if (Tree modules = module_tree(each, true);
       !modules.items.empty() && modules.items.size() <= kMostModules)
     append(document, {Paragraph{"The slower modules, each with all that runs inside it:"},
@@ -443,8 +476,10 @@ Document case_commands(const Outcome& each) {
                                 "suite, fill in \"reason\", and commit it:"},
                       ShellLine{each.waiver, "json"}});
   if (!each.accept.empty() && each.waiver.empty())
-    append(document,
-           {Paragraph{"If the slowdown is intended, accept it:"}, ShellLine{each.accept}});
+    append(document, {Paragraph{each.verdict == Verdict::regression
+                                    ? "If the slowdown is intended, accept it:"
+                                    : "To record one:"},
+                      ShellLine{each.accept}});
   return document;
 }
 
@@ -468,10 +503,12 @@ Document comparison_document(const Comparison& comparison, size_t most_rows) {
   for (const Outcome* each : cases) {
     document.emplace_back(case_title(*each));
     append(document, case_answer(*each));
-    if (!each->diff.total) continue;
-    add_rows("Layer", each->diff.layers, {}, most_rows, 0, *each, document);
-    add_rows("Operator", each->diff.ops, {{&*each->diff.total}, {}}, most_rows, most_rows, *each,
-             document);
+    if (const Diff& found = each->diff; found.total) {
+      const bool has_both = !operators_are_layers(found);
+      if (has_both) add_rows("Layer", found.layers, {}, most_rows, 0, *each, document);
+      add_rows(has_both ? "Operator" : "Layer", has_both ? found.ops : found.layers,
+               {{&*found.total}, {}}, most_rows, most_rows, *each, document);
+    }
     append(document, case_method(*each));
     append(document, case_commands(*each));
   }

@@ -37,7 +37,10 @@ Document case_answer(const Outcome& each);
 Table change_table(const char* subject, const std::vector<const Change*>& changes,
                    const Outcome& each);
 
-// To reproduce the worst layer, and to accept the slowdown.
+// Whether a table of the operators would only repeat the layers, as with spans and benchmarks.
+bool operators_are_layers(const Diff& found);
+
+// To reproduce the worst layer, and to accept the slowdown or record a missing baseline.
 Document case_commands(const Outcome& each);
 
 // How the verdict was reached.

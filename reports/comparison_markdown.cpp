@@ -95,6 +95,7 @@ class Report {
       rows.resize(std::min(rows.size(), most));
       if (rows.empty()) continue;
       shown_ += rows.size();
+      if (changes == &each.diff.ops && operators_are_layers(each.diff)) continue;
       if (!heading.empty()) document.emplace_back(Heading{std::exchange(heading, {})});
       document.emplace_back(change_table(subject, rows, each));
     }

@@ -45,8 +45,10 @@ const char* pattern_of(const Cause& cause) {
     case layouts: return "memory layout of its {name}: {base} → {head}";
     case new_layer: return "new layer";
     case new_reorder:
-      return cause.name.empty() ? "new reorder: {base} → {head} (a copy into another memory layout)"
-                                : "new conversion of layout or type: {name}";
+      if (!cause.name.empty()) return "new conversion of layout or type: {name}";
+      return cause.base.empty() || cause.head.empty()
+                 ? "new reorder (a copy into another memory layout)"
+                 : "new reorder: {base} → {head} (a copy into another memory layout)";
     case provider: return "fell to another provider: {change}";
     case with_conversions:
       return "timed with the conversions that serve it: {base} in the base, {head} in the head";
@@ -82,19 +84,21 @@ const char* pattern_of(const Reason& reason) {
     case error:
     case unsupported: break;
     case no_baseline:
-      if (reason.name.empty())
-        return "There is no baseline of this case. Record one with `bench baseline update`.";
-      return reason.other.empty() ? "There is no baseline of this case in '{name}'. Record one "
-                                    "with `bench baseline update`."
-                                  : "There is no baseline of this case in '{name}'. Record one "
-                                    "with `bench baseline update`. '{other}' has one.";
+      if (reason.name.empty()) return "There is no baseline of this case.";
+      return reason.other.empty()
+                 ? "There is no baseline of this case in '{name}'."
+                 : "There is no baseline of this case in '{name}'. '{other}' has one.";
     case first_baseline:
       return "This case had no baseline, so one was recorded. Later runs are compared with it.";
     case no_reference_build:
       return "There is no usable reference build: {name} Without --method, the gate falls back to "
              "the stored numbers.";
     case other_machine:
-      return "The times come from different kinds of machine ({causes}). Record both on one kind.";
+      return reason.other.empty()
+                 ? "The times come from different kinds of machine ({causes}). Record both on one "
+                   "kind."
+                 : "The times come from different kinds of machine ({causes}). Record both on one "
+                   "kind, or compare the machines with `bench compare --across-machines`.";
     case other_profiler:
       return "The base's source is {name} and the head's is {other}, and profilers do not count "
              "time alike. Record both with one.";
@@ -239,6 +243,17 @@ std::string cause_text(const Cause& cause) {
 std::vector<std::string> cause_texts(const std::vector<Cause>& causes) {
   std::vector<std::string> texts(causes.size());
   std::ranges::transform(causes, texts.begin(), cause_text);
+  return texts;
+}
+
+std::vector<std::string> own_cause_texts(const Change& change, const Outcome& outcome) {
+  std::vector<std::string> texts;
+  for (const Cause& cause : change.causes) {
+    if (std::ranges::count(outcome.diff.differences, cause) == 0)
+      texts.push_back(cause_text(cause));
+  }
+  if (!change.base_name.empty() && change.verdict != RowVerdict::removed)
+    texts.push_back("was " + change.base_name);
   return texts;
 }
 

@@ -9,6 +9,9 @@ namespace bench {
 std::string cause_text(const Cause& cause);
 std::vector<std::string> cause_texts(const std::vector<Cause>& causes);
 
+// Those of this row alone, without the differences of the whole case.
+std::vector<std::string> own_cause_texts(const Change& change, const Outcome& outcome);
+
 // Full sentences: what stands in the way of a verdict, and what would remove it.
 std::string reason_text(const Reason& reason);
 

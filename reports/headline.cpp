@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "reports/explanations.hpp"
+#include "reports/wording.hpp"
 
 namespace bench {
 namespace {
@@ -18,7 +19,7 @@ std::string movement(double ratio) {
 }
 
 std::string total_clause(const Change& total) {
-  const std::string times = fmt::format("{:.3f} -> {:.3f} ms", total.base_ms, total.head_ms);
+  const std::string times = times_text(total.base_ms, total.head_ms);
   if (total.is_slower_within_limit())
     return fmt::format("total is {}, within the limit of {:.3g}% ({})", movement(total.ratio),
                        100 * total.limit, times);
@@ -93,7 +94,7 @@ std::string blame(const Outcome& comparison, const Change& total) {
       layers.size() == 1 ? "One layer accounts" : fmt::format("{} layers account", layers.size()),
       share_text(layers, found.layers, total), names_text(layers));
   if (const double saved = saved_ms(found.layers); saved > total.added_ms() / 20)
-    text += fmt::format(" Layers that got faster or are gone give back {:.3f} ms.", saved);
+    text += fmt::format(" Layers that got faster or are gone give back {}.", time_text(saved));
   return layers.size() == 1 || ops.empty()
              ? text
              : fmt::format("{} By operator: {}.", text, names_text(ops));
@@ -115,12 +116,29 @@ std::string metric_sentence(const MetricChange& each, const Change& total) {
   if (!change.fails() || (each.metric->follows_total && !each.decides &&
                           change.ratio <= (1 + change.limit) * total.ratio))
     return {};
-  return fmt::format(" The {} {} ({:.3f} -> {:.3f} {}){}.", change.name,
-                     each.metric->unit == Unit::bytes || each.metric->follows_total
+  const bool is_size = each.metric->unit == Unit::bytes;
+  return fmt::format("The {} {} ({}){}.", change.name,
+                     is_size || each.metric->follows_total
                          ? fmt::format("grew by {:.1f}%", 100 * (change.ratio - 1))
                          : "is " + movement(change.ratio),
-                     change.base_ms, change.head_ms, each.metric->shown_unit(),
-                     each.decides ? fmt::format("; {:g}% is allowed", 100 * change.limit) : "");
+                     is_size ? fmt::format("{:.3f} -> {:.3f} MB", change.base_ms, change.head_ms)
+                             : times_text(change.base_ms, change.head_ms),
+                     each.decides ? fmt::format("; {:g}% is allowed", 100 * change.limit)
+                                  : ", which has no limit and fails nothing");
+}
+
+std::string row_reason(const Changes& rows, const char* kind) {
+  return fmt::format("{}{} {}{}", kind, rows[0]->name,
+                     rows[0]->ratio > 0 ? change_text(rows[0]->ratio) : "is new",
+                     rows.size() > 1 ? fmt::format(" and {} more", rows.size() - 1) : "");
+}
+
+// Empty unless a time fails.
+std::string time_reason(const Diff& found) {
+  if (const Changes layers = failing(found.layers); !layers.empty()) return row_reason(layers, "");
+  if (found.total && found.total->fails()) return "total " + change_text(found.total->ratio);
+  const Changes ops = failing(found.ops);
+  return ops.empty() ? "" : row_reason(ops, "operator ");
 }
 
 }  // namespace
@@ -128,10 +146,39 @@ std::string metric_sentence(const MetricChange& each, const Change& total) {
 std::string headline(const Outcome& comparison) {
   const Diff& found = comparison.diff;
   if (!found.total) return reason_text(comparison.reason);
-  std::string text = time_headline(comparison, *found.total);
-  if (found.outputs.fails) text = outputs_text(found.outputs) + " " + text;
-  for (const MetricChange& each : found.metrics) text += metric_sentence(each, *found.total);
-  return text;
+  std::vector<std::string> sentences;
+  const auto add_metrics = [&](bool deciding) {
+    for (const MetricChange& each : found.metrics) {
+      if (each.decides == deciding) sentences.push_back(metric_sentence(each, *found.total));
+    }
+  };
+  const bool time_fails = !time_reason(found).empty();
+  if (found.outputs.fails) sentences.push_back(outputs_text(found.outputs));
+  if (!time_fails) add_metrics(true);
+  sentences.push_back(time_headline(comparison, *found.total));
+  if (time_fails) add_metrics(true);
+  add_metrics(false);
+  std::erase(sentences, "");
+  return fmt::format("{}", fmt::join(sentences, " "));
+}
+
+std::string deciding_reason(const Outcome& comparison) {
+  if (comparison.verdict != Verdict::regression) {
+    const std::string text = comparison.reason ? reason_text(comparison.reason) : "";
+    return text.substr(0, std::min(text.find(". "), text.find('\n')));
+  }
+  const Diff& found = comparison.diff;
+  std::vector<std::string> parts;
+  if (found.outputs.fails)
+    parts.emplace_back(found.outputs.verdict == OutputsVerdict::not_finite
+                           ? "NaN or infinity in the outputs"
+                           : "the outputs differ");
+  parts.push_back(time_reason(found));
+  for (const MetricChange& each : found.metrics) {
+    if (each.decides && each.change.fails()) parts.push_back(row_reason({&each.change}, ""));
+  }
+  std::erase(parts, "");
+  return parts.empty() ? reason_text(comparison.reason) : fmt::format("{}", fmt::join(parts, "; "));
 }
 
 }  // namespace bench

@@ -6,7 +6,10 @@
 
 namespace bench {
 
-// The answer in a sentence or two: how the total moved, and which rows account for it.
+// The answer in a few sentences, which begin with what failed.
 std::string headline(const Outcome& comparison);
+
+// A few words on what failed or stood in the way, for a list of cases. Empty for a pass.
+std::string deciding_reason(const Outcome& comparison);
 
 }  // namespace bench

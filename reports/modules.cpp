@@ -1,4 +1,5 @@
 #include "reports/modules.hpp"
+#include "reports/wording.hpp"
 
 #include <fmt/format.h>
 
@@ -77,19 +78,18 @@ class Modules {
 
 }  // namespace
 
-Tree module_tree(const std::vector<LayerStats>& layers, double least_share) {
+Tree module_tree(const Case& result, double least_share) {
   std::vector<Module> all;
   std::set<std::string> holders;
-  double whole = 0;
-  for (const LayerStats& layer : layers) {
+  const double whole = to_ms(profiled_median(result));
+  for (const LayerStats& layer : aggregate_layers(result)) {
     all.push_back({layer.row->name, layer.row->op, 0, to_ms(layer.typical)});
-    whole += all.back().head_ms;
     if (layer.row->holds_layers) holders.insert(layer.row->name);
   }
   if (holders.empty() || whole <= 0) return {};
   return Modules(std::move(all), holders).tree([&](const Module& each) -> std::optional<TreeItem> {
     if (each.head_ms < least_share * whole) return std::nullopt;
-    return TreeItem{.text = fmt::format("{}: {:.3f} ms, {:.1f}%", each.title(), each.head_ms,
+    return TreeItem{.text = fmt::format("{}: {}, {:.1f}%", each.title(), time_text(each.head_ms),
                                         100 * each.head_ms / whole)};
   });
 }
@@ -108,8 +108,10 @@ Tree module_tree(const Outcome& outcome, bool failing_only) {
     all.push_back({layer.name, layer.op, layer.base_ms, layer.head_ms, layer.fails()});
   return Modules(std::move(all), holders).tree([&](const Module& each) -> std::optional<TreeItem> {
     if (failing_only && !each.fails) return std::nullopt;
-    return TreeItem{.text = fmt::format("{}: {:+.3f} ms, {:.3f} -> {:.3f} ms", each.title(),
-                                        each.head_ms - each.base_ms, each.base_ms, each.head_ms),
+    return TreeItem{.text = fmt::format("{}: {}, {}", each.title(),
+                                        added_text(each.head_ms - each.base_ms,
+                                                   std::max(each.base_ms, each.head_ms)),
+                                        times_text(each.base_ms, each.head_ms)),
                     .tone = each.fails ? Tone::bad : Tone::plain};
   });
 }

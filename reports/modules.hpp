@@ -10,7 +10,7 @@ namespace bench {
 // layers hold others and lend them their names, as "layer1" does to "layer1.0.conv1".
 
 // Without the modules that take less than that share of the whole.
-Tree module_tree(const std::vector<LayerStats>& layers, double least_share);
+Tree module_tree(const Case& result, double least_share);
 
 // With `failing_only`, just the modules that fail or hold one that does.
 Tree module_tree(const Outcome& outcome, bool failing_only);

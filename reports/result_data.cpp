@@ -22,6 +22,11 @@ void add_times(Json& json, const CallStats& time, const Selection& selection) {
                {"percent", selection.percent(time)}});
 }
 
+void add_typical(Json& json, double typical, const Selection& selection) {
+  json.update({{"typical_ms", to_ms(typical)},
+               {"typical_percent", selection.percent_of_iteration(typical)}});
+}
+
 void add_change(Json& json, const Change* change) {
   if (change == nullptr) return;
   json["baseline_ratio"] = change->ratio;
@@ -35,6 +40,7 @@ Json ops_json(const Selection& selection) {
     add_times(json, op.time, selection);
     json["calls_per_iteration"] = op.calls_per_iteration;
     add_change(json, selection.change_of(op));
+    add_typical(json, op.typical, selection);
     rows.push_back(json);
   }
   return rows;
@@ -49,10 +55,8 @@ Json function_json(const FunctionTime& function) {
 
 Json functions_json(const Selection& selection) {
   Json rows = Json::array();
-  for (const LayerStats& layer : selection.layers) {
-    for (const FunctionTime& function : layer.row->functions)
-      rows.emplace_back(Json{{"layer", layer.row->name}}).update(function_json(function));
-  }
+  for (const auto& [layer, function] : selection.functions)
+    rows.emplace_back(Json{{"layer", layer->name}}).update(function_json(*function));
   return rows;
 }
 
@@ -81,6 +85,7 @@ Json layers_json(const Selection& selection) {
     for (const FunctionTime& function : row.functions)
       json["functions"].push_back(function_json(function));
     add_change(json, selection.change_of(layer));
+    add_typical(json, layer.typical, selection);
     rows.push_back(json);
   }
   return rows;
@@ -114,6 +119,7 @@ Json case_json(const Case& result, const View& view) {
   FieldWriter{json}.optional("time_to_first_token_ms", pace.first_ms);
   FieldWriter{json}.optional("prompt_tokens_per_second", pace.prompt_per_second);
   json["op_time_ms"] = to_ms(selection.op_time);
+  json["outside_ops_ms"] = to_ms(selection.outside_operators);
   json["ops"] = ops_json(selection);
   json["layers"] = layers_json(selection);
   if (view.by == Grouping::iteration) json["by_iteration"] = iterations_json(selection);

@@ -21,7 +21,9 @@ int decimals_of(const std::vector<Stats>& rows) {
   return decimals_for(to_ms(median(averages)));
 }
 
-std::string ms(double time, int decimals) { return fmt::format("{:.{}f}", to_ms(time), decimals); }
+std::string ms(double time, int decimals) {
+  return fmt::format("{:.{}f}", to_ms(time), decimals_showing(to_ms(time), decimals));
+}
 
 bool is_suspect(const Change* change) {
   return change != nullptr && change->verdict == RowVerdict::slower;
@@ -40,7 +42,7 @@ Table op_table(const Selection& selection) {
                {"ms/call"},
                {"Calls"},
                {"Calls/iter"},
-               {"Share"},
+               {"Of op time"},
                {"Min ms"},
                {"Max ms"},
                {"vs base"},
@@ -82,7 +84,7 @@ Table layer_table(const Selection& selection) {
                {trains ? "Forward" : "Min ms"},
                {trains ? "Backward" : "Max ms"},
                {"Spread"},
-               {"Share"},
+               {"Of op time"},
                {"Rate        "},
                {"Roofline", ColumnKind::detail},
                {"Shapes", ColumnKind::detail},
@@ -116,15 +118,14 @@ Table function_table(const Selection& selection) {
                {"Of the layer"},
                {"Library", ColumnKind::text},
                {"Function", ColumnKind::detail}}};
-  for (const LayerStats& layer : selection.layers) {
+  for (const auto& [layer, function] : selection.functions) {
     double all = 0;
-    for (const FunctionTime& function : layer.row->functions) all += function.ms;
-    for (const auto& [name, library, time, line, under] : layer.row->functions) {
-      if (time >= kLeastShare * all)
-        table.rows.push_back({{layer.row->name, fmt::format("{:.3f}", time),
-                               fmt::format("{:.0f}%", 100 * time / all), place_text(library, line),
-                               function_text(name) + (under.empty() ? "" : ", under " + under)}});
-    }
+    for (const FunctionTime& other : layer->functions) all += other.ms;
+    const auto& [name, library, time, line, under] = *function;
+    if (time >= kLeastShare * all)
+      table.rows.push_back({{layer->name, fmt::format("{:.3f}", time),
+                             fmt::format("{:.0f}%", 100 * time / all), place_text(library, line),
+                             function_text(name) + (under.empty() ? "" : ", under " + under)}});
   }
   return table;
 }
@@ -159,6 +160,10 @@ void add_totals(const CaseInfo& info, const Selection& selection, Document& docu
   if (times.size() >= 10) text += fmt::format(", p90 {} ms", ms(quantile(times, 0.9), decimals));
   if (times.size() >= 100) text += fmt::format(", p99 {} ms", ms(quantile(times, 0.99), decimals));
   document.emplace_back(Paragraph{text});
+  if (const double outside = selection.percent_of_iteration(selection.outside_operators);
+      outside >= kNotableOutside && selection.op_time > 0)
+    document.emplace_back(
+        Paragraph{fmt::format("Outside any operator: {:.0f}% of an iteration", outside)});
   if (typical > 0) {
     const TokenPace pace = token_pace(info, typical);
     const auto interval = info.metrics.find(kThroughputMetric);
@@ -315,7 +320,7 @@ Document result_document(const Result& result, const View& view) {
               ? "This result holds no samples of functions. Only a live `bench run` can take them."
               : "No sample fell into these layers. More iterations give more samples."};
     if (view.by == Grouping::layer && view.op.empty() && view.top == SIZE_MAX) {
-      if (Tree modules = module_tree(aggregate_layers(each), 0.02); !modules.items.empty())
+      if (Tree modules = module_tree(each, 0.02); !modules.items.empty())
         append(document,
                {Paragraph{"Modules that take 2% or more, with all that runs inside them:"},
                 std::move(modules)});

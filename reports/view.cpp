@@ -44,6 +44,10 @@ double Selection::percent(const CallStats& time) const {
   return op_time == 0 ? 0 : 100 * time.total / op_time;
 }
 
+double Selection::percent_of_iteration(double typical) const {
+  return profiled_median == 0 ? 0 : 100 * typical / profiled_median;
+}
+
 const std::pair<double, double>* Selection::both_directions(const Row& row) const {
   const auto found = directions.find(row.phase == Phase::backward ? row.serves : row.name);
   return found == directions.end() ? nullptr : &found->second;
@@ -61,6 +65,12 @@ const Change* Selection::change_of(const OpStats& op) const {
 
 const Change* Selection::change_of(const LayerStats& layer) const {
   return baseline == nullptr ? nullptr : find_change(baseline->diff.layers, layer.row->name);
+}
+
+bool operators_are_layers(const Case& result) {
+  return std::ranges::all_of(result.info.rows, [](const Row& row) {
+    return row.role == RowRole::annotation || (row.role == RowRole::layer && row.name == row.op);
+  });
 }
 
 std::vector<OpStats> matching_ops(const Case& result, const std::string& wanted) {
@@ -104,10 +114,23 @@ Selection select(const Case& result, const View& view) {
                 [&](const LayerStats& layer) { return !ops.contains(layer.row->op); });
   if (view.by == Grouping::iteration) selection.iterations = iteration_stats(result, ops);
   arrange(selection.ops, view, SortKey::total);
-  arrange(selection.layers, view, SortKey::total);
+  const View uncut = {.sort_by = view.sort_by, .ascending = view.ascending};
+  arrange(selection.layers, view.by == Grouping::function ? uncut : view, SortKey::total);
+  for (const LayerStats& layer : selection.layers) {
+    for (const FunctionTime& function : layer.row->functions)
+      selection.functions.emplace_back(layer.row, &function);
+  }
+  if (view.by == Grouping::function && view.top != SIZE_MAX) {
+    std::ranges::stable_sort(selection.functions, std::greater(), [&](const auto& each) {
+      return (view.ascending ? -1 : 1) * each.second->ms;
+    });
+    selection.functions.resize(std::min(selection.functions.size(), view.top));
+  }
   arrange(selection.iterations, view, SortKey::order);
   selection.op_time = total_time(aggregate_ops(result));
   selection.iteration_times = iteration_times(result);
+  selection.profiled_median = profiled_median(result);
+  selection.outside_operators = time_outside_operators(result);
   const auto baseline = view.baselines.find(result.info.id);
   if (baseline != view.baselines.end()) selection.baseline = &baseline->second;
   return selection;

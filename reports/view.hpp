@@ -43,20 +43,30 @@ struct IterationStats {
   double slowest_ns = 0;
 };
 
+// The percent of an iteration from which the time outside any operator is told.
+inline constexpr double kNotableOutside = 10;
+
 // A case's rows, filtered, sorted and cut. It points into the case and the view.
 struct Selection {
   std::vector<OpStats> ops;
   std::vector<LayerStats> layers;
   std::vector<IterationStats> iterations;
+  // In the order of their layers, or the longest first if View::top cuts them.
+  std::vector<std::pair<const Row*, const FunctionTime*>> functions;
   // Of the whole case, whatever the filter.
   double op_time = 0;
   std::vector<double> iteration_times;
+  double profiled_median = 0;
+  double outside_operators = 0;
   const Outcome* baseline = nullptr;
 
   // By the name of a forward layer: its median, and the sum of those of its backward steps.
   std::map<std::string, std::pair<double, double>> directions;
 
+  // Of all the operators' time, summed over the whole run.
   double percent(const CallStats& time) const;
+  // Of a typical iteration. Calls that overlap can add up to more than 100.
+  double percent_of_iteration(double typical) const;
 
   // Of the layer or of the one that it serves; null unless the case has backward steps.
   const std::pair<double, double>* both_directions(const Row& row) const;
@@ -67,6 +77,9 @@ struct Selection {
 };
 
 Selection select(const Case& result, const View& view);
+
+// Whether a table of the operators would only repeat the layers, as with spans and benchmarks.
+bool operators_are_layers(const Case& result);
 
 // The operators of the case that View::op asks for.
 std::vector<OpStats> matching_ops(const Case& result, const std::string& wanted);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cctype>
+#include <cmath>
 
 namespace bench {
 namespace {
@@ -33,6 +34,17 @@ bool is_control(char32_t code) {
 
 size_t width_of(char32_t code) {
   return static_cast<size_t>(utf8proc_charwidth(static_cast<utf8proc_int32_t>(code)));
+}
+
+struct TimeUnit {
+  const char* name;
+  double per_ms;
+  int decimals;
+};
+
+TimeUnit unit_for(double ms) {
+  if (ms == 0 || ms >= 1e-2) return {"ms", 1, 3};
+  return ms >= 1e-3 ? TimeUnit{"µs", 1e3, 2} : TimeUnit{"ns", 1e6, ms >= 1e-5 ? 1 : 2};
 }
 
 }  // namespace
@@ -102,6 +114,27 @@ int decimals_for(double typical_ms) {
     ++decimals;
   }
   return decimals;
+}
+
+int decimals_showing(double ms, int decimals) {
+  return ms > 0 && ms * std::pow(10, decimals) < 1 ? decimals_for(ms) : decimals;
+}
+
+std::string time_text(double ms) {
+  const auto [name, per_ms, decimals] = unit_for(std::abs(ms));
+  return fmt::format("{:.{}f} {}", ms * per_ms, decimals, name);
+}
+
+std::string added_text(double ms, double of_ms) {
+  const auto [name, per_ms, decimals] = unit_for(of_ms);
+  return fmt::format("{:+.{}f} {}", ms * per_ms, decimals, name);
+}
+
+std::string times_text(double base_ms, double head_ms) {
+  const auto [name, per_ms, decimals] =
+      unit_for(base_ms > 0 && head_ms > 0 ? std::min(base_ms, head_ms) : base_ms + head_ms);
+  return fmt::format("{0:.{2}f} -> {1:.{2}f} {3}", base_ms * per_ms, head_ms * per_ms, decimals,
+                     name);
 }
 
 std::string change_text(double ratio) {

@@ -25,6 +25,16 @@ std::vector<std::string> wrap(std::string_view text, size_t width);
 // Decimals at which a column of times like `typical_ms` shows three digits or so.
 int decimals_for(double typical_ms);
 
+// `decimals`, or more where the time would read as zero.
+int decimals_showing(double ms, int decimals);
+
+// "1.250 ms", "3.20 µs" or "41.0 ns".
+std::string time_text(double ms);
+// The same with a sign, for a change in a time of `of_ms`, whose unit it takes.
+std::string added_text(double ms, double of_ms);
+// "1.250 -> 1.310 ms"
+std::string times_text(double base_ms, double head_ms);
+
 // "+3.1%", or "x5.2" from twice as slow.
 std::string change_text(double ratio);
 

@@ -31,6 +31,8 @@ struct OpStats {
   CallStats time{};
   // Of the calls within iterations.
   double calls_per_iteration = 0;
+  // As for a layer.
+  double typical = 0;
 };
 
 // Whole durations, with all that the layer contains.
@@ -58,6 +60,11 @@ inline bool is_compute_bound(const Row& row) {
 }
 
 double total_time(const std::vector<OpStats>& ops);
+// The median of the iterations in which the rows were timed, of which their typical times are
+// shares.
+double profiled_median(const Case& result);
+// The median of the time in an iteration during which no operator runs on any thread.
+double time_outside_operators(const Case& result);
 // Those of the unprofiled iterations, where there are any.
 std::vector<double> iteration_times(const Case& result);
 

@@ -50,9 +50,9 @@ Scale ratio_scale(const Changes& layers) {
 }
 
 std::string tip_of(const Change& layer) {
-  return fmt::format("{}: {} ({} to {}), limit {}, {:+.3f} ms, {}", layer.name,
-                     change_text(layer.ratio), change_text(layer.low), change_text(layer.high),
-                     change_text(1 + layer.limit), layer.added_ms(),
+  return fmt::format("{}: {} ({} to {}), limit {}, {}, {}", layer.name, change_text(layer.ratio),
+                     change_text(layer.low), change_text(layer.high), change_text(1 + layer.limit),
+                     added_text(layer.added_ms(), layer.head_ms),
                      name_of(kRowVerdicts, layer.verdict));
 }
 
@@ -106,7 +106,7 @@ std::string waterfall(const Outcome& each, const Change& total) {
   double reached = 0;
   const auto step = [&](const std::string& label, double added_ms, const char* style) {
     bars.push_back(
-        {label, fmt::format("{:+.3f} ms", added_ms), reached, reached + added_ms, style});
+        {label, added_text(added_ms, total.head_ms), reached, reached + added_ms, style});
     reached += added_ms;
   };
   size_t shown = 0;
@@ -121,7 +121,7 @@ std::string waterfall(const Outcome& each, const Change& total) {
   step("explained by no layer", total.added_ms() - reached, "unsure");
   reached = 0;
   step("total", total.added_ms(), "fill");
-  return bar_list(bars, "The milliseconds that each layer added, one after another.");
+  return bar_list(bars);
 }
 
 std::string interval_picture(const Change& change, const Scale& scale) {
@@ -229,6 +229,7 @@ std::string change_tables(const Outcome& each, bool in_full) {
                           Tone::faint}});
   }
   Changes ops = {&*each.diff.total};
+  if (operators_are_layers(each.diff)) return text + table(change_table("Whole", ops, each));
   for (size_t at = 0; at < std::min(each.diff.ops.size(), kMostLayers); ++at)
     ops.push_back(&each.diff.ops[at]);
   return text + table(change_table("Operator", ops, each));

@@ -77,6 +77,14 @@ void Chart::text(double x, double y, const std::string& text, const std::string&
                         tip.empty() ? "" : "<title>" + escaped(tip) + "</title>", escaped(text));
 }
 
+void Chart::link_last(const std::string& anchor, const std::string& name) {
+  if (anchor.empty()) return;
+  marks_.insert(
+      marks_.rfind("<circle"),
+      fmt::format(R"(<a href="#{}" data-name="{}" tabindex="-1">)", anchor, escaped(name)));
+  marks_ += "</a>";
+}
+
 void Chart::clipped_text(double left, double width, double y, const std::string& text) {
   marks_ +=
       fmt::format(R"(<svg class="clipped" x="{}" width="{}">)", percent(left), percent(width));
@@ -126,23 +134,21 @@ std::string legend(const std::vector<std::pair<std::string, std::string>>& entri
   return entries.empty() ? "" : render("legend.html", {{"items", items}});
 }
 
-std::string bar_list(const std::vector<Bar>& bars, const std::string& description) {
-  constexpr double kRowHeight = 31;
+std::string bar_list(const std::vector<Bar>& bars) {
   if (bars.empty()) return {};
   Scale scale{0, 0};
   for (const Bar& bar : bars)
     scale = {std::min({scale.low, bar.from, bar.to}), std::max({scale.high, bar.from, bar.to})};
-  Chart chart(kRowHeight * static_cast<double>(bars.size()));
-  double top = 0;
-  for (const Bar& bar : bars) {
-    chart.clipped_text(0, 0.7, top + 12, bar.label);
-    chart.text(1, top + 12, bar.value_text, "tick end");
-    chart.box(0, 1, top + 17, 8, "track");
-    chart.box(scale(bar.from), scale(bar.to), top + 17, 8, bar.style,
-              bar.label + ": " + bar.value_text);
-    top += kRowHeight;
-  }
-  return chart.svg(description, "bars");
+  Json items = Json::array();
+  for (const Bar& bar : bars)
+    items.push_back(
+        {{"label", bar.label},
+         {"value", bar.value_text},
+         {"link", bar.link},
+         {"style", bar.style},
+         {"left", percent(scale(std::min(bar.from, bar.to)))},
+         {"width", percent(std::max(std::abs(scale(bar.to) - scale(bar.from)), 1e-5))}});
+  return render("bars.html", {{"items", items}});
 }
 
 }  // namespace bench::html

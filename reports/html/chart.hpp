@@ -39,6 +39,9 @@ class Chart {
   void text(double x, double y, const std::string& text, const std::string& style = "",
             const std::string& tip = "");
 
+  // Makes the last dot lead to the bar of that name in a timeline, unless `anchor` is empty.
+  void link_last(const std::string& anchor, const std::string& name);
+
   // Cut off at `width`.
   void clipped_text(double left, double width, double y, const std::string& text);
 
@@ -71,12 +74,14 @@ struct Bar {
   double from = 0;
   double to = 0;
   std::string style = "fill";
+  // The anchor that its label leads to, if any.
+  std::string link{};
 };
 
 // Each entry is a name and its style.
 std::string legend(const std::vector<std::pair<std::string, std::string>>& entries);
 
 // One labelled bar under another.
-std::string bar_list(const std::vector<Bar>& bars, const std::string& description);
+std::string bar_list(const std::vector<Bar>& bars);
 
 }  // namespace bench::html

@@ -3,6 +3,7 @@
 
 #include "reports/html/chart.hpp"
 #include "reports/html/parts.hpp"
+#include "reports/wording.hpp"
 
 namespace bench::html {
 namespace {
@@ -44,13 +45,14 @@ struct Flame {
     const double added = sum.head_ms - sum.base_ms;
     const double top = kFrameHeight * static_cast<double>(depth);
     const char* style = added > 0 ? "grew" : "shrank";
-    chart.box(
-        left, left + width, top, kFrameHeight, std::abs(added) >= notable_ms ? style : "steady",
-        fmt::format("{}: {:.3f} -> {:.3f} ms ({:+.3f})", name, sum.base_ms, sum.head_ms, added));
+    chart.box(left, left + width, top, kFrameHeight,
+              std::abs(added) >= notable_ms ? style : "steady",
+              fmt::format("{}: {} ({})", name, times_text(sum.base_ms, sum.head_ms),
+                          added_text(added, sum.head_ms)));
     if (width > 0.03)
       chart.clipped_text(
           left + 0.003, width - 0.006, top + 14,
-          std::abs(added) >= notable_ms ? fmt::format("{} {:+.2f} ms", name, added) : name);
+          std::abs(added) >= notable_ms ? name + " " + added_text(added, sum.head_ms) : name);
   }
 };
 

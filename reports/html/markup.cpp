@@ -136,7 +136,7 @@ std::string anchored(const std::string& anchor, const std::string& body_html) {
 }
 
 std::string page(const Heading& verdict, const std::string& opening_html,
-                 const std::vector<Section>& sections) {
+                 const std::vector<Section>& sections, const std::string& script) {
   Json parts = Json::array();
   for (const auto& [id, title, body_html] : sections) {
     if (!body_html.empty())
@@ -147,7 +147,7 @@ std::string page(const Heading& verdict, const std::string& opening_html,
                               {"opening_html", opening_html},
                               {"sections", parts},
                               {"style_html", asset("report.css")},
-                              {"script_html", asset("report.js") + asset("timeline.js")}});
+                              {"script_html", asset("report.js") + asset(script)}});
 }
 
 }  // namespace bench::html

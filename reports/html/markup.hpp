@@ -41,8 +41,8 @@ struct Section {
   std::string body_html;
 };
 
-// Leaves out the sections that are empty.
+// Leaves out the sections that are empty. `script` names the asset that follows report.js.
 std::string page(const Heading& verdict, const std::string& opening_html,
-                 const std::vector<Section>& sections);
+                 const std::vector<Section>& sections, const std::string& script = "timeline.js");
 
 }  // namespace bench::html

@@ -15,7 +15,8 @@ std::string flame_graph(const Outcome& each);
 std::string change_tables(const Outcome& each, bool in_full);
 
 std::string time_charts(const Outcome& each);
-std::string time_charts(const Case& result);
+// Its layers and operators lead to the timeline of that anchor, if there is one.
+std::string time_charts(const Case& result, const std::string& timeline);
 std::string scaling_charts(const Result& result);
 
 // The suite entry of the winner, the ranking, and the layers of two cases that the reader chooses.

@@ -60,8 +60,7 @@ std::string layer_differences(const Contender& first, const Contender& second) {
     bars.push_back(others);
   }
   return figure(fmt::format("From {} to {}", first.info->id, second.info->id),
-                "A bar to the right is time that the second takes more.",
-                bar_list(bars, "The layers that differ most."));
+                "A bar to the right is time that the second takes more.", bar_list(bars));
 }
 
 std::string pair_chooser(const Result& result) {

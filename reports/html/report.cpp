@@ -110,16 +110,20 @@ struct Report {
                          : blocks(summary);
       const std::string cut =
           selection.layers.size() == view.top ? fmt::format(" (the first {})", view.top) : "";
+      const std::string bars = timeline(each, view.iteration, kTimelineMarks / result.cases.size());
+      const std::string bars_anchor = bars.empty() ? "" : fmt::format("timeline{}", rank + 1);
+      const auto rows_by = [&](Grouping by) {
+        const Table rows = result_table(selection, by);
+        return table(rows, std::vector(rows.rows.size(), RowExtras{.link = bars_anchor}));
+      };
       add(times, each.info.id, each.info,
-          anchored(fmt::format("times{}", rank + 1), time_charts(each)) +
-              (rank < kFullCases ? modules_figure(module_tree(aggregate_layers(each), 1e-4)) : "") +
-              table(result_table(selection, Grouping::op)) +
-              folded("Functions in each layer",
-                     table(result_table(selection, Grouping::function))) +
-              folded("Every layer" + cut, table(result_table(selection, Grouping::layer)),
-                     !several));
-      add(timelines, each.info.id, each.info,
-          timeline(each, view.iteration, kTimelineMarks / result.cases.size()));
+          anchored(fmt::format("times{}", rank + 1), time_charts(each, bars_anchor)) +
+              (rank < kFullCases ? modules_figure(module_tree(each, 1e-4)) : "") +
+              (operators_are_layers(each) ? "" : rows_by(Grouping::op)) +
+              folded("Functions in each layer", rows_by(Grouping::function)) +
+              folded("Every layer" + cut, rows_by(Grouping::layer),
+                     !several || operators_are_layers(each)));
+      add(timelines, each.info.id, each.info, anchored(bars_anchor, bars));
       add(environments, each.info.id, each.info, environment_table({{"Value", &each.info}}));
     }
   }
@@ -133,12 +137,18 @@ Heading result_sentence(const Result& result) {
                            result.cases[1].info.id == device_id(result.cases[0].info.id));
   if (!is_one_run) return {"Times of " + counted(result.cases.size(), "case")};
   const Case& only = result.cases.back();
-  std::string text = fmt::format("{} takes {:.4g} ms an iteration", only.info.id,
-                                 to_ms(median(iteration_times(only))));
+  std::string text = fmt::format("{} takes {} an iteration", only.info.id,
+                                 time_text(to_ms(median(iteration_times(only)))));
   const Selection selection = select(only, {});
   if (selection.ops.empty()) return {text};
-  return {fmt::format("{}, {:.0f}% of it in {}", text, selection.percent(selection.ops[0].time),
-                      selection.ops[0].name)};
+  const OpStats& most = *std::ranges::max_element(selection.ops, {}, &OpStats::typical);
+  const double share = selection.percent_of_iteration(most.typical);
+  text += share > 100.5 ? fmt::format(", mostly in {}, whose calls overlap", most.name)
+                        : fmt::format(", {:.0f}% of it in {}", share, most.name);
+  if (const double outside = selection.percent_of_iteration(selection.outside_operators);
+      outside >= kNotableOutside)
+    text += fmt::format(" and {:.0f}% outside any operator", outside);
+  return {text};
 }
 
 }  // namespace

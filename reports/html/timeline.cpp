@@ -10,8 +10,6 @@
 #include "reports/html/parts.hpp"
 #include "reports/wording.hpp"
 
-#include "reports/html/markup.hpp"
-
 namespace bench::html {
 namespace {
 
@@ -25,6 +23,7 @@ constexpr uint32_t kWaitLane = 1;
 constexpr int64_t kShortestWaitNs = 5000;
 constexpr double kBarTop = 18;
 constexpr double kBarHeight = 24;
+constexpr double kInnerHeight = 6;
 constexpr double kMemoryHeight = 70;
 
 bool is_drawn(const Row& row) {
@@ -46,36 +45,77 @@ Steps memory_steps(const Case& result, const Iteration& iteration) {
   return steps;
 }
 
+// For each of the iteration's spans, the operator that has most of its time, be that one inside it.
+std::vector<std::string_view> main_operators(const Case& result, const Iteration& iteration) {
+  const std::vector<Span>& spans = iteration.spans;
+  std::vector<size_t> order(spans.size());
+  std::iota(order.begin(), order.end(), size_t{0});
+  std::ranges::stable_sort(order, {}, [&](size_t at) {
+    return std::tuple(spans[at].lane, spans[at].start, -spans[at].duration);
+  });
+  std::vector<std::string_view> names(spans.size());
+  std::map<std::string_view, int64_t> times;
+  std::optional<size_t> layer;
+  for (const size_t at : order) {
+    const Span& span = spans[at];
+    const Row& row = result.info.rows[span.row];
+    names[at] = row.op;
+    if (row.role == RowRole::layer) {
+      layer = at;
+      times = {{row.op, span.self}};
+    } else if (row.role == RowRole::nested && layer && spans[*layer].lane == span.lane &&
+               span.start < spans[*layer].start + spans[*layer].duration &&
+               (times[row.op] += span.self) > times[names[*layer]]) {
+      names[*layer] = row.op;
+    }
+  }
+  return names;
+}
+
 // The operators that take most of the time each have a colour.
 class Palette {
  public:
   explicit Palette(const Case& result) {
     constexpr size_t kColours = 7;
     std::vector<OpStats> ops = aggregate_ops(result);
-    std::ranges::stable_sort(ops, std::greater(), [](const OpStats& op) { return op.time.total; });
-    const auto has = [&](RowKind kind) {
-      return std::ranges::count(result.info.rows, kind, &Row::kind) > 0;
-    };
+    std::ranges::stable_sort(ops, std::greater(), &OpStats::typical);
     std::erase_if(ops, [](const OpStats& op) { return op.name == "WaitForWeights"; });
     for (size_t at = 0; at < std::min(ops.size(), kColours); ++at)
-      entries.emplace_back(ops[at].name, fmt::format("op{}", at));
-    if (ops.size() > kColours) entries.emplace_back("other operators", "calm");
-    if (has(RowKind::load))
-      entries.insert(entries.end(), {{"waiting for weights", "wait"},
+      entries_.emplace_back(ops[at].name, fmt::format("op{}", at));
+    entries_.insert(entries_.end(), {{"other operators", kOther},
+                                     {"waiting for weights", "wait"},
                                      {"loading weights", "load"},
                                      {"unloading weights", "unload"}});
   }
 
-  std::string style_of(const Row& row) const {
-    if (row.kind == RowKind::wait) return "wait";
-    if (row.kind == RowKind::load || row.kind == RowKind::unload)
-      return row.kind == RowKind::load ? "load" : "unload";
-    const auto found =
-        std::ranges::find(entries, row.op, &std::pair<std::string, std::string>::first);
-    return found == entries.end() ? "calm" : found->second;
+  static constexpr const char* kOther = "calm";
+
+  std::string style_of(RowKind kind, std::string_view op) const {
+    if (kind == RowKind::wait) return "wait";
+    if (kind == RowKind::load || kind == RowKind::unload)
+      return kind == RowKind::load ? "load" : "unload";
+    const auto found = std::ranges::find(entries_, op, &Entry::first);
+    return found == entries_.end() ? kOther : found->second;
   }
 
-  std::vector<std::pair<std::string, std::string>> entries;
+  // A wait is explained wherever weights are loaded, since its lane is drawn even when empty.
+  std::string legend_of(const std::set<std::string>& drawn) const {
+    std::vector<Entry> shown = entries_;
+    std::erase_if(shown, [&](const Entry& entry) {
+      return !drawn.contains(entry.second == "wait" ? "load" : entry.second);
+    });
+    return legend(shown);
+  }
+
+ private:
+  using Entry = std::pair<std::string, std::string>;
+  std::vector<Entry> entries_;
+};
+
+// A span as it is drawn.
+struct Call : Span {
+  std::string_view main_operator;
+  std::string style;
 };
 
 class Picture {
@@ -85,24 +125,31 @@ class Picture {
       : case_(result),
         iteration_(iteration),
         orders_(orders),
-        palette_(palette),
         time_{0, to_ms(result.info.ns(iteration.duration))} {
-    for (Span span : iteration.spans) {
-      const bool waits = row_of(span).kind == RowKind::wait;
-      span.lane = waits ? kWaitLane : 2 * span.lane;
+    const std::vector<std::string_view> main_ops = main_operators(result, iteration);
+    for (size_t at = 0; at < main_ops.size(); ++at) {
+      const Row& row = row_of(iteration.spans[at]);
+      Call call{iteration.spans[at], main_ops[at], palette.style_of(row.kind, main_ops[at])};
+      const bool waits = row.kind == RowKind::wait;
+      call.lane = waits ? kWaitLane : 2 * call.lane;
       if (waits) tops_.emplace(kWaitLane, 0);
-      if (is_drawn(row_of(span)) && (!waits || span.duration >= kShortestWaitNs))
-        spans_.push_back(span);
+      if (is_drawn(row) && (!waits || call.duration >= kShortestWaitNs)) {
+        spans_.push_back(call);
+      } else if (row.role == RowRole::nested && call.style != Palette::kOther) {
+        inner_.push_back(call);
+      }
     }
     all_spans_ = spans_.size();
-    std::ranges::stable_sort(spans_, std::greater(), &Span::duration);
-    spans_.resize(std::min(spans_.size(), kMostSpans));
+    keep_longest(spans_, kMostSpans);
     for (const Span& span : spans_) {
       if (tops_.size() < kMostLanes) tops_.emplace(span.lane, 0);
       if (span.lane == kWaitLane) waits_.push_back(span);
     }
-    std::erase_if(spans_, [&](const Span& span) { return !tops_.contains(span.lane); });
-    std::ranges::stable_sort(spans_, {}, &Span::start);
+    keep_longest(inner_, std::max(kMostSpans - spans_.size(), kMostSpans / 10));
+    for (std::vector<Call>* calls : {&spans_, &inner_}) {
+      std::erase_if(*calls, [&](const Span& span) { return !tops_.contains(span.lane); });
+      std::ranges::stable_sort(*calls, {}, &Span::start);
+    }
     for (auto& [lane, top] : tops_) top = std::exchange(height_, height_ + kLaneHeight);
   }
 
@@ -112,7 +159,9 @@ class Picture {
     const Steps memory = memory_steps(case_, iteration_);
     Chart chart(height_ + (memory.empty() ? 0 : kMemoryHeight + kBarTop));
     draw_links(chart);
-    for (const Span& span : spans_) draw_span(span, chart);
+    for (size_t at = 0; at < spans_.size(); ++at)
+      draw_span(spans_[at], at % 2 == 0 ? "" : " odd", chart);
+    for (const Call& call : inner_) draw_span(call, " inner", chart);
     for (const Span& span : spans_) {
       const double width = x(span.start + span.duration) - x(span.start);
       if (width >= kWidthOfAName)
@@ -145,9 +194,15 @@ class Picture {
     return table;
   }
 
-  const std::vector<Span>& spans() const { return spans_; }
+  const std::vector<Call>& spans() const { return spans_; }
+  const std::vector<Call>& inner_calls() const { return inner_; }
 
  private:
+  static void keep_longest(std::vector<Call>& calls, size_t most) {
+    std::ranges::stable_sort(calls, std::greater(), &Span::duration);
+    calls.resize(std::min(calls.size(), most));
+  }
+
   const Row& row_of(const Span& span) const { return case_.info.rows[span.row]; }
   double ms_at(int64_t time) const { return to_ms(case_.info.ns(time - iteration_.start)); }
   double x(int64_t time) const { return time_(ms_at(time)); }
@@ -160,18 +215,30 @@ class Picture {
   }
 
   // The script takes a bar's label from its tip, up to the last " (".
-  void draw_span(const Span& span, Chart& chart) const {
-    const Row& row = row_of(span);
+  void draw_span(const Call& call, const char* more_style, Chart& chart) const {
+    const Row& row = row_of(call);
     const auto order = orders_.find(row.role == RowRole::layer ? row.name : row.serves);
     const std::string tip = fmt::format(
-        "{} ({}), order {}, start {:.4f} ms, duration {:.4f} ms{}", row.name, row.op,
-        order == orders_.end() ? 0 : order->second, ms_at(span.start),
-        to_ms(case_.info.ns(span.duration)),
+        "{} ({}{}), {}start {:.4f} ms, duration {}{}", row.name, row.op,
+        call.main_operator == row.op ? "" : fmt::format(", mostly {}", call.main_operator),
+        order == orders_.end() ? "" : fmt::format("order {}, ", order->second), ms_at(call.start),
+        time_text(to_ms(case_.info.ns(call.duration))),
         row.cost.bytes > 0 ? ", " + size_text(static_cast<double>(row.cost.bytes)) : "");
     // An unload is a low bar, so that shape tells it from a load too.
     const double drop = row.kind == RowKind::unload ? kBarHeight * 0.7 : 0;
-    chart.box(x(span.start), x(span.start + span.duration), tops_.at(span.lane) + kBarTop + drop,
-              kBarHeight - drop, palette_.style_of(row), tip, span.row);
+    const bool is_inner = row.role == RowRole::nested;
+    chart.box(x(call.start), x(call.start + call.duration),
+              tops_.at(call.lane) + kBarTop + (is_inner ? kBarHeight + 1 : drop),
+              is_inner ? kInnerHeight : kBarHeight - drop, call.style + more_style, tip, call.row);
+  }
+
+  // Empty if none runs then or later.
+  std::string layer_at(int64_t time) const {
+    const auto found = std::ranges::find_if(spans_, [&](const Span& span) {
+      return row_of(span).role == RowRole::layer && row_of(span).kind != RowKind::wait &&
+             span.start + span.duration > time;
+    });
+    return found == spans_.end() ? "" : row_of(*found).name;
   }
 
   void draw_links(Chart& chart) const {
@@ -188,6 +255,7 @@ class Picture {
   // Each slice of the iteration shows the most that was in use during it.
   void draw_memory(const Steps& steps, Chart& chart) const {
     std::vector<double> slices(kMemorySteps);
+    Steps::value_type peak = {iteration_.start, 0};
     const auto slice_at = [&](int64_t time) {
       return std::min(static_cast<size_t>(x(time) * kMemorySteps), kMemorySteps - 1);
     };
@@ -195,11 +263,16 @@ class Picture {
     for (size_t at = 0; at < steps.size(); ++at) {
       const int64_t until = at + 1 < steps.size() ? steps[at + 1].first : end;
       if (until <= std::max(steps[at].first, iteration_.start) || steps[at].first > end) continue;
+      if (steps[at].second > peak.second) peak = steps[at];
       for (size_t slice = slice_at(steps[at].first); slice <= slice_at(until); ++slice)
         slices[slice] = std::max(slices[slice], steps[at].second);
     }
     const Scale bytes{0, std::ranges::max(slices)};
-    chart.text(0, height_ + 12, "memory in use, at most " + size_text(bytes.high), "lane");
+    const std::string layer = layer_at(peak.first);
+    chart.text(0, height_ + 12,
+               fmt::format("memory, at most {}{}", size_text(bytes.high),
+                           layer.empty() ? "" : " in " + layer),
+               "lane");
     for (size_t first = 0, last = 0; first < kMemorySteps; first = last) {
       while (last < kMemorySteps && slices[last] == slices[first]) ++last;
       const double height = kMemoryHeight * bytes(slices[first]);
@@ -212,10 +285,11 @@ class Picture {
   const Case& case_;
   const Iteration& iteration_;
   const std::map<std::string, size_t>& orders_;
-  const Palette& palette_;
   Scale time_;
   // Their lanes are those of the picture.
-  std::vector<Span> spans_;
+  std::vector<Call> spans_;
+  // Those inside the layers whose operators have a colour.
+  std::vector<Call> inner_;
   // The longest first.
   std::vector<Span> waits_;
   size_t all_spans_ = 0;
@@ -277,6 +351,8 @@ std::string timeline(const Case& result, size_t chosen, size_t most_marks) {
   const Palette palette(result);
   Json pictures = Json::array();
   std::set<uint32_t> drawn;
+  std::set<std::string> styles;
+  bool has_inner = false;
   for (const size_t at : included) {
     const Picture picture(result, *iterations[at], orders, palette);
     const double ms = to_ms(result.info.ns(iterations[at]->duration));
@@ -287,9 +363,12 @@ std::string timeline(const Case& result, size_t chosen, size_t most_marks) {
                         {"note", picture.note()},
                         {"waits_html", table(picture.longest_waits())},
                         {"chart_html", picture.draw()}});
-    for (const Span& span : picture.spans()) {
-      if (drawn.size() < most_marks / 4) drawn.insert(span.row);
+    for (const Call& call : picture.spans()) {
+      if (drawn.size() < most_marks / 4) drawn.insert(call.row);
+      styles.insert(call.style);
     }
+    for (const Call& call : picture.inner_calls()) styles.insert(call.style);
+    has_inner = has_inner || !picture.inner_calls().empty();
   }
   Json rows = Json::array();
   for (const uint32_t row : drawn)
@@ -298,7 +377,8 @@ std::string timeline(const Case& result, size_t chosen, size_t most_marks) {
   return render("timeline.html", {{"pictures", pictures},
                                   {"swaps", swaps},
                                   {"rows", rows},
-                                  {"legend_html", legend(palette.entries)},
+                                  {"has_inner", has_inner},
+                                  {"legend_html", palette.legend_of(styles)},
                                   {"is_partial", included.size() < iterations.size()},
                                   {"included", included.size()},
                                   {"all", iterations.size()}});

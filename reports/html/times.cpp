@@ -7,10 +7,12 @@
 #include <cstdlib>
 
 #include "baselines/model/statistics.hpp"
+#include "reports/comparison_document.hpp"
 #include "reports/html/chart.hpp"
 #include "reports/html/parts.hpp"
 #include "reports/result_formats.hpp"
 #include "reports/sweep.hpp"
+#include "reports/wording.hpp"
 
 namespace bench::html {
 namespace {
@@ -24,18 +26,28 @@ struct Series {
   std::vector<std::pair<double, double>> points{};
 };
 
-std::string share_figure(const char* caption, Shares shares) {
+std::string share_figure(const char* caption, Shares shares, double whole_ms,
+                         const std::string& link = "", double outside_ms = 0) {
   constexpr size_t kMostBars = 8;
-  double total = 0;
-  for (const auto& share : shares) total += share.second;
+  if (whole_ms <= 0) return {};
+  double sum = 0;
+  for (const auto& share : shares) sum += share.second;
   std::ranges::stable_sort(shares, std::greater(), &Shares::value_type::second);
   shares.resize(std::min(shares.size(), kMostBars));
+  const auto text_of = [&](double ms) {
+    return fmt::format("{}, {:.0f}%", time_text(ms), 100 * ms / whole_ms);
+  };
   std::vector<Bar> bars;
-  for (const auto& [name, ms] : shares)
-    bars.push_back(
-        {name, fmt::format("{} ms, {:.0f}%", short_number(ms), total > 0 ? 100 * ms / total : 0), 0,
-         ms});
-  return figure(caption, "Per iteration; the largest.", bar_list(bars, caption));
+  for (const auto& [name, ms] : shares) bars.push_back({name, text_of(ms), 0, ms, "fill", link});
+  if (!bars.empty() && outside_ms >= whole_ms / 100)
+    bars.push_back({"outside any operator", text_of(outside_ms), 0, outside_ms, "calm"});
+  return figure(
+      caption,
+      fmt::format("The largest in a typical iteration, and their shares of it.{}",
+                  sum > 1.1 * whole_ms ? " All together take longer than the iteration, since "
+                                         "calls overlap or were timed apart from it."
+                                       : ""),
+      bar_list(bars));
 }
 
 std::string line_chart(const std::vector<Series>& all, const std::string& x_name,
@@ -71,20 +83,30 @@ std::string line_chart(const std::vector<Series>& all, const std::string& x_name
   return chart.svg(fmt::format("{} by {}", unit, x_name)) + legend(names);
 }
 
-// Of very many times, the slowest of each stretch.
-Series time_series(const std::string& name, const std::vector<double>& times) {
-  constexpr size_t kMostPoints = 200;
-  const size_t stretch = (times.size() / kMostPoints) + 1;
+constexpr size_t kMostPoints = 200;
+
+size_t stretch_of(size_t count) { return (count + kMostPoints - 1) / kMostPoints; }
+
+// Of very many times, that quantile of each stretch.
+Series time_series(const std::string& name, const std::vector<double>& times, double share = 0.5) {
+  const size_t stretch = stretch_of(times.size());
   Series series{name};
   for (size_t first = 0; first < times.size(); first += stretch) {
-    const std::span<const double> part =
-        std::span(times).subspan(first, std::min(stretch, times.size() - first));
-    const auto slowest = std::ranges::max_element(part);
-    series.points.emplace_back(
-        static_cast<double>(first + 1) + static_cast<double>(slowest - part.begin()),
-        to_ms(*slowest));
+    const auto part = std::span(times).subspan(first, std::min(stretch, times.size() - first));
+    series.points.emplace_back(static_cast<double>(first + 1),
+                               to_ms(quantile({part.begin(), part.end()}, share)));
   }
   return series;
+}
+
+std::string iterations_figure(const std::vector<double>& times) {
+  const size_t stretch = stretch_of(times.size());
+  if (stretch <= 1)
+    return figure("Time per iteration", "",
+                  line_chart({time_series("", times)}, "iteration", "ms"));
+  return figure("Time per iteration", fmt::format("Each dot stands for {} iterations.", stretch),
+                line_chart({time_series("median", times), time_series("slowest", times, 1)},
+                           "iteration", "ms"));
 }
 
 Series side_series(const char* name, const Samples& side) {
@@ -122,7 +144,8 @@ std::string distribution_chart(const Outcome& each) {
   return chart.svg("The distribution of both sides' times.") + legend(names);
 }
 
-std::string roofline(const CaseInfo& info, const std::vector<LayerStats>& layers) {
+std::string roofline(const CaseInfo& info, const std::vector<LayerStats>& layers,
+                     const std::string& timeline) {
   const double peak = property_number(info.environment.facts, "peak_mflop_per_s") / 1e3;
   const double bandwidth = property_number(info.environment.facts, "memory_mb_per_s") / 1e3;
   if (peak <= 0 || bandwidth <= 0) return {};
@@ -157,6 +180,7 @@ std::string roofline(const CaseInfo& info, const std::vector<LayerStats>& layers
               fmt::format("{}: {:.1f} GFLOP/s, {}-bound, at {:.0f}% of its roof", row->name, y,
                           is_compute_bound(*row) ? "compute" : "memory",
                           100 * y * roof_ns(*row) / static_cast<double>(row->cost.flops)));
+    chart.link_last(timeline, row->name);
   }
   return chart.svg("Each layer's arithmetic speed against its FLOPs per byte.");
 }
@@ -169,8 +193,11 @@ std::string time_charts(const Outcome& each) {
     for (const Change& change : changes) shares.emplace_back(change.name, change.head_ms);
     return shares;
   };
-  return grid(share_figure("The head's time by operator", shares_of(each.diff.ops)) +
-              share_figure("The head's time by layer", shares_of(each.diff.layers)) +
+  const double whole_ms = each.diff.total ? each.diff.total->head_ms : 0;
+  return grid((operators_are_layers(each.diff) ? ""
+                                               : share_figure("The head's time by operator",
+                                                              shares_of(each.diff.ops), whole_ms)) +
+              share_figure("The head's time by layer", shares_of(each.diff.layers), whole_ms) +
               figure("Time per iteration", "Each round's median.",
                      line_chart({side_series("base", each.evidence.base),
                                  side_series("head", each.evidence.head)},
@@ -180,24 +207,26 @@ std::string time_charts(const Outcome& each) {
                      distribution_chart(each)));
 }
 
-std::string time_charts(const Case& result) {
-  const std::vector<double> times = iteration_times(result);
+std::string time_charts(const Case& result, const std::string& timeline) {
   const std::vector<LayerStats> layers = aggregate_layers(result);
+  const double whole_ms = to_ms(profiled_median(result));
+  const double outside_ms = to_ms(time_outside_operators(result));
   Shares by_op;
   Shares by_layer;
-  for (const OpStats& op : aggregate_ops(result))
-    by_op.emplace_back(op.name, to_ms(op.time.total) / static_cast<double>(times.size()));
+  for (const OpStats& op : aggregate_ops(result)) by_op.emplace_back(op.name, to_ms(op.typical));
   for (const LayerStats& layer : layers)
-    by_layer.emplace_back(layer.row->name,
-                          to_ms(layer.time.total) / static_cast<double>(times.size()));
+    by_layer.emplace_back(layer.row->name, to_ms(layer.typical));
   return grid(
-      share_figure("Time by operator", by_op) + share_figure("Time by layer", by_layer) +
-      figure("Time per iteration", "", line_chart({time_series("", times)}, "iteration", "ms")) +
+      (operators_are_layers(result)
+           ? ""
+           : share_figure("Time by operator", by_op, whole_ms, timeline, outside_ms)) +
+      share_figure("Time by layer", by_layer, whole_ms, timeline, outside_ms) +
+      iterations_figure(iteration_times(result)) +
       figure("Roofline",
              "A dot for each layer that multiplies, under this machine's roof for f32. A byte from "
              "a cache counts for less than one from memory. Narrower types and Winograd's "
              "algorithm can beat the roof.",
-             roofline(result.info, layers)));
+             roofline(result.info, layers, timeline)));
 }
 
 std::string scaling_charts(const Result& result) {

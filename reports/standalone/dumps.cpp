@@ -71,7 +71,7 @@ std::string Dumps::table(std::string (*shown)(std::string_view)) const {
     write_line(out, "Name", "Total Count", titles);
     for (std::string& title : titles) title.assign(title.size(), '-');
     write_line(out, "----", "-----------", titles);
-    for (const auto& [name, time, per_iteration] : section.entries) {
+    for (const auto& [name, time, per_iteration, typical] : section.entries) {
       std::vector<double> cells = {section.in_unit(time.min), section.in_unit(time.max),
                                    section.in_unit(time.average())};
       if (!section.is_memory) cells.insert(cells.begin(), section.in_unit(time.total));
@@ -87,7 +87,7 @@ std::string Dumps::json() const {
                {"Memory", Json::object()},
                {"Unit", {{"Time", "ms"}, {"Memory", "kB"}}}};
   for (const auto& [category, section] : sections_) {
-    for (const auto& [name, time, per_iteration] : section.entries) {
+    for (const auto& [name, time, per_iteration, typical] : section.entries) {
       Json& entry = json[section.is_memory ? "Memory" : "Time"][category][name];
       entry["Count"] = time.calls;
       if (!section.is_memory) entry["Total"] = section.in_unit(time.total);

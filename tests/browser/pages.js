@@ -96,10 +96,43 @@ test("the timeline has names, ticks and the selection at every zoom, and shows a
     assert.doesNotMatch(await page.innerText(".selection"), /^conv2 \(/);
   }));
 
-test("a history without a pin is not called free of drift", () =>
+test("a layer leads to its bar, which has the colour of its main operator", async () => {
+  await withPage("run", {}, async (page) => {
+    assert.match(await page.locator(".lanes:visible .lane").last().textContent(), /^memory, at most .* in \w+/);
+    for (const [place, name] of [[".bars", "conv2"], [".table", "pool1"]]) {
+      await page.locator(`#times ${place}`).getByRole("link", { name, exact: true }).click();
+      await page.locator(".selection b", { hasText: `${name} (` }).waitFor();
+    }
+  });
+  await withPage("nested", {}, async (page) => {
+    assert.equal(await page.locator(".lanes rect.calm").count(), 0);
+    assert.deepEqual((await page.locator("#timeline .legend li").allInnerTexts()).map((text) => text.trim()), ["aten::mkldnn_convolution", "aten::copy_"]);
+    assert.match(await page.locator(".lanes rect.op0").first().getAttribute("data-tip"), /conv2d, mostly aten::mkldnn_convolution/);
+  });
+});
+
+test("tips work by keyboard and by touch", () =>
+  withPage("run", { hasTouch: true }, async (page) => {
+    const chart = page.getByRole("img", { name: "ms by iteration" });
+    await chart.press("ArrowRight");
+    await chart.press("ArrowRight");
+    assert.match(await page.innerText("#tip"), /iteration 2: /);
+    await chart.locator("circle").nth(5).tap();
+    assert.match(await page.innerText("#tip"), /iteration 6: /);
+  }));
+
+test("the history leads from what is failing to the case, the night and the cause", () =>
   withPage("history", {}, async (page) => {
-    assert.match(await page.innerText("#verdict"), /not checked[^]*bench baseline pin/);
-    assert.doesNotMatch(await page.innerText("main"), /\?\.\.\?/);
+    assert.match(await page.innerText("#verdict"), /^1 of 4 cases is failing[^]*model01\s+2010-01-27[^]*model02[^]*Got faster[^]*model00[^]*bench baseline pin/);
+    const strip = page.locator(".overview .nights").first();
+    const { width } = await strip.boundingBox();
+    await strip.click({ position: { x: width * 26.5 / 30, y: 2 } });
+    assert.match(await page.innerText("#case2 .night"), /regression on 2010-01-27[^]*kernel: jit -> gemm/);
+    assert.match(await page.locator("#case2 .night a").getAttribute("href"), /^https:\/\/example.invalid\/team\/models\/commit\/c000026a+$/);
+    assert.match(await page.locator("#case2 .trend").first().textContent(), /2010-01-30c000029/);
+    assert.match(await page.innerText("#case2 .step"), /bench bisect/);
+    await page.locator("#case2").getByRole("button", { name: "Earlier" }).click();
+    assert.match(await page.innerText("#case2 .night"), /pass on 2010-01-26/);
   }));
 
 test("a report in a folder keeps its style under Jenkins's policy", async () => {

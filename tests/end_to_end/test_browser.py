@@ -17,6 +17,11 @@ class Pages(Scenario):
         self.call(BENCH, "run", "--net", "lenet", "--batch", "1,2,4", "--html", "sweep.html")
         name = '</script></title><img src="http://127.0.0.1:9/x" onerror="console.error(1)">{{name}}'
         self.call(BENCH, "report", self.write("t.json", [{"name": name, "ph": "X", "ts": 0, "dur": 5}]), "--html", "hostile.html")
-        self.call(BUILD / "tests/make_history", "store", 40)
+        calls = [("conv2d", 0, 90), ("mkldnn_convolution", 2, 80), ("to", 100, 20), ("copy_", 101, 18)]
+        nested = [{"name": "aten::" + name, "cat": "cpu_op", "ph": "X", "ts": start, "dur": length, "pid": 1, "tid": 1} for name, start, length in calls]
+        self.call(BENCH, "report", self.write("nested.json", {"schemaVersion": 1, "traceEvents": nested}), "--html", "nested.html")
+        self.call(BUILD / "tests/make_history", "store", 30, 4)
+        self.commit_all()
+        self.call("git", "remote", "add", "origin", "git@example.invalid:team/models.git")
         self.call(BENCH, "history", "--store", "store", "--html", "history.html")
         self.call("node", "--test", ROOT / "tests/browser/pages.js", env={"PAGES": str(self.folder)})

@@ -9,7 +9,6 @@
 #include "harness/gate/waiver_advice.hpp"
 #include "reports/comparison_document.hpp"
 #include "reports/headline.hpp"
-#include "reports/history_document.hpp"
 #include "reports/html/report.hpp"
 #include "reports/modules.hpp"
 #include "tests/support/samples.hpp"
@@ -111,21 +110,6 @@ TEST(Modules, AddUpWhatRunsInsideThem) {
               testing::HasSubstr("\n    block.list.0 (Conv2d)"));
   EXPECT_THAT(write_html({{outcome}}, {}, {}),
               testing::HasSubstr("<details open><summary class=\"bad\">block (Block)"));
-}
-
-TEST(History, TheLargestStepsComeFirstWithTheirTimesAndCauses) {
-  Trend trend{.runs = {{}, {.causes = {"oneDNN: 2 -> 3"}}}, .rows = {{.name = "total"}}};
-  for (int number = 1; number <= 20; ++number)
-    trend.rows.push_back({Level::layer,
-                          fmt::format("layer{}", number),
-                          0.1,
-                          {{0}, {.run = 1, .ms = 2.0 * number}},
-                          {{1, std::log(2.0)}}});
-  const std::string text = write_text(trend_findings(trend), false);
-  EXPECT_THAT(text,
-              testing::ContainsRegex(
-                  "Between\nlayer20 +layer +x2.0 +\\+20.000 +runs 1 and 2\n +oneDNN: 2 -> 3"));
-  EXPECT_THAT(text, testing::HasSubstr("Drift was not checked"));
 }
 
 }  // namespace

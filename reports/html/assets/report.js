@@ -1,5 +1,6 @@
 // @ts-check
-// Sorting, filtering and hover. The page reads the same without them.
+// Sorting, filtering and tips. The page reads the same without them.
+/* exported svgElement */
 "use strict";
 
 const root = document.documentElement;
@@ -11,6 +12,18 @@ const tip = /** @type {HTMLElement} */ (document.getElementById("tip"));
  * @returns {HTMLElement[]}
  */
 const all = (scope, selector) => Array.from(scope.querySelectorAll(selector));
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {string} text
+ */
+function svgElement(tag, attributes, text = "") {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.textContent = text;
+  return element;
+}
 
 /**
  * A change is written "+3.1%" or "x5.2", and the two must sort together.
@@ -102,19 +115,55 @@ function showTip(mark, x, y) {
   tip.style.top = `${Math.min(y + 16, innerHeight - tip.offsetHeight - 4)}px`;
 }
 
+/**
+ * The arrow keys step through the marks of the chart that has the focus.
+ * @param {KeyboardEvent} event
+ */
+function stepThroughTips(event) {
+  const chart = event.target;
+  const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
+  if (event.key === "Escape") tip.hidden = true;
+  if (!(chart instanceof SVGSVGElement) || !step) return;
+  event.preventDefault();
+  const marks = Array.from(chart.querySelectorAll("rect, circle, text")).filter((mark) => tipOf(mark));
+  const at = marks.findIndex((mark) => mark.classList.contains("current"));
+  marks[at]?.classList.remove("current");
+  const next = marks[at < 0 ? 0 : (at + step + marks.length) % marks.length];
+  if (!next) return;
+  next.classList.add("current");
+  const box = next.getBoundingClientRect();
+  showTip(next, box.left, box.bottom - 8);
+}
+
+/** Not every browser opens the fold that a link leads into. */
+function openLinkedFold() {
+  const fold = document.getElementById(location.hash.slice(1))?.closest("details");
+  if (fold) fold.open = true;
+  fold?.scrollIntoView();
+}
+
+/** @param {HTMLElement} view It gets a note while its table is wider than the screen. */
+function noteOverflow(view) {
+  new ResizeObserver(() => view.parentElement?.classList.toggle("wide", view.scrollWidth > view.clientWidth + 1)).observe(view);
+}
+
 root.classList.add("has-script");
 document.querySelectorAll("table").forEach(makeSortable);
 document.querySelectorAll("input").forEach((input) => { if (input.closest(".table")) makeFilter(input); });
 all(document, ".pairs").forEach(makePairChooser);
-// Not every browser opens the fold that a link leads into.
-addEventListener("hashchange", () => {
-  const fold = document.getElementById(location.hash.slice(1))?.closest("details");
-  if (fold) fold.open = true;
-  fold?.scrollIntoView();
-});
-document.addEventListener("pointermove", (event) => {
-  if (event.target instanceof Element) showTip(event.target, event.clientX, event.clientY);
-});
+all(document, ".table > .scroll").forEach(noteOverflow);
+all(document, ".plot > svg, .flame > svg").forEach((chart) => chart.setAttribute("tabindex", "0"));
+addEventListener("hashchange", openLinkedFold);
+openLinkedFold();
+// A finger does not hover, so its tip stays until the next touch.
+for (const kind of /** @type {const} */ (["pointermove", "pointerdown"])) {
+  document.addEventListener(kind, (event) => {
+    if (event.target instanceof Element) showTip(event.target, event.clientX, event.clientY);
+  });
+}
+document.addEventListener("keydown", stepThroughTips);
+document.addEventListener("focusout", (event) => { if (event.target instanceof SVGElement) tip.hidden = true; });
+addEventListener("scroll", () => { if (!(document.activeElement instanceof SVGElement)) tip.hidden = true; });
 document.getElementById("theme")?.addEventListener("click", () => {
   const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   root.dataset.theme = (root.dataset.theme ?? preferred) === "dark" ? "light" : "dark";

@@ -1,5 +1,5 @@
 // Zoom, search and selection in a timeline. It follows report.js in one script.
-/* global all, tipOf */
+/* global all, svgElement, tipOf */
 
 /**
  * @typedef {object} Bar
@@ -10,18 +10,6 @@
  * @property {number} width
  * @property {number} top
  */
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {string} text
- */
-function svgElement(tag, attributes, text = "") {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  element.textContent = text;
-  return element;
-}
 
 class Timeline {
   /** @param {HTMLElement} element */
@@ -41,6 +29,8 @@ class Timeline {
   }
 
   get svg() { return /** @type {SVGSVGElement} */ (this.picture.querySelector("svg")); }
+
+  get layers() { return this.bars.filter((bar) => !bar.rect.matches(".inner")); }
 
   /** The pixels of the whole iteration. */
   get width() { return this.svg.getBoundingClientRect().width; }
@@ -65,8 +55,8 @@ class Timeline {
     }
     /** @type {Record<string, () => void>} */
     const keys = {
-      "ArrowRight": () => this.step(this.bars, 1),
-      "ArrowLeft": () => this.step(this.bars, -1),
+      "ArrowRight": () => this.step(this.layers, 1),
+      "ArrowLeft": () => this.step(this.layers, -1),
       "+": () => this.zoomTo(this.zoom * 2),
       "=": () => this.zoomTo(this.zoom * 2),
       "-": () => this.zoomTo(this.zoom / 2),
@@ -86,8 +76,28 @@ class Timeline {
     this.search.addEventListener("keydown", (event) => {
       if (event.key !== "Enter") return;
       this.step(this.markMatches(), event.shiftKey ? -1 : 1);
-      if (this.selected && this.selected.width * this.width < 8) this.zoomTo(this.zoom * 40 / (this.selected.width * this.width));
+      this.enlargeSelected();
     });
+    document.addEventListener("click", (event) => {
+      const link = event.target instanceof Element ? event.target.closest(`a[href="#${this.element.parentElement?.id}"]`) : null;
+      // Its fold must be open before anything can be measured.
+      if (link) setTimeout(() => this.find(link.getAttribute("data-name") ?? link.textContent ?? ""));
+    });
+  }
+
+  /** @param {string} name Of a layer, or of an operator, whose longest call is then selected. */
+  find(name) {
+    const fold = this.element.closest("details");
+    if (fold) fold.open = true;
+    this.search.value = name;
+    const matches = this.markMatches().sort((a, b) => b.width - a.width);
+    this.select(matches.find((bar) => bar.name === name) ?? matches[0]);
+    this.enlargeSelected();
+    this.view.focus({ preventScroll: true });
+  }
+
+  enlargeSelected() {
+    if (this.selected && this.selected.width * this.width < 8) this.zoomTo(this.zoom * 40 / (this.selected.width * this.width));
   }
 
   /** @param {number} index Of the iteration among those on the page. */
@@ -103,7 +113,7 @@ class Timeline {
   markMatches() {
     const text = this.search.value.trim().toLowerCase();
     /** @type {(bar: Bar) => boolean} */
-    const fits = (bar) => bar.tip.slice(0, bar.tip.lastIndexOf("), order")).toLowerCase().includes(text);
+    const fits = (bar) => bar.tip.slice(0, bar.tip.lastIndexOf("), ")).toLowerCase().includes(text);
     for (const bar of this.bars) bar.rect.classList.toggle("dimmed", !fits(bar));
     const matches = text ? this.bars.filter(fits) : [];
     all(this.element, "output")[0].textContent = text ? `${matches.length} found` : "";
@@ -183,7 +193,7 @@ class Timeline {
     /** @type {Map<number, number>} By lane: where the next bar starts. */
     const next = new Map();
     const marks = [];
-    for (const bar of this.bars.slice().reverse()) {
+    for (const bar of this.layers.reverse()) {
       const [left, right] = [bar.left * width, (bar.left + bar.width) * width];
       const swaps = bar.rect.matches(".load, .wait");
       const beside = swaps && Math.min(next.get(bar.top) ?? to, to) - right > right - left;
