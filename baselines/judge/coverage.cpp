@@ -87,7 +87,8 @@ bool differ_in(const CaseInfo& base, const CaseInfo& head, const char* option) {
 
 }  // namespace
 
-Reason why_incomparable(const CaseInfo& base, const CaseInfo& head, Method method) {
+Reason why_incomparable(const CaseInfo& base, const CaseInfo& head, Method method,
+                        bool across_machines) {
   if (base.traits.is_timed_whole != head.traits.is_timed_whole)
     return {Why::one_side_whole, base.traits.is_timed_whole ? "base" : "head"};
   if (method == Method::paired) return {};
@@ -95,7 +96,10 @@ Reason why_incomparable(const CaseInfo& base, const CaseInfo& head, Method metho
     return {Why::other_profiler, base.source, head.source};
   if (method != Method::commands) {
     const std::vector<Cause> machines = machine_differences(base.environment, head.environment);
-    if (!machines.empty()) return {.kind = Why::other_machine, .causes = machines};
+    if (!machines.empty() && !across_machines)
+      return {.kind = Why::other_machine,
+              .other = method == Method::files ? "files" : "",
+              .causes = machines};
     if (base.source != head.source) return {Why::other_profiler, base.source, head.source};
   }
   const double before = layer_count(base);

@@ -6,7 +6,8 @@
 namespace bench {
 
 // Why these sides' times cannot be compared at all, if they cannot.
-Reason why_incomparable(const CaseInfo& base, const CaseInfo& head, Method method);
+Reason why_incomparable(const CaseInfo& base, const CaseInfo& head, Method method,
+                        bool across_machines = false);
 
 // How much of a case its rows can answer for.
 struct Coverage {

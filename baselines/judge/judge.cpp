@@ -297,14 +297,15 @@ class Judge {
 
   Standing standing() const {
     const RowThreshold threshold = thresholds_.of(quantities_[0]);
-    return {.method = method_,
-            .base_rounds = base_.round_count(),
-            .head_rounds = head_.round_count(),
-            .incomparable = why_incomparable(base_.info, head_.info, method_),
-            .gaps = gaps(),
-            .total_decides = decides(quantities_[0]),
-            .machine_changed_speed = threshold.machine_slowdown * threshold.machine_speedup > 1,
-            .is_last_look = known_.is_last_look || method_ == Method::files};
+    return {
+        .method = method_,
+        .base_rounds = base_.round_count(),
+        .head_rounds = head_.round_count(),
+        .incomparable = why_incomparable(base_.info, head_.info, method_, policy_.across_machines),
+        .gaps = gaps(),
+        .total_decides = decides(quantities_[0]),
+        .machine_changed_speed = threshold.machine_slowdown * threshold.machine_speedup > 1,
+        .is_last_look = known_.is_last_look || method_ == Method::files};
   }
 
   const Samples& base_;

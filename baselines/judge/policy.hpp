@@ -48,6 +48,8 @@ struct Policy {
   Level fail_on = Level::layer;
   // If set, this layer alone decides.
   std::string only_layer{};
+  // Whether saved runs from different kinds of machine get a verdict.
+  bool across_machines = false;
   // How many cases share the chance of a false alarm.
   size_t case_count = 1;
 

@@ -58,6 +58,23 @@ JudgeOptions judge_options_from(const Invocation& call, const std::string& id) {
   return options;
 }
 
+Comparison judge_saved_runs(const Invocation& call,
+                            const std::function<Comparison(const PolicyOf&)>& judge) {
+  const Arguments& args = call.args;
+  const JobRequest request{
+      .suite = args.has("suite") ? read_suite(args.text("suite")) : Suite{{SuiteEntry()}, {}},
+      .judge_settings = judge_settings(args)};
+  std::vector<Job> jobs;
+  Comparison comparison = judge([&](const std::string& id) {
+    Job& job = jobs.emplace_back(job_of_saved_runs(request, id));
+    for (const std::string& note : job.notes) call.console.warn(note);
+    job.options.policy.across_machines = args.has("across-machines");
+    return job.options.policy;
+  });
+  warn_of_idle_patterns(jobs, comparison);
+  return comparison;
+}
+
 std::string own_command(const std::string& words, const Outcome& result,
                         const std::vector<std::string>& more_variables) {
   Strings variables = process_variables();

@@ -2,6 +2,7 @@
 
 #include "harness/cases/judge_options.hpp"
 #include "harness/cli/command.hpp"
+#include "harness/gate/files.hpp"
 
 namespace bench {
 
@@ -20,6 +21,10 @@ Strings judge_settings(const Arguments& args);
 
 // The thresholds and the budget of the command line.
 JudgeOptions judge_options_from(const Invocation& call, const std::string& id);
+
+// Calls `judge` with the limits of the flags, and of --suite if that is given.
+Comparison judge_saved_runs(const Invocation& call,
+                            const std::function<Comparison(const PolicyOf&)>& judge);
 
 // This program as it was called, with the variables that steer it or the case, and then `words`.
 std::string own_command(const std::string& words, const Outcome& result = {},

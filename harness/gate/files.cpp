@@ -10,6 +10,7 @@
 #include "baselines/judge/coverage.hpp"
 #include "baselines/judge/judge.hpp"
 #include "harness/gate/gate.hpp"
+#include "harness/traces/dialect.hpp"
 #include "harness/traces/timeline.hpp"
 #include "reports/explanations.hpp"
 #include "reports/wording.hpp"
@@ -67,6 +68,21 @@ void list_files(const Path& folder, bool with_subfolders, std::vector<Path>& fil
       skipped.push_back(entry.filename());
     }
   }
+}
+
+// The same for the files that hold one recording in several forms. JAX writes its trace under the
+// host's name, and again for Perfetto.
+Path recording_of(const Path& file) {
+  Path name = file.filename();
+  while (has_trace_extension(name) ||
+         is_one_of(name.extension().string(), {".csv", ".txt", ".md", ".log"}))
+    name = name.stem();
+  if (name != "perfetto_trace") return file.parent_path() / name;
+  for (const Path& other : entries_of(absolute(file).parent_path())) {
+    if (other.string().ends_with(".trace.json.gz"))
+      return recording_of(file.parent_path() / other.filename());
+  }
+  return file;
 }
 
 // The host's runs count all files, so a device's that are fewer lack it in some.
@@ -131,9 +147,23 @@ std::vector<std::string> read_each_file(const std::vector<Path>& paths, bool wit
 
 std::vector<Samples> load_sides(const std::vector<Path>& paths, const TraceOptions& options) {
   std::vector<Samples> sides;
-  const std::vector<std::string> warnings = read_each_file(paths, false, [&](const Path& file) {
-    for (const Case& run : load_result(file, options).cases) add_run(sides, run, file);
+  std::map<std::pair<Path, std::string>, Path> recordings;
+  std::vector<std::string> copies;
+  std::vector<std::string> warnings = read_each_file(paths, false, [&](const Path& file) {
+    const Result result = load_result(file, options);
+    if (result.cases.empty()) return;
+    const Path& first =
+        recordings.emplace(std::pair(recording_of(file), result.cases[0].info.source), file)
+            .first->second;
+    if (first != file) {
+      copies.push_back(fmt::format("'{}' and '{}'", first.string(), file.string()));
+      return;
+    }
+    for (const Case& run : result.cases) add_run(sides, run, file);
   });
+  if (!copies.empty())
+    warnings.push_back(
+        fmt::format("files that hold one recording count as one run, such as {}.", copies[0]));
   for (Samples& side : sides)
     side.info.warnings.insert(side.info.warnings.end(), warnings.begin(), warnings.end());
   if (sides.empty()) fail("'{}' holds no case.", paths.at(0).string());
@@ -164,9 +194,9 @@ void name_sides(std::vector<Samples>& sides, const std::string& name) {
   }
 }
 
-Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head, Policy policy) {
+Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head,
+                         const PolicyOf& policy_of) {
   Comparison comparison;
-  policy.case_count = head.size();
   const bool single = base.size() == 1 && head.size() == 1 &&
                       base[0].info.traits.is_device == head[0].info.traits.is_device;
   for (const Samples& side : head) {
@@ -175,6 +205,8 @@ Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head, P
       comparison.cases.push_back(unmatched(side, "base"));
       continue;
     }
+    Policy policy = policy_of(side.info.id);
+    policy.case_count = head.size();
     comparison.cases.push_back(
         judge_files(std::move(*twin), side, policy, circumstances_of(side, head)));
     base.erase(twin);
@@ -192,11 +224,14 @@ RowScheme stored_scheme(const Store& store, const std::string& name) {
   return RowScheme::detailed;
 }
 
-Comparison gate_sides(const Store& store, const std::vector<Samples>& sides, Policy policy) {
-  policy.case_count = sides.size();
+Comparison gate_sides(const Store& store, const std::vector<Samples>& sides,
+                      const PolicyOf& policy_of) {
   Comparison comparison;
-  for (const Samples& side : sides)
+  for (const Samples& side : sides) {
+    Policy policy = policy_of(side.info.id);
+    policy.case_count = sides.size();
     comparison.add(gate_side(store, side, policy, circumstances_of(side, sides)));
+  }
   if (sides.size() != 1 || sides[0].info.source == kMeasuredSource) return comparison;
   const std::string& id = sides[0].info.id;
   const std::string other = sides[0].info.traits.is_device

@@ -20,13 +20,18 @@ std::vector<Samples> load_sides(const std::vector<Path>& paths, const TraceOptio
 // Gives the sides the ids under which they are stored. A trace has none without a `name`.
 void name_sides(std::vector<Samples>& sides, const std::string& name);
 
+// How to judge the saved runs of that id.
+using PolicyOf = std::function<Policy(const std::string& id)>;
+
 // A case that only one side has gets no verdict.
-Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head, Policy policy);
+Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head,
+                         const PolicyOf& policy_of);
 
 // How the traces of the baseline of this name were read, and so how new ones must be.
 RowScheme stored_scheme(const Store& store, const std::string& name);
 
 // A part of a trace that has a baseline, and that these sides lack, gets no verdict.
-Comparison gate_sides(const Store& store, const std::vector<Samples>& sides, Policy policy);
+Comparison gate_sides(const Store& store, const std::vector<Samples>& sides,
+                      const PolicyOf& policy_of);
 
 }  // namespace bench

@@ -1,5 +1,6 @@
 #include "harness/gate/jobs.hpp"
 
+#include <fmt/ranges.h>
 #include <cmath>
 #include <set>
 
@@ -26,11 +27,11 @@ void drop_limits_that_strict_beats(Policy& suite, const Strings& flags) {
   }
 }
 
-Job job_of(const JobRequest& request, const SuiteEntry& entry, const CaseSpec& spec) {
-  Job job{spec,
-          {.id = spec.id(),
-           .policy = {.pattern_limits = entry.pattern_limits},
-           .progress = request.progress}};
+Job job_of(const JobRequest& request, const SuiteEntry& entry, const CaseSpec& spec,
+           const std::string& id) {
+  Job job{
+      spec,
+      {.id = id, .policy = {.pattern_limits = entry.pattern_limits}, .progress = request.progress}};
   try {
     job.options.apply(entry.judge_options);
   } catch (const Error& error) {
@@ -80,34 +81,6 @@ void warn_of_unmatched_waivers(const JobRequest& request, const std::set<std::st
   }
 }
 
-// A mistyped pattern would leave its limit or its waiver unused in silence. One that a suite's
-// defaults give to every case need only match in some.
-void warn_of_idle_patterns(const std::vector<Job>& jobs, Comparison& comparison) {
-  std::map<std::pair<Level, std::string>, std::vector<Outcome*>> users;
-  for (const Job& job : jobs) {
-    const auto outcome = std::ranges::find(comparison.cases, job.options.id, &Outcome::id);
-    if (outcome == comparison.cases.end()) continue;
-    for (const PatternLimit& limit : job.options.policy.pattern_limits)
-      users[{limit.level, limit.pattern}].push_back(&*outcome);
-    for (const Waiver& waiver : job.options.policy.waivers) {
-      for (const std::string& pattern : waiver.layers)
-        users[{Level::layer, pattern}].push_back(&*outcome);
-    }
-  }
-  for (const auto& [key, cases] : users) {
-    const auto may_use = [level = key.first, pattern = key.second](const Outcome* each) {
-      const Diff& found = each->diff;
-      return !found.total || std::ranges::any_of(level == Level::op ? found.ops : found.layers,
-                                                 [&](const Change& row) {
-                                                   return matches_pattern(pattern, row.name);
-                                                 });
-    };
-    if (std::ranges::any_of(cases, may_use)) continue;
-    cases[0]->warnings.push_back(fmt::format("the suite's pattern '{}' matches no {}.", key.second,
-                                             name_of(kLevels, key.first)));
-  }
-}
-
 std::vector<Outcome> outcomes_of(const Job& job,
                                  const std::function<std::vector<Outcome>(const Job&)>& work) {
   if (job.refusal)
@@ -151,13 +124,14 @@ std::vector<Job> plan_jobs(const JobRequest& request, const Registry& registry,
       if (!ids.insert(spec.id()).second)
         fail("two cases have the id '{}' and would share a baseline. Give each its own name.",
              spec.id());
-      Job job = job_of(request, entry, spec);
+      Job job = job_of(request, entry, spec, spec.id());
       names_runtime = names_runtime || spec.has("runtime");
       uses_runtime = uses_runtime || runtime_of(spec).takes("runtime");
       if (!is_ours) continue;
       if (check == Check::every_case || (check == Check::several_cases && !is_alone))
         job.refusal = refusal_of([&] { check_case(spec, registry, needs); }, specs.size() > 1,
                                  request.is_from_file);
+      if (job.refusal && entry.may_be_skipped) job.refusal.kind = Reason::Kind::unsupported;
       jobs.push_back(std::move(job));
     }
     if (request.is_from_file && entry.case_options.contains("model"))
@@ -174,6 +148,49 @@ std::vector<Job> plan_jobs(const JobRequest& request, const Registry& registry,
   }
   warn_of_unmatched_waivers(request, ids);
   return jobs;
+}
+
+void warn_of_idle_patterns(const std::vector<Job>& jobs, Comparison& comparison) {
+  std::map<std::pair<Level, std::string>, std::vector<Outcome*>> users;
+  for (const Job& job : jobs) {
+    const auto outcome = std::ranges::find(comparison.cases, job.options.id, &Outcome::id);
+    if (outcome == comparison.cases.end()) continue;
+    for (const PatternLimit& limit : job.options.policy.pattern_limits)
+      users[{limit.level, limit.pattern}].push_back(&*outcome);
+    for (const Waiver& waiver : job.options.policy.waivers) {
+      for (const std::string& pattern : waiver.layers)
+        users[{Level::layer, pattern}].push_back(&*outcome);
+    }
+  }
+  for (const auto& [key, cases] : users) {
+    const auto may_use = [level = key.first, pattern = key.second](const Outcome* each) {
+      const Diff& found = each->diff;
+      return !found.total || std::ranges::any_of(level == Level::op ? found.ops : found.layers,
+                                                 [&](const Change& row) {
+                                                   return matches_pattern(pattern, row.name);
+                                                 });
+    };
+    if (std::ranges::any_of(cases, may_use)) continue;
+    cases[0]->warnings.push_back(fmt::format("the suite's pattern '{}' matches no {}.", key.second,
+                                             name_of(kLevels, key.first)));
+  }
+}
+
+Job job_of_saved_runs(const JobRequest& request, const std::string& id) {
+  std::vector<std::string> names;
+  const SuiteEntry* chosen =
+      request.suite.entries.size() == 1 ? request.suite.entries.data() : nullptr;
+  for (const SuiteEntry& entry : request.suite.entries) {
+    for (const CaseSpec& spec : expand_sweeps(entry.case_options)) {
+      if (names.emplace_back(spec.id()) == id || device_id(names.back()) == id) chosen = &entry;
+    }
+  }
+  if (chosen == nullptr)
+    fail(
+        "the suite has no case '{}' whose limits these runs could take. Give --name with one of "
+        "{}.",
+        id, fmt::join(names, "; "));
+  return job_of(request, *chosen, {}, id);
 }
 
 Comparison run_jobs(const std::vector<Job>& jobs,

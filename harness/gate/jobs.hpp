@@ -39,6 +39,14 @@ struct JobRequest {
 std::vector<Job> plan_jobs(const JobRequest& request, const Registry& registry,
                            const ResourceNeeds& needs, Check check);
 
+// For runs that were saved under that id: the limits and waivers of the suite's case of that id, or
+// of its only entry. The job has no spec.
+Job job_of_saved_runs(const JobRequest& request, const std::string& id);
+
+// A mistyped pattern would leave its limit or its waiver unused in silence. One that a suite's
+// defaults give to every case need only match in some.
+void warn_of_idle_patterns(const std::vector<Job>& jobs, Comparison& comparison);
+
 // Every job ends in an outcome. One that throws does not stop the rest, and after Ctrl-C the rest
 // fail unrun. `ended` is told of each outcome as it comes.
 Comparison run_jobs(const std::vector<Job>& jobs,

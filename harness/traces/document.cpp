@@ -61,9 +61,19 @@ class DocumentReader {
       scanner_.expect('[');
       return envelope_.has_event_list = in_events_ = true;
     }
-    const auto needed = {
-        "format",  "version",    "shard",        "cases",           "otherData",
-        "context", "benchmarks", "machine_info", "avg_performance", "detailed_performance"};
+    const auto needed = {"format",
+                         "version",
+                         "shard",
+                         "cases",
+                         "ranking",
+                         "absent",
+                         "otherData",
+                         "context",
+                         "benchmarks",
+                         "machine_info",
+                         "results",
+                         "avg_performance",
+                         "detailed_performance"};
     if (!in_events_ && (std::ranges::count(needed, key) > 0 || key.ends_with("_version"))) {
       envelope_.members[key] = scanner_.value();
       return false;

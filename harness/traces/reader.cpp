@@ -53,21 +53,27 @@ std::string id_from(const std::string& origin) {
 }
 
 // `read` may throw whatever the JSON library does.
-Result summary_of(const std::function<Case()>& read, const std::string& origin) {
-  Result result;
+std::optional<Result> summary_if_any(const std::function<std::optional<Case>()>& read,
+                                     const std::string& origin) {
+  std::optional<Case> summary;
   try {
-    result.cases.push_back(read());
+    summary = read();
+  } catch (const SeveralRuns& error) {
+    fail("'{}' holds {}. Put each in a file of its own, and give both to `bench compare`.", origin,
+         error.what());
   } catch (const std::exception& error) {
     Format::fail_damaged(origin, error);
   }
-  CaseInfo& info = result.cases[0].info;
-  if (result.cases[0].rounds.empty()) {
-    fail("'{}' holds no run of a benchmark or a layer, only aggregates, errors or skips.{}", origin,
-         info.source == "gbench" ? " Record it without --benchmark_report_aggregates_only." : "");
-  }
-  info.id = id_from(origin);
-  info.row_scheme = RowScheme::detailed;
-  return result;
+  if (!summary) return std::nullopt;
+  if (summary->rounds.empty())
+    fail("'{}' holds no time of a benchmark or a layer, only errors or skips.", origin);
+  summary->info.id = id_from(origin);
+  summary->info.row_scheme = RowScheme::detailed;
+  return Result{{std::move(*summary)}};
+}
+
+Result summary_of(const std::function<Case()>& read, const std::string& origin) {
+  return summary_if_any(read, origin).value_or(Result());
 }
 
 // An array of them, or one to a line.
@@ -149,6 +155,8 @@ Saved read_json(ByteSource source, const std::string& origin, const TraceOptions
         origin);
   if (document.contains("avg_performance") || document.contains("detailed_performance"))
     return summary_of([&] { return read_openvino_json(document); }, origin);
+  if (first && document.contains(Json::json_pointer("/results/0/command")))
+    return summary_of([&] { return read_hyperfine(document); }, origin);
   if (first && document.contains("format"))
     throw NotATrace(fmt::format("'{}' is a {} file, not a result or a trace.", origin,
                                 json_line(document["format"])));
@@ -167,13 +175,38 @@ Saved read_json(ByteSource source, const std::string& origin, const TraceOptions
   return result;
 }
 
-bool looks_like_json(std::string_view start) {
-  std::string marks;
-  for (size_t at = 0; at < start.size() && marks.size() < 2; ++at) {
-    if (std::isspace(static_cast<unsigned char>(start[at])) == 0) marks += start[at];
+Saved read_any_json(ByteSource source, const std::string& origin, const TraceOptions& options) {
+  const std::string start = look_ahead(source, 4096);
+  const auto has = [&](const char* words) { return start.find(words) != std::string::npos; };
+  if (has("\"ph\"") || has("\"format\"") ||
+      !(has("\"averageMs\"") || (has("\"n_prompt\"") && has("\"avg_ns\""))))
+    return read_json(std::move(source), origin, options);
+  const Json records = read_json_records(std::move(source), origin);
+  return summary_of(
+      [&] { return has("\"averageMs\"") ? read_trtexec(records) : read_llama_bench(records); },
+      origin);
+}
+
+// None if the text holds nothing of any tool, or is a oneDNN log, which may be of any length.
+std::optional<Saved> read_pasted(ByteSource& source, const std::string& origin,
+                                 const TraceOptions& options) {
+  constexpr size_t kMostBytes = size_t{16} << 20;
+  const std::string text = look_ahead(source, kMostBytes);
+  if (has_verbose_line(text) || text.size() >= kMostBytes) return std::nullopt;
+  const Lines lines = console_lines(text);
+  for (const auto read : kTextReaders) {
+    if (std::optional<Result> result = summary_if_any([&] { return read(lines); }, origin))
+      return std::move(*result);
   }
-  return is_one_of(marks, {"{\"", "{}", "{", "[{", "[]", "[[", "[,", "[", ",{"}) &&
-         !has_verbose_line(start);
+  const std::string json = json_among(lines);
+  try {
+    if (!json.empty()) return read_any_json(bytes_of(json), origin, options);
+  } catch (const Error& error) {
+    // Any log or README may have some JSON in it.
+    throw NotATrace(
+        fmt::format("only the JSON among the lines of '{}' was read. {}", origin, error.what()));
+  }
+  return std::nullopt;
 }
 
 Result read_text(const ByteSource& source, std::string_view start, const std::string& origin,
@@ -190,30 +223,22 @@ Result read_text(const ByteSource& source, std::string_view start, const std::st
     refuse(fmt::format("'{}' is a Git LFS pointer. Fetch the file with `git lfs pull`.", origin));
   Timeline timeline = read_verbose_log(source, origin, options.row_scheme);
   if (timeline.event_counts.empty() && timeline.types.empty() && timeline.warnings.empty()) {
-    throw NotATrace(
-        fmt::format("'{}' is neither JSON, at byte 0, nor a oneDNN verbose log. It begins: {}",
-                    origin, printable(start.substr(0, 40))));
+    throw NotATrace(fmt::format(
+        "'{}' is neither JSON, at byte 0, nor a oneDNN verbose log, nor what llama-bench, "
+        "OpenVINO, benchdnn or Google Benchmark print, in up to 16 MiB. It begins: {}",
+        origin, printable(start.substr(0, 40))));
   }
   return result_of(std::move(timeline), false, origin, options);
 }
 
 Saved read_by_content(ByteSource source, const std::string& origin, const TraceOptions& options) {
   const std::string start = look_ahead(source, size_t{1} << 16);
-  const auto has = [&](const char* words) {
-    return start.substr(0, 4096).find(words) != std::string::npos;
-  };
-  if (!looks_like_json(start)) {
-    if (!has("layerName") || !has("execStatus")) return read_text(source, start, origin, options);
-    return summary_of([&] { return read_openvino_csv(read_all(source, origin)); }, origin);
+  if (!has_verbose_line(start)) {
+    if (begins_like_json(start)) return read_any_json(std::move(source), origin, options);
+    if (std::optional<Saved> pasted = read_pasted(source, origin, options))
+      return std::move(*pasted);
   }
-  if (!has("\"ph\"") && !has("\"format\"") &&
-      (has("\"averageMs\"") || (has("\"n_prompt\"") && has("\"avg_ns\"")))) {
-    const Json records = read_json_records(std::move(source), origin);
-    return summary_of(
-        [&] { return has("\"averageMs\"") ? read_trtexec(records) : read_llama_bench(records); },
-        origin);
-  }
-  return read_json(std::move(source), origin, options);
+  return read_text(source, start, origin, options);
 }
 
 void skip_iterations(Case& result, size_t count, bool may_stay_whole) {

@@ -57,6 +57,20 @@ class Runs(Scenario):
         self.assertIn("more than 4 MiB", self.call(BENCH, "run", "--suite", "s.json.gz", code=2))
 
 
+class SavedRuns(Scenario):
+    def test_they_take_a_suites_limit_for_one_row(self):
+        for side, ms in (("base", 10), ("head", 20)):
+            for run in range(6):
+                self.write(f"{side}/{run}.txt", f"BM_a {ms + run / 100} ms 1 ms 5\nBM_b {10 + run / 100} ms 1 ms 5\n")
+        self.write("s.json", {"cases": [{"net": "lenet"}, {"name": "micro", "limits": [{"layer": "BM_a", "threshold": 300}, {"op": "BM_z", "threshold": 1}]}]})
+        self.call(BENCH, "compare", "base", "head", code=1)
+        self.assertIn("--name", self.call(BENCH, "compare", "base", "head", "--suite", "s.json", code=2))
+        self.assertIn("'BM_z' matches no", self.call(BENCH, "compare", "base", "head", "--suite", "s.json", "--name", "micro"))
+        self.call(BENCH, "baseline", "update", "--from", "base", "--name", "micro")
+        self.call(BENCH, "gate", "--from", "head", "--name", "micro", code=1)
+        self.call(BENCH, "gate", "--from", "head", "--name", "micro", "--suite", "s.json")
+
+
 class Cases(Scenario):
     def test_printed_commands_keep_the_variables_and_limits(self):
         self.call(FAULTY, "baseline", "update", *STACK)

@@ -86,10 +86,11 @@ TEST(Wrappers, ABaselineWithTheOldRowsIsStillJudged) {
   }
   store.save(store.lock(), {sides[0]}, {LogAction::update});
   EXPECT_EQ(stored_scheme(store, "t"), RowScheme::outermost);
-  const Outcome same = gate_sides(store, {sides[1]}, {}).cases.at(0);
+  const auto usual = [](const std::string& /*id*/) { return Policy(); };
+  const Outcome same = gate_sides(store, {sides[1]}, usual).cases.at(0);
   EXPECT_EQ(same.verdict, Verdict::pass);
   EXPECT_EQ(same.not_checked.at(0).kind, Reason::Kind::older_rows);
-  EXPECT_EQ(gate_sides(store, {sides[2]}, {}).verdict(), Verdict::regression);
+  EXPECT_EQ(gate_sides(store, {sides[2]}, usual).verdict(), Verdict::regression);
 }
 
 TEST(Modules, NameTheLayersInsideThem) {

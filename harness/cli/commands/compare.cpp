@@ -27,9 +27,15 @@ Verdict compare(const Invocation& call) {
   std::vector<Samples> head = load_side(args, 1, base[0].info.row_scheme);
   if (head[0].info.row_scheme < base[0].info.row_scheme && args.operands()[0] != "-")
     base = load_side(args, 0, head[0].info.row_scheme);
-  Comparison comparison = compare_sides(std::move(base), std::move(head), options.policy);
-  const std::string words =
-      "compare " + shell_line(args.operands()) + args.repeat(names_of(trace_group().options));
+  if (args.has("name")) {
+    for (std::vector<Samples>* sides : {&base, &head}) name_sides(*sides, args.text("name"));
+  }
+  Comparison comparison = judge_saved_runs(call, [&](const PolicyOf& policy_of) {
+    return compare_sides(std::move(base), std::move(head), policy_of);
+  });
+  const std::string words = "compare " + shell_line(args.operands()) +
+                            args.repeat(names_of(trace_group().options)) +
+                            args.repeat({"suite", "name", "across-machines"});
   if (comparison.cases.size() == 1) note_reproduction(comparison.cases[0], words, options);
   return output.deliver(std::move(comparison));
 }
@@ -44,7 +50,10 @@ Command compare_command() {
       "a side can rank the rows but proves little. --iterations 10,3 gives each side its own.",
       "before/ after/",
       compare,
-      {},
+      {{"suite", "FILE", "Take the limits and the waivers from this suite."},
+       {"name", "NAME", "Name the case that the runs are of, for a suite of several."},
+       {"across-machines", "",
+        "Give a verdict although the sides ran on different kinds of machine."}},
       {trace_group(), judge_group()},
       {"threshold", "iterations", "skip", "html"},
       {"budget"},

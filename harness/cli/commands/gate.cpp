@@ -16,6 +16,8 @@ namespace bench {
 namespace {
 
 void note_acceptance(Outcome& result, const std::string& flags) {
+  if (result.reason.kind == Reason::Kind::no_baseline)
+    result.accept = own_command("baseline update " + flags, result);
   // Wrong outputs are no slowdown to accept.
   if (result.verdict == Verdict::regression && !result.diff.outputs.fails)
     result.accept = own_command(
@@ -33,16 +35,21 @@ void record_if_asked(const Invocation& call, const std::function<void()>& record
 
 Comparison gate_files(const Invocation& call, const Store& store) {
   const Arguments& args = call.args;
-  args.forbid(case_flag_names(), "--from");
+  std::vector<std::string> live = case_flag_names();
+  std::erase(live, "suite");
+  args.forbid(live, "--from");
   args.forbid({"method"}, "--from");
   const JudgeOptions options = judge_options_from(call, "");
-  Comparison comparison = gate_sides(
-      store, named_sides_from(call, stored_scheme(store, args.text("name"))), options.policy);
+  const std::vector<Samples> sides =
+      named_sides_from(call, stored_scheme(store, args.text("name")));
+  Comparison comparison = judge_saved_runs(
+      call, [&](const PolicyOf& policy_of) { return gate_sides(store, sides, policy_of); });
   const std::string flags = "--from " + shell_line(args.all("from")) +
                             args.repeat({"name", "store"}) +
                             args.repeat(names_of(trace_group().options));
   for (Outcome& result : comparison.cases) {
-    if (comparison.cases.size() == 1) note_reproduction(result, "gate " + flags, options);
+    if (comparison.cases.size() == 1)
+      note_reproduction(result, "gate " + flags + args.repeat({"suite"}), options);
     note_acceptance(result, flags);
     record_if_asked(call, [&] { record_run(store, result); });
   }
@@ -72,7 +79,8 @@ Comparison gate_live(const Invocation& call, const Store& store) {
     // A night's store is the CI's to write.
     if (args.has("suite") && args.has("record")) result.waiver = suggested_waiver(result);
     record_if_asked(call, [&] {
-      record_run(store, result);
+      record_run(store, result,
+                 args.has("suite") ? suite_flags(args.text("suite"), result.id) : job.spec.flags());
       record_drift(store, result, head, job.options);
     });
     return std::vector{result};

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/parsing.hpp"
+#include "harness/traces/console_text.hpp"
 #include "harness/traces/dialect.hpp"
 #include "harness/traces/event.hpp"
 #include "reports/wording.hpp"
@@ -22,14 +23,6 @@ constexpr std::string_view kCreate = "create";
 bool is_creation(const std::string& field) {
   return field == kCreate ||
          (field.starts_with("create:") && !is_one_of(field, {"create:dispatch", "create:check"}));
-}
-
-// A terminal's colours are an escape, a bracket, and all up to the next letter.
-std::string without_colours(std::string_view line) {
-  std::string text(line);
-  for (size_t at = 0; (at = text.find("\x1b[", at)) != std::string::npos;)
-    text.erase(at, std::min(text.find_first_not_of("0123456789;", at + 2), text.size()) + 1 - at);
-  return text;
 }
 
 // Where the fields begin, or npos.
@@ -50,9 +43,8 @@ std::optional<int64_t> parse_milliseconds(const std::string& text) {
 }
 
 // oneDNN prints times in the program's locale, so a decimal comma may split the last field.
-void mend_decimal_comma(Fields& fields, size_t primitive) {
-  constexpr size_t kMostColumns = 8;
-  if (fields.size() <= primitive + kMostColumns) return;
+void mend_decimal_comma(Fields& fields, size_t columns) {
+  if (fields.size() <= columns) return;
   std::string& whole = fields[fields.size() - 2];
   if (whole.empty() || whole.find_first_not_of("0123456789") != std::string::npos) return;
   whole += "." + fields.back();
@@ -128,7 +120,8 @@ class LogReader {
         (fields[primitive].starts_with("cpu") || fields[primitive].starts_with("gpu"))) {
       ++primitive;
     }
-    mend_decimal_comma(fields, primitive);
+    // Version 1.0 added the engine, and a column for attributes.
+    mend_decimal_comma(fields, primitive + (primitive == operation + 1 ? 7 : 8));
     const std::optional<int64_t> duration = parse_milliseconds(fields.back());
     if (fields.size() < primitive + 7 || !duration || *duration < 0) return false;
     int64_t start = clock_;

@@ -1,5 +1,3 @@
-#include <boost/tokenizer.hpp>
-
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -11,53 +9,126 @@
 namespace bench {
 namespace {
 
-// A layer that was fused into another, or optimised away, is listed as such. The total has no
-// status.
-void add_counter(SampleTable& table, const std::string& status, Row row, double milliseconds) {
-  if (status.empty() || status.ends_with("NOT_RUN") || status.ends_with("OPTIMIZED_OUT")) return;
-  if (row.op == "Reorder") row.kind = RowKind::reorder;
-  if (!table.add(row, 1e6 * milliseconds)) fail("'{}' has no possible time", row.name);
+constexpr std::array kStatuses = {"EXECUTED", "NOT_RUN", "OPTIMIZED_OUT"};
+
+bool is_status(const std::string& word) {
+  return std::ranges::any_of(kStatuses, [&](const char* status) { return word.ends_with(status); });
+}
+
+// Each request has a block of counters, which a total ends.
+class CounterTable {
+ public:
+  // A layer that was fused into another, or optimised away, is listed as such. The console cuts
+  // long names, so that several may be alike.
+  void add(const std::string& status, Row row, std::optional<double> milliseconds) {
+    is_open_ = has_counters_ = true;
+    if (!status.ends_with("EXECUTED")) return;
+    if (const int count = ++uses_[row.name]; count > 1) row.name += fmt::format(" #{}", count);
+    if (row.op == "Reorder") row.kind = RowKind::reorder;
+    if (!milliseconds || !table_.add(row, 1e6 * *milliseconds))
+      fail("'{}' has no possible time", row.name);
+  }
+
+  void end_request() {
+    uses_.clear();
+    is_open_ = false;
+  }
+
+  bool has_counters() const { return has_counters_; }
+  CaseInfo& info() { return table_.info(); }
+
+  Case finish() {
+    table_.info().is_cut_short = is_open_;
+    return table_.finish();
+  }
+
+ private:
+  SampleTable table_{"openvino"};
+  std::map<std::string, int> uses_;
+  bool is_open_ = false;
+  bool has_counters_ = false;
+};
+
+std::string word_after(const std::string& line, std::string_view label) {
+  const size_t at = line.find(label);
+  const std::vector<std::string> words =
+      words_of(at == std::string::npos ? "" : line.substr(at + label.size()));
+  return words.empty() ? "" : words[0];
+}
+
+// Before 2022.3 the C++ tool printed microseconds, and the Python one hours, minutes and seconds.
+std::optional<double> console_milliseconds(const std::string& line) {
+  if (const auto ms = number_in(word_after(line, "realTime (ms):"))) return ms;
+  const std::vector<std::string> parts = split(word_after(line, "realTime:"), ':');
+  double sum = 0;
+  for (const std::string& part : parts) {
+    const std::optional<double> number = number_in(part);
+    if (!number) return std::nullopt;
+    sum = (60 * sum) + *number;
+  }
+  return sum * (parts.size() == 1 ? 1e-3 : 1e3);
+}
+
+void read_console_counters(const Lines& lines, CounterTable& table) {
+  constexpr std::string_view kDevice = "Full device name: ";
+  for (const std::string& line : lines) {
+    if (line.starts_with("Total time:")) table.end_request();
+    if (line.starts_with(kDevice))
+      table.info().environment.facts["cpu"] = line.substr(kDevice.size());
+    const size_t type = line.find("layerType:");
+    if (type == std::string::npos || line.find("realTime") == std::string::npos) continue;
+    std::vector<std::string> words = words_of(line.substr(0, type));
+    if (words.size() < 2 || !is_status(words.back())) continue;
+    const size_t name_end = line.find_last_not_of(" \t", line.rfind(words.back(), type) - 1) + 1;
+    table.add(words.back(),
+              {.name = line.substr(0, name_end),
+               .op = word_after(line, "layerType:"),
+               .kernel = word_after(line, "execType:")},
+              console_milliseconds(line));
+  }
+}
+
+void read_csv_counters(const Lines& lines, CounterTable& table) {
+  for (TitledRow& row : rows_titled(lines, {"layername", "execstatus"})) {
+    const auto time = row.lower_bound("realtime");
+    if (time == row.end() || !time->first.starts_with("realtime"))
+      fail("it has no column 'realTime (ms)'");
+    if (is_status(row["execstatus"])) {
+      table.add(row["execstatus"],
+                {.name = row["layername"], .op = row["layertype"], .kernel = row["exectype"]},
+                number_in(time->second));
+    } else if (std::ranges::any_of(
+                   row, [](const auto& cell) { return cell.second.starts_with("Total"); })) {
+      table.end_request();
+    }
+  }
 }
 
 }  // namespace
 
+// The Python tool writes times as strings, and may write one request without an array around it.
 Case read_openvino_json(const Json& document) {
-  SampleTable table("openvino");
-  for (const Json& request : document.contains("avg_performance")
-                                 ? Json::array({document["avg_performance"]})
-                                 : document.at("detailed_performance")) {
-    for (const Json& node : request.at("nodes"))
-      add_counter(
-          table, node.at("status"),
+  CounterTable table;
+  const Json& requests = document.at(document.contains("avg_performance") ? "avg_performance"
+                                                                          : "detailed_performance");
+  for (const Json& request : requests.is_array() ? requests : Json::array({requests})) {
+    for (const Json& node : request.at("nodes")) {
+      const Json& time = node.at("real_time");
+      table.add(
+          node.at("status"),
           {.name = node.at("name"), .op = node.at("node_type"), .kernel = node.at("exec_type")},
-          node.at("real_time"));
+          time.is_string() ? number_in(time) : time.get<double>());
+    }
+    table.end_request();
   }
   return table.finish();
 }
 
-// Each request has a block, from the titles to a row "Total". A spreadsheet may have changed the
-// separator.
-Case read_openvino_csv(const std::string& text) {
-  constexpr std::string_view kSecondTitle = "execStatus";
-  using Separator = boost::escaped_list_separator<char>;
-  const char separator = text[text.find_last_not_of("\" ", text.find(kSecondTitle) - 1)];
-  SampleTable table("openvino");
-  bool has_total = false;
-  for (const std::string& line : split(text, '\n')) {
-    const boost::tokenizer<Separator> tokens(line, Separator('\0', separator, '"'));
-    std::vector<std::string> cells(tokens.begin(), tokens.end());
-    if (cells.size() < 5 || (cells[1] + cells[4]).empty() || cells[1] == kSecondTitle) continue;
-    has_total = cells[0] == "Total" && cells[1].empty();
-    std::ranges::replace(cells[4], ',', '.');
-    char* end = nullptr;
-    const double milliseconds = std::strtod(cells[4].c_str(), &end);
-    if (end == cells[4].c_str())
-      fail("the fifth column of '{}' must be its realTime, not '{}'", cells[0], cells[4]);
-    add_counter(table, cells[1], {.name = cells[0], .op = cells[2], .kernel = cells[3]},
-                milliseconds);
-  }
-  table.info().is_cut_short = !has_total;
-  return table.finish();
+std::optional<Case> read_openvino_text(const Lines& lines) {
+  CounterTable table;
+  read_csv_counters(lines, table);
+  if (!table.has_counters()) read_console_counters(lines, table);
+  return table.has_counters() ? std::optional(table.finish()) : std::nullopt;
 }
 
 }  // namespace bench

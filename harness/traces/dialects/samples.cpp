@@ -27,6 +27,12 @@ bool SampleTable::add(const Row& row, double nanoseconds) {
   return true;
 }
 
+bool SampleTable::add_aggregate(const Row& row, double nanoseconds, double deviation) {
+  if (!add(row, nanoseconds)) return false;
+  if (!widest_ || deviation > widest_->first) widest_ = {deviation, row.name};
+  return true;
+}
+
 void SampleTable::note_failure(const std::string& name, const std::string& why) {
   constexpr size_t kMostWarnings = 10;
   std::vector<std::string>& failures = result_.info.failures;
@@ -40,6 +46,14 @@ void SampleTable::note_failure(const std::string& name, const std::string& why) 
 
 Case SampleTable::finish() {
   if (times_.empty()) return std::move(result_);
+  if (widest_)
+    result_.info.warnings.push_back(fmt::format(
+        "the file has one time for a benchmark, and no samples.{} That can rank the benchmarks and "
+        "show the size of a change. It cannot prove one, since a deviation within a run says "
+        "nothing of the noise between runs. A verdict needs five or more files a side.",
+        widest_->first > 0 ? fmt::format(" Its largest deviation is {:.1f}%, in '{}'.",
+                                         100 * widest_->first, widest_->second)
+                           : ""));
   // Repetitions that not every row has would make iterations unequal, so they stand outside.
   const size_t common = std::ranges::min(times_, {}, &std::vector<int64_t>::size).size();
   std::vector<Iteration>& iterations = result_.rounds.emplace_back().iterations;

@@ -13,6 +13,10 @@ class SampleTable {
   // Returns false, and adds nothing, if it is no possible time.
   bool add(const Row& row, double nanoseconds);
 
+  // For a benchmark of which the file has only a typical time. `deviation` is a fraction of it, or
+  // 0.
+  bool add_aggregate(const Row& row, double nanoseconds, double deviation);
+
   // For a benchmark that has no time.
   void note_failure(const std::string& name, const std::string& why);
 
@@ -25,6 +29,8 @@ class SampleTable {
   Case result_;
   std::map<std::string, size_t> places_;
   std::vector<std::vector<int64_t>> times_;
+  // The largest deviation among the aggregates, and its row.
+  std::optional<std::pair<double, std::string>> widest_;
 };
 
 }  // namespace bench

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <array>
+
+#include "base/error.hpp"
 #include "baselines/formats/format.hpp"
 #include "baselines/model/result.hpp"
+#include "harness/traces/console_text.hpp"
 
 namespace bench {
 
@@ -10,6 +14,7 @@ namespace bench {
 
 Case read_gbench(const Json& document);
 Case read_pytest_benchmark(const Json& document);
+Case read_hyperfine(const Json& document);
 
 // Both from the array of their records.
 Case read_llama_bench(const Json& records);
@@ -17,6 +22,20 @@ Case read_trtexec(const Json& records);
 
 // The per-layer counters of OpenVINO's benchmark_app.
 Case read_openvino_json(const Json& document);
-Case read_openvino_csv(const std::string& text);
+
+// Its text says what a file holds that is more than one run.
+class SeveralRuns : public Error {
+ public:
+  using Error::Error;
+};
+
+// What the tools print, and their CSV. Each returns none for a text that has nothing of its tool.
+std::optional<Case> read_llama_bench_text(const Lines& lines);
+std::optional<Case> read_openvino_text(const Lines& lines);
+std::optional<Case> read_benchdnn_text(const Lines& lines);
+std::optional<Case> read_gbench_text(const Lines& lines);
+
+inline constexpr std::array kTextReaders = {read_llama_bench_text, read_openvino_text,
+                                            read_benchdnn_text, read_gbench_text};
 
 }  // namespace bench
