@@ -9,6 +9,7 @@
 #include "ops/definitions/recurrent.hpp"
 #include "ops/definitions/reductions.hpp"
 #include "ops/definitions/resize.hpp"
+#include "ops/definitions/stated.hpp"
 #include "ops/definitions/training.hpp"
 
 namespace bench {
@@ -19,9 +20,9 @@ using Operator =
                  Resize, Activation, Binary, Where, Cast, Quantize, DynamicQuantize, BatchNorm,
                  LayerNorm, RmsNorm, GroupNorm, LocalResponseNorm, Softmax, Reduce, ArgReduce, TopK,
                  CumulativeSum, Concat, Reshape, Select, Gather, Scatter, Copy, CastStorage,
-                 SgdUpdate, Gradient<Convolution>, Gradient<FullyConnected>, Gradient<BatchNorm>,
-                 Gradient<Activation>, Gradient<Pooling>, Gradient<Binary>, Gradient<Dot>,
-                 Gradient<Softmax>, Gradient<Concat>>;
+                 SgdUpdate, StatedPrimitive, Gradient<Convolution>, Gradient<FullyConnected>,
+                 Gradient<BatchNorm>, Gradient<Activation>, Gradient<Pooling>, Gradient<Binary>,
+                 Gradient<Dot>, Gradient<Softmax>, Gradient<Concat>>;
 
 std::string operator_name(const Operator& op);
 

@@ -20,6 +20,8 @@ struct SuiteEntry {
   Strings case_options{};
   Strings judge_options{};
   std::vector<PatternLimit> pattern_limits{};
+  // Whether a case of it that cannot run is skipped, like a problem of a batch file, and no error.
+  bool may_be_skipped = false;
 };
 
 struct SuiteWaiver {

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <cstdlib>
+#include <ranges>
 
 #include "harness/cli/judging.hpp"
 #include "harness/runtimes/runtimes.hpp"
@@ -27,13 +28,16 @@ Suite suite_of_problems(const Arguments& args) {
     options["problem"] = problem.descriptor;
     if (problem.batch > 0) options.emplace("batch", std::to_string(problem.batch));
     if (!problem.precision.empty()) options.emplace("dtype", problem.precision);
-    if (seen.insert(options).second) suite.entries.push_back({args.text("batch-file"), options});
+    if (seen.insert(options).second)
+      suite.entries.push_back(
+          {.place = args.text("batch-file"), .case_options = options, .may_be_skipped = true});
   }
   if (suite.entries.empty())
     fail(
-        "'{}' has no problem that bench can run. It takes the forward problems of benchdnn's conv, "
-        "deconv, ip, matmul and pool.",
-        args.text("batch-file"));
+        "'{}' has no problem that bench can run{}{}. It takes the forward problems of benchdnn's "
+        "conv, deconv, ip, matmul and pool.",
+        args.text("batch-file"), file.left_out.empty() ? "" : ", only some with ",
+        fmt::join(file.left_out | std::views::keys, ", "));
   return suite;
 }
 
@@ -52,14 +56,34 @@ std::vector<std::string> batch_file_notes(const Arguments& args) {
   return notes;
 }
 
+// An id begins with its case's name.
+std::string name_in(const std::string& id) { return id.substr(0, id.find(',')); }
+
+void keep_cases_named(const std::string& name, Suite& suite) {
+  std::vector<SuiteEntry> kept;
+  std::vector<std::string> names;
+  for (SuiteEntry& entry : suite.entries) {
+    for (const CaseSpec& spec : expand_sweeps(entry.case_options)) {
+      if (names.emplace_back(name_in(spec.id())) != name) continue;
+      if (spec.has("net")) entry.case_options["net"] = spec.text("net");
+      kept.push_back(entry);
+      break;
+    }
+  }
+  if (kept.empty()) fail_unknown("case", name, names);
+  suite.entries = std::move(kept);
+}
+
 // The command line's options come before the suite's. Without a suite they are its one entry.
 Suite suite_from(const Arguments& args) {
   if (args.has("batch-file")) return suite_of_problems(args);
   if (!args.has("suite")) return {{{.case_options = case_texts(args)}}, {}};
-  args.forbid({"net", "model", "cmd", "problem", "name", "shape"}, "--suite");
+  args.forbid({"net", "model", "cmd", "problem", "shape"}, "--suite");
   Suite suite = read_suite(args.text("suite"));
+  Strings overrides = case_texts(args);
+  if (overrides.erase("name") > 0) keep_cases_named(args.text("name"), suite);
   for (SuiteEntry& entry : suite.entries) {
-    for (const auto& [option, text] : case_texts(args)) {
+    for (const auto& [option, text] : overrides) {
       // A runtime is meant for those of the suite's cases that have one.
       if (option != "runtime" ||
           runtime_of(expand_sweeps(entry.case_options).at(0)).takes("backend"))
@@ -103,14 +127,20 @@ OptionGroup case_group() {
          std::string(option.help), repeats ? Option::Count::repeated : Option::Count::once,
          section_of(option.name)});
   }
-  group.options.insert(group.options.end(),
-                       {{"suite", "FILE", "Take the cases, and their limits, from this suite."},
-                        {"shard", "I/N", "Take only the Ith of N shares of the cases."},
-                        {"batch-file", "FILE", "Take each problem in this benchdnn file as a case.",
-                         Option::Count::once, section_of("problem")}});
+  group.options.insert(
+      group.options.end(),
+      {{"suite", "FILE",
+        "Take the cases, and their limits, from this suite. --name picks some of them."},
+       {"shard", "I/N", "Take only the Ith of N shares of the cases."},
+       {"batch-file", "FILE", "Take each problem in this benchdnn file as a case.",
+        Option::Count::once, section_of("problem")}});
   std::ranges::stable_partition(group.options,
                                 [](const Option& option) { return option.section.empty(); });
   return group;
+}
+
+std::string suite_flags(const Path& suite, const std::string& id) {
+  return shell_flag("suite", proximate(suite).string()) + " " + shell_flag("name", name_in(id));
 }
 
 std::vector<std::string> location_flags() {

@@ -40,4 +40,7 @@ Verdict for_each_job(const std::vector<Job>& jobs, Console& console,
                      const std::function<Verdict(const Job&)>& work,
                      const std::function<void(const Outcome&)>& ended = {});
 
+// The flags that pick the case, and others of its name, from the suite.
+std::string suite_flags(const Path& suite, const std::string& id);
+
 }  // namespace bench

@@ -25,6 +25,8 @@ struct ImportOptions {
   // A larger tensor is refused at once.
   uint64_t memory_bytes = UINT64_MAX;
   InputValues values{};
+  // For the open axes of length.
+  std::optional<int64_t> sequence{};
 };
 
 // An ONNX or MXNet symbol file, told apart by content.

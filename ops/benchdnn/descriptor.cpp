@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/parsing.hpp"
 #include "base/spelling.hpp"
+#include "ops/benchdnn/options.hpp"
 
 namespace bench {
 namespace {
@@ -139,6 +140,14 @@ const Names& problem_kinds() {
 }
 
 SingleLayer parse_problem(const std::string& descriptor, int64_t batch) {
+  if (const size_t options = descriptor.find(" --"); options != std::string::npos) {
+    const SingleLayer layer = parse_problem(descriptor.substr(0, options), batch);
+    try {
+      return with_options(layer, descriptor.substr(options + 1));
+    } catch (const Error& error) {
+      fail("'{}' cannot run: {}", descriptor, error.what());
+    }
+  }
   const auto [kind, rest] = parts_of(descriptor);
   if (!kind.empty() && std::ranges::count(problem_kinds(), kind) == 0)
     fail_unknown("kind of problem", kind, problem_kinds());
@@ -158,8 +167,9 @@ SingleLayer parse_problem(const std::string& descriptor, int64_t batch) {
 }
 
 std::string unnamed_problem(const std::string& descriptor) {
-  const auto [kind, rest] = parts_of(descriptor);
-  return kind.empty() ? rest : kind + ":" + rest;
+  const size_t options = std::min(descriptor.find(" --"), descriptor.size());
+  const auto [kind, rest] = parts_of(descriptor.substr(0, options));
+  return (kind.empty() ? rest : kind + ":" + rest) + descriptor.substr(options);
 }
 
 std::string window_entries(const Window& window, const Shape& from, const Shape& to) {

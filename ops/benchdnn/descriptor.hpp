@@ -18,7 +18,7 @@ const Names& problem_kinds();
 
 // From a descriptor such as "mb1ic3ih224oc64oh112kh7sh2ph3". A kind and a colon may come first;
 // else its entries show the kind, which for a deconvolution they cannot. `batch`, if positive,
-// takes the place of its mb.
+// takes the place of its mb. Options may follow after a space; see with_options().
 SingleLayer parse_problem(const std::string& descriptor, int64_t batch = 0);
 
 // Without the name that may end it.

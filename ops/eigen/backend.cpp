@@ -51,7 +51,8 @@ class EigenBackend : public Backend {
   }
 
   bool supports(const Operator& op) const override {
-    return !is_gradient_of<Convolution, FullyConnected, BatchNorm, Activation, Pooling>(op);
+    return !std::holds_alternative<StatedPrimitive>(op) &&
+           !is_gradient_of<Convolution, FullyConnected, BatchNorm, Activation, Pooling>(op);
   }
 
   std::unique_ptr<Kernel> select(const Problem& problem) override {

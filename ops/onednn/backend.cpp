@@ -71,6 +71,16 @@ class OnednnBackend : public Backend {
     return info;
   }
 
+  bool supports(const Operator& op) const override {
+    const auto* stated = std::get_if<StatedPrimitive>(&op);
+    if (stated == nullptr) return true;
+    Problem problem{"", op, {}, {}};
+    for (const Shape& shape : stated->shapes)
+      problem.inputs.push_back({{shape}, plain_layout({shape})});
+    problem.outputs = infer_outputs(op, problem.input_types());
+    return try_recipe(problem, precision_).has_value();
+  }
+
   std::unique_ptr<Kernel> select(const Problem& problem) override {
     const bool is_dense = std::ranges::all_of(problem.inputs, [](const Operand& input) {
       return input.type.storage == StorageType::dense;

@@ -95,6 +95,7 @@ MaybeRecipe recipe(const Request& request, const Softmax& op);
 MaybeRecipe recipe(const Request& request, const LayerNorm& op);
 MaybeRecipe recipe(const Request& request, const LocalResponseNorm& op);
 MaybeRecipe recipe(const Request& request, const Concat& op);
+MaybeRecipe recipe(const Request& request, const StatedPrimitive& op);
 MaybeRecipe recipe(const Request& request, const Gradient<Convolution>& back);
 MaybeRecipe recipe(const Request& request, const Gradient<FullyConnected>& back);
 MaybeRecipe recipe(const Request& request, const Gradient<BatchNorm>& back);

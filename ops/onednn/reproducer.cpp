@@ -8,6 +8,8 @@
 namespace bench::onednn {
 namespace {
 
+constexpr std::array<const char*, 3> kPoolingAlgorithms = {"max", "avg_np", "avg_p"};
+
 std::string type_text(const Desc& desc) {
   return dnnl_dt2str(static_cast<dnnl_data_type_t>(type_of(desc)));
 }
@@ -50,10 +52,9 @@ class Command {
         data[0], data[1], result[1], window_entries(back.op.window, data, result));
   }
   std::string operator()(const Pooling& op) const {
-    constexpr std::array<const char*, 3> kAlgorithms = {"max", "avg_np", "avg_p"};
     return fmt::format("--pool --dir={} --{}={} --tag={} --alg={} mb{}ic{}{}",
                        op.keeps_places ? "FWD_D" : "FWD_I", kBenchdnnTypeFlag, type(), tag(),
-                       kAlgorithms[static_cast<size_t>(op.function)], from()[0], from()[1],
+                       kPoolingAlgorithms[static_cast<size_t>(op.function)], from()[0], from()[1],
                        window_entries(op.window, from(), to()));
   }
   std::string operator()(const Reduce& op) const {
@@ -125,6 +126,18 @@ class Command {
     return tag(DNNL_ARG_DST) == "opaque"
                ? ""
                : fmt::format("--reorder {}{} {}", conversion(), attributes(), shape_text(from()));
+  }
+  std::string operator()(const StatedPrimitive& op) const {
+    if (const auto* pooling = std::get_if<Pooling>(&op.op))
+      return fmt::format("--pool --dir=FWD_I --alg={} {} mb{}ic{}{}",
+                         kPoolingAlgorithms[static_cast<size_t>(pooling->function)], op.options,
+                         from()[0], from()[1], window_entries(pooling->window, from(), to()));
+    if (const auto* filter = std::get_if<Deconvolution>(&op.op))
+      return fmt::format("--deconv --dir=FWD_I {} g{}mb{}_ic{}oc{}{}", op.options, filter->groups,
+                         from()[0], from()[1], to()[1],
+                         window_entries(filter->window, from(), to()));
+    return fmt::format("--matmul {} {}:{}", op.options, shape_text(op.shapes[0]),
+                       shape_text(op.shapes[1]));
   }
   std::string operator()(const Quantize& /*op*/) const { return (*this)(Copy{}); }
   std::string operator()(const auto& /*op*/) const { return {}; }

@@ -50,11 +50,54 @@ TEST(Benchdnn, ABatchFileSaysWhatItLeavesOut) {
                                                       {"conv:ic4ih8oc4kh3", 8, "int8"},
                                                       {"avg_np:ic4ih8kh2"}}));
   EXPECT_EQ(file.left_out,
-            (std::map<std::string, size_t>{{"--bnorm", 1}, {"--cfg=f16", 2}, {"--dir=BWD_D", 2}}));
+            (std::map<std::string, size_t>{
+                {"the driver --bnorm", 1}, {"the types f16", 2}, {"--dir=BWD_D", 2}}));
   EXPECT_THAT(file.ignored, testing::ElementsAre("--stag"));
   std::ofstream(folder.path() / "loop") << "--batch=loop";
   EXPECT_THAT(error_of([&] { read_batch_file(folder.path() / "loop"); }),
               testing::HasSubstr("includes itself"));
+}
+
+TEST(Benchdnn, IncludesAndDriversAreFoundAsBenchdnnFindsThem) {
+  const ScratchFolder inputs;
+  for (const char* folder : {"matmul/sets", "deconv", "rnn"}) make_folders(inputs.path() / folder);
+  write_file(
+      inputs.path() / "matmul/all",
+      "--dt=f32,u8s8f32 --stag=any,ba --batch=sets/one --reset --deconv --dir=FWD_B --batch=small");
+  write_file(inputs.path() / "matmul/sets/one", "--batch=shapes");
+  write_file(inputs.path() / "matmul/shapes", "2x3:3x4_n\"a\"");
+  write_file(inputs.path() / "deconv/small", "ic1ih2oc1kh1");
+  EXPECT_EQ(read_batch_file(inputs.path() / "matmul/all").problems,
+            (std::vector<BatchProblem>{{"matmul:2x3:3x4"},
+                                       {"matmul:2x3:3x4 --stag=ba"},
+                                       {"matmul:2x3:3x4 --dt=u8:s8:f32"},
+                                       {"matmul:2x3:3x4 --dt=u8:s8:f32 --stag=ba"},
+                                       {"deconv:ic1ih2oc1kh1 --bia-dt=f32"}}));
+  write_file(inputs.path() / "rnn/shapes", "l1t1mb2sic4");
+  EXPECT_THAT(read_batch_file(inputs.path() / "rnn/shapes").left_out,
+              testing::ElementsAre(testing::Key("the driver --rnn")));
+}
+
+TEST(Benchdnn, AProblemRunsWithTheTypesLayoutsAndPostOpsThatItStates) {
+  const auto row_of = [](const std::string& problem) {
+    const Prepared prepared = prepare(spec_of({{"problem", problem}}), built_in_registry());
+    return find_named(describe_plan(make_plan(prepared.graph, *prepared.backend)).rows, problem,
+                      "layer");
+  };
+  const auto layouts_of = [&](const std::string& problem) {
+    const Row row = row_of(problem);
+    std::string text;
+    for (const RowTensor& input : row.inputs) text += input.shape + " " + input.layout + ", ";
+    return text + row.outputs.at(0).layout;
+  };
+  EXPECT_EQ(layouts_of("8x16:16x32 --dt=u8:s8:s32 --stag=ba --wtag=ab --dtag=ab --bia-dt=f32"),
+            "8x16 ba:u8, 16x32 plain:s8, 1x32 plain, plain:s32");
+  EXPECT_EQ(layouts_of("pool:ic16ih8kh2sh2 --dt=s8 --tag=nhwc --attr-post-ops=relu+add:u8:per_oc"),
+            "2x16x8x8 acdb:s8, 1x16x1x1 plain:u8, acdb:s8");
+  EXPECT_THAT(layouts_of("deconv:ic8ih4oc16kh2 --stag=aBx8b --dtag=aBx8b --attr-post-ops=sum"),
+              testing::MatchesRegex("2x8x4x4 aBcd8b, .*, 2x16x5x5 aBcd8b, aBcd8b"));
+  for (const char* option : {"--stag=zz", "--attr-post-ops=prelu", "--dt=f64", "--tag=ab"})
+    EXPECT_NE(error_of([&] { row_of(std::string("8x16:16x32 ") + option); }), "") << option;
 }
 
 TEST(Benchdnn, AReproducerHasTheLayoutsAndPostOpsAndParsesBack) {

@@ -7,6 +7,7 @@
 #include "harness/system/machine.hpp"
 #include "networks/import/model.hpp"
 #include "networks/rewrites/rewrites.hpp"
+#include "ops/benchdnn/descriptor.hpp"
 
 namespace bench {
 namespace {
@@ -41,14 +42,30 @@ Graph model_graph(const CaseSpec& spec) {
                           ? " To time it on ONNX Runtime instead, add --backend onnxruntime."
                           : "";
   try {
-    return import_model(path,
-                        {batch, parse_input_shapes(spec.text("shape")), this_machine().memory_bytes,
-                         parse_input_values(spec.pairs("input"))});
+    return import_model(
+        path, {batch, parse_input_shapes(spec.text("shape")), this_machine().memory_bytes,
+               parse_input_values(spec.pairs("input")),
+               spec.was_given("sequence") ? std::optional(spec.number("sequence")) : std::nullopt});
   } catch (const Unsupported& error) {
     throw Unsupported(error.what() + std::string(offer));
   } catch (const Error& error) {
     throw Error(error.what() + std::string(offer));
   }
+}
+
+// The engine has narrow types only for convolutions and inner products. The other problems state
+// theirs.
+Graph problem_graph(const CaseSpec& spec) {
+  std::string descriptor = spec.text("problem");
+  if (const Operator op = parse_problem(descriptor, spec.number("batch")).op;
+      spec.has("dtype") && epilogue_of(op) == nullptr) {
+    const char* integers = operator_name(op) == Pooling::name() ? "u8" : "u8:s8:u8";
+    descriptor +=
+        fmt::format(" --dt={}", spec.text("dtype") == "int8" ? integers : spec.text("dtype"));
+  }
+  Graph graph = make_single_layer(descriptor, spec.number("batch"));
+  graph.nodes.back().name = spec.text("problem");
+  return graph;
 }
 
 Graph source_graph(const CaseSpec& spec, const Registry& registry) {
@@ -62,7 +79,10 @@ Graph source_graph(const CaseSpec& spec, const Registry& registry) {
   const NetworkEntry* network =
       spec.has("net") ? &find_named(registry.networks, spec.text("net"), "network") : nullptr;
   for (const char* option : {"sequence", "density"}) {
-    if (spec.has(option) && (network == nullptr || network->varies_with != option)) {
+    const bool suits = network != nullptr
+                           ? network->varies_with == option
+                           : spec.has("model") && option == std::string_view("sequence");
+    if (spec.has(option) && !suits) {
       throw Unsupported(fmt::format("--{} means nothing to this network.", option));
     }
   }
@@ -71,8 +91,7 @@ Graph source_graph(const CaseSpec& spec, const Registry& registry) {
     return network->build(
         {spec.number("batch"), spec.number("sequence"), std::stod(spec.text("density"))});
   }
-  return spec.has("problem") ? make_single_layer(spec.text("problem"), spec.number("batch"))
-                             : model_graph(spec);
+  return spec.has("problem") ? problem_graph(spec) : model_graph(spec);
 }
 
 // Returns the log of storage types.
@@ -122,6 +141,11 @@ Prepared checked(Graph graph, const CaseSpec& spec, const Registry& registry,
   const std::vector<Node>& nodes = prepared.graph.nodes;
   for (const Node& node : nodes) {
     if (prepared.backend->supports(node.op)) continue;
+    if (const auto* stated = std::get_if<StatedPrimitive>(&node.op))
+      throw Unsupported(
+          spec.text("backend") == "eigen"
+              ? "only --backend onednn runs a problem with benchdnn's options."
+              : fmt::format("this oneDNN has no kernel on this CPU for {}.", stated->options));
     throw Unsupported(
         fmt::format("the {} backend has no {} kernel, which --train needs. Use --backend onednn.",
                     spec.text("backend"), operator_name(node.op)));
@@ -134,7 +158,7 @@ Prepared checked(Graph graph, const CaseSpec& spec, const Registry& registry,
         "the eigen backend has no int8 kernels, so it computes the quantised layers in f32. Use "
         "--backend onednn to time them in int8.");
   if (precision != Precision::f32 && std::ranges::none_of(nodes, [](const Node& node) {
-        return epilogue_of(node.op) != nullptr;
+        return epilogue_of(node.op) != nullptr || std::holds_alternative<StatedPrimitive>(node.op);
       })) {
     throw Unsupported(
         fmt::format("the network has no layer that could run in {}.", spec.text("dtype")));
