@@ -6,7 +6,11 @@ endif()
 # Time is spent in the kernel libraries, so -O3 would only make the build slower.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of an optimised build")
 
-project(bench VERSION 0.1.0 LANGUAGES C CXX)
+set(BENCH_VERSION "" CACHE STRING "Such as 1.2.0; by default from this checkout's tag")
+include(ci/packaging/version.cmake)
+bench_version(${CMAKE_CURRENT_SOURCE_DIR} "${BENCH_VERSION}" whole_version)
+string(REGEX MATCH "^[0-9.]*[0-9]" release_number ${whole_version})
+project(bench VERSION ${release_number} LANGUAGES C CXX)
 
 find_program(BENCH_CCACHE ccache)
 if(BENCH_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
@@ -137,7 +141,8 @@ bench_embed(bench_harness harness/automation/workflow_templates.hpp bench::workf
 bench_embed(bench_harness harness/cli/man_page_frame.hpp bench::man_page_frame ci/packaging/bench.1.in)
 add_custom_target(bench_source_origin BYPRODUCTS source_origin.cpp VERBATIM
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${PROJECT_BINARY_DIR}/source_origin.cpp
-    -DURL=${BENCH_SOURCE_URL} -DCOMMIT=${BENCH_SOURCE_COMMIT} -P ${PROJECT_SOURCE_DIR}/ci/packaging/source_origin.cmake)
+    -DURL=${BENCH_SOURCE_URL} -DCOMMIT=${BENCH_SOURCE_COMMIT} -DVERSION=${BENCH_VERSION}
+    -P ${PROJECT_SOURCE_DIR}/ci/packaging/source_origin.cmake)
 add_dependencies(bench_harness bench_source_origin)
 target_sources(bench_harness PRIVATE ${PROJECT_BINARY_DIR}/source_origin.cpp)
 
@@ -189,7 +194,7 @@ string(REGEX REPLACE "(-isystem |-I|-f[a-z]+-prefix-map=)[^ ]+|[\"\\]" "" build_
 string(REGEX REPLACE " +" " " build_flags "${build_flags}")
 string(STRIP "${build_flags}" build_flags)
 set_source_files_properties(harness/system/program.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
-  COMPILE_DEFINITIONS "BENCH_VERSION=\"${PROJECT_VERSION}\";BENCH_BUILD_FLAGS=\"${build_flags}\";BENCH_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+  COMPILE_DEFINITIONS "BENCH_BUILD_FLAGS=\"${build_flags}\";BENCH_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
 add_executable(bench harness/cli/main.cpp)
 target_link_libraries(bench PRIVATE bench_harness bench_common)

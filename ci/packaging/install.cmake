@@ -37,6 +37,7 @@ install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_VERSION ${whole_version})
 set(CPACK_PACKAGE_CONTACT "The bench maintainers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Benchmark harness and regression tracker for neural networks on CPUs")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

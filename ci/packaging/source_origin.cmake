@@ -1,5 +1,5 @@
-# Writes OUTPUT, which tells `bench init` what its workflows are to install. Run at every build with
-# cmake -P, so that the commit cannot be stale. A packager may give URL and COMMIT.
+# Writes OUTPUT, with the version and what the workflows of `bench init` are to install. Run at every build with
+# cmake -P, so that the commit cannot be stale. A packager may give URL, COMMIT and VERSION.
 cmake_minimum_required(VERSION 3.22)
 
 if(EXISTS ${SOURCE}/.git)
@@ -14,9 +14,10 @@ foreach(part URL COMMIT)
     set(${part} "${found_${part}}")
   endif()
 endforeach()
-# A password must not reach the program, and a CI runner has no SSH key.
+# A password must not reach the program.
 string(REGEX REPLACE "^(https?://)[^/]*@" "\\1" URL "${URL}")
-string(REGEX REPLACE "^git@([^:/]+):" "https://\\1/" URL "${URL}")
+include(${CMAKE_CURRENT_LIST_DIR}/version.cmake)
+bench_version(${SOURCE} "${VERSION}" VERSION)
 file(CONFIGURE OUTPUT ${OUTPUT} @ONLY CONTENT "#include \"harness/system/source_origin.hpp\"
-bench::SourceOrigin bench::source_origin() { return {R\"text(@URL@)text\", \"@COMMIT@\"}; }
+bench::SourceOrigin bench::source_origin() { return {R\"text(@URL@)text\", \"@COMMIT@\", \"@VERSION@\"}; }
 ")

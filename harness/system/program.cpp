@@ -11,6 +11,7 @@
 #include "baselines/store/digest.hpp"
 #include "harness/system/machine.hpp"
 #include "harness/system/process_image.hpp"
+#include "harness/system/source_origin.hpp"
 
 namespace bench {
 namespace {
@@ -46,7 +47,7 @@ std::vector<LoadedObject> loaded_objects() {
 
 }  // namespace
 
-std::string program_version() { return BENCH_VERSION; }
+std::string program_version() { return source_origin().version; }
 
 Path program_path() {
   static const Path kPath = std::filesystem::read_symlink("/proc/self/exe");

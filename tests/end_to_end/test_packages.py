@@ -49,6 +49,17 @@ class Packages(Scenario):
             script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _bench; echo "${COMPREPLY[@]}"'
             self.assertEqual(self.call("bash", "-c", script, "root/usr/share/bash-completion/completions/bench", bench, *typed.split()).strip(), expected)
 
+    def test_the_version_comes_from_the_tag(self):
+        def version():
+            self.call("cmake", f"-DSOURCE={self.folder}", f"-DOUTPUT={self.folder}/.git/out", "-P", ROOT / "ci/packaging/source_origin.cmake")
+            return (self.folder / ".git/out").read_text().rsplit('"', 2)[1]
+
+        self.assertRegex(self.commit_all()[:4] + " " + version(), r"^(\w+) 0\.1\.0\+g\1")
+        self.call("git", "tag", "v2.3.4")
+        self.assertEqual(version(), "2.3.4")
+        self.commit_all()
+        self.assertRegex(version(), r"^2\.3\.4\+1\.g\w+$")
+
     def test_an_old_onednn_is_refused_at_once_and_set_up_turns_to_conda(self):
         self.write("old/dnnl-config.cmake", "")
         self.write("old/dnnl-config-version.cmake", "set(PACKAGE_VERSION 2.5.3)")

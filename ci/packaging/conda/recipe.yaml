@@ -1,7 +1,7 @@
-# A conda package of this checkout: rattler-build build --recipe ci/packaging/conda --channel conda-forge
+# A conda package of this checkout. `ci/release conda` builds it, and sets these variables.
 package:
   name: bench
-  version: 0.1.0
+  version: ${{ env.get("BENCH_VERSION") }}
 
 source:
   path: ../../..
@@ -13,8 +13,8 @@ build:
     - >-
       cmake -S . -B build -G Ninja ${CMAKE_ARGS} -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_INSTALL_LIBDIR=lib
       -DBENCH_TESTS=OFF -DBENCH_STRICT=OFF
-      -DBENCH_SOURCE_URL="$(git -C "$RECIPE_DIR" config remote.origin.url)"
-      -DBENCH_SOURCE_COMMIT="$(git -C "$RECIPE_DIR" rev-parse HEAD)"
+      -DBENCH_VERSION="$PKG_VERSION"
+      -DBENCH_SOURCE_URL="${{ env.get("BENCH_SOURCE_URL") }}" -DBENCH_SOURCE_COMMIT="${{ env.get("BENCH_SOURCE_COMMIT") }}"
     - cmake --build build --parallel "$CPU_COUNT"
     - cmake --install build
     # A RUNPATH, unlike an RPATH, lets LD_LIBRARY_PATH choose another oneDNN to compare.
@@ -45,11 +45,14 @@ requirements:
     - libonnx
     - libprotobuf
   run:
+    # Its package does not export itself.
+    - ${{ pin_compatible("benchmark", upper_bound="x.x") }}
     - git
 
 tests:
   - script:
       - bench verify --net lenet
+      - bench ops --net lenet --benchmark_list_tests
 
 about:
   summary: Benchmark harness and regression tracker for neural networks on CPUs
