@@ -27,6 +27,30 @@ void move_entries(const Path& from, const Path& to) {
   }
 }
 
+// Finds a file of a reference build, "DIGEST/NAME", under some folders.
+class FileFinder {
+ public:
+  explicit FileFinder(const std::vector<Path>& places) {
+    for (const Path& place : places) {
+      std::error_code ignored;
+      for (const auto& entry : std::filesystem::recursive_directory_iterator(
+               place, std::filesystem::directory_options::skip_permission_denied, ignored)) {
+        if (entry.is_regular_file(ignored)) by_name_.emplace(entry.path().filename(), entry.path());
+      }
+    }
+  }
+
+  std::optional<Path> find(const Path& shared) const {
+    for (auto [each, end] = by_name_.equal_range(shared.filename()); each != end; ++each) {
+      if (digest_of_file(each->second) == shared.parent_path()) return each->second;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::multimap<Path, Path> by_name_;
+};
+
 }  // namespace
 
 StoreCopy::StoreCopy(const Store& original, const std::function<void(const Path&)>& prepare) {
@@ -60,6 +84,37 @@ Strings StoreCopy::keep_only_changes() const {
     }
   }
   return replaced;
+}
+
+std::vector<std::string> StoreCopy::drop_libraries_found_in(const std::vector<Path>& places) const {
+  const std::vector<Path> folders = entries_of(store_.files_folder());
+  const FileFinder finder(folders.empty() ? std::vector<Path>() : places);
+  std::vector<std::string> dropped;
+  for (const Path& folder : folders) {
+    const std::vector<Path> files = entries_of(folder);
+    if (files.size() != 1 || files[0].filename().string().find(".so") == std::string::npos)
+      continue;
+    const Path name = files[0].lexically_relative(store_.files_folder());
+    if (!finder.find(name)) continue;
+    remove_all(folder);
+    dropped.push_back(name);
+  }
+  return dropped;
+}
+
+size_t restore_libraries(const Store& changes, const std::vector<std::string>& dropped,
+                         const std::vector<Path>& places) {
+  const FileFinder finder(dropped.empty() ? std::vector<Path>() : places);
+  size_t missing = 0;
+  for (const Path name : dropped) {
+    if (const std::optional<Path> found = finder.find(name)) {
+      make_folders(changes.files_folder() / name.parent_path());
+      copy_file(*found, changes.files_folder() / name);
+    } else {
+      ++missing;
+    }
+  }
+  return missing;
 }
 
 void apply_changes(const Store& store, const Store::Lock& /*lock*/, const Path& changes,

@@ -17,11 +17,19 @@ class StoreCopy {
   // changed file had, by its path in the store.
   Strings keep_only_changes() const;
 
+  // Removes those libraries of its new reference builds that lie under one of these folders, where
+  // the job that records them will find them too. Returns their names.
+  std::vector<std::string> drop_libraries_found_in(const std::vector<Path>& places) const;
+
  private:
   ScratchFolder scratch_;
   Store store_{absolute(scratch_.path()) / "store"};
   Strings digests_;
 };
+
+// Puts them back, and returns how many were not found. Their builds are then lost, as from a cache.
+size_t restore_libraries(const Store& changes, const std::vector<std::string>& dropped,
+                         const std::vector<Path>& places);
 
 // Moves what keep_only_changes() left into the store, from a folder on the same file system.
 // Throws, and changes nothing, if a file is no longer the one that `replaced` gives.

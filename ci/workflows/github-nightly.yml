@@ -12,6 +12,8 @@ permissions:
   contents: read
 concurrency: bench-nightly-${{ github.ref }}
 env:
+  # The address of bench with a token, if its repository is private.
+  BENCH_SOURCE: ${{ secrets.BENCH_SOURCE }}
   IS_DEFAULT_BRANCH: ${{ github.event_name == 'schedule' || github.ref == format('refs/heads/{0}', github.event.repository.default_branch) }}
 jobs:
   measure:
@@ -47,6 +49,13 @@ jobs:
           path: .bench/store/builds
           key: bench-builds-${{ github.run_id }}
           restore-keys: bench-builds-
+      # A program's reference is a checkout of the baseline's commit, with the environment that its build made.
+      - id: references
+        uses: actions/cache/restore@v5
+        with:
+          path: ~/.cache/bench-checkouts-*
+          key: bench-checkouts-${{ matrix.shard }}-
+          restore-keys: bench-checkouts-${{ matrix.shard }}-
       - name: Measure
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
@@ -54,6 +63,19 @@ jobs:
           flags=(--shard "$SHARD" --store .bench/store --data-branch bench-data)
           [ "$IS_DEFAULT_BRANCH" = true ] || flags+=(--read-only)
           bash .bench/run nightly --on-inconclusive fail "${flags[@]}"
+      - id: checkouts
+        name: List the reference checkouts
+        if: ${{ !cancelled() && env.IS_DEFAULT_BRANCH == 'true' }}
+        # Saved again each week, since bench removes a checkout that seems unused for that long.
+        run: |
+          if made=$(ls -d ~/.cache/bench-checkouts-*/checkout-*/ 2>/dev/null); then
+            echo "key=$(date +%G%V)-$(sha256sum <<<"$made" | cut -c1-16)" >>"$GITHUB_OUTPUT"
+          fi
+      - uses: actions/cache/save@v5
+        if: ${{ !cancelled() && steps.checkouts.outputs.key && steps.references.outputs.cache-matched-key != format('bench-checkouts-{0}-{1}', matrix.shard, steps.checkouts.outputs.key) }}
+        with:
+          path: ~/.cache/bench-checkouts-*
+          key: bench-checkouts-${{ matrix.shard }}-${{ steps.checkouts.outputs.key }}
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
@@ -69,7 +91,10 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v7@python_step@
+      - uses: actions/checkout@v7
+        with:
+          # The history tells a step of one commit from a step of several.
+          fetch-depth: 0@python_step@
       - uses: actions/cache/restore@v5
         with:
           path: ~/.cache/bench
@@ -104,3 +129,27 @@ jobs:
         with:
           path: .bench/store/builds
           key: bench-builds-${{ github.run_id }}-${{ github.run_attempt }}
+
+  # To publish the history, let GitHub Actions be the source of the repository's Pages, and set the
+  # repository variable BENCH_PAGES to true. The page replaces whatever site is there.
+  publish:
+    needs: record
+    if: ${{ !cancelled() && needs.record.result != 'skipped' && vars.BENCH_PAGES == 'true' && (github.event_name == 'schedule' || github.ref == format('refs/heads/{0}', github.event.repository.default_branch)) }}
+    runs-on: ubuntu-24.04
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          name: bench-report
+          path: bench-report
+      - run: mkdir public && cp bench-report/history.html public/index.html && cp bench-report/report.html public/
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: public
+      - id: deployment
+        uses: actions/deploy-pages@v5

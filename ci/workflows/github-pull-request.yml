@@ -7,6 +7,9 @@ permissions:
 concurrency:
   group: bench-${{ github.ref }}
   cancel-in-progress: true
+env:
+  # The address of bench with a token, if its repository is private.
+  BENCH_SOURCE: ${{ secrets.BENCH_SOURCE }}
 jobs:
   compare:
     runs-on: ubuntu-24.04

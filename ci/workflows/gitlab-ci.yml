@@ -47,10 +47,18 @@ bench-measure:
     - key: bench-builds
       policy: pull
       paths: [.bench/store/builds/]
+    - key: bench-checkouts-$CI_NODE_INDEX
+      when: always
+      paths: [.bench/checkouts/]
   script:
+    # A program's reference is a checkout outside the project, and GitLab caches only what is inside.
+    - kept=$HOME/.cache/bench-checkouts-$(id -u)
+    - if [ -d .bench/checkouts ] && [ ! -e "$kept" ]; then mkdir -p "${kept%/*}" && mv .bench/checkouts "$kept"; fi
     - set -- --shard "${CI_NODE_INDEX:-1}/${CI_NODE_TOTAL:-1}" --store .bench/store --data-branch bench-data
     - if [ "$CI_COMMIT_BRANCH" != "$CI_DEFAULT_BRANCH" ]; then set -- "$@" --read-only; fi
-    - bash .bench/run nightly --on-inconclusive fail "$@"
+    - bash .bench/run nightly --on-inconclusive fail "$@" || code=$?
+    - if [ -d "$kept" ]; then rm -rf .bench/checkouts && cp -a "$kept" .bench/checkouts; fi
+    - exit "${code:-0}"
   artifacts:
     expire_in: 7 days
     reports: null
@@ -75,6 +83,24 @@ bench-record:
         export GIT_CONFIG_VALUE_0="${CI_SERVER_URL%%://*}://oauth2:$BENCH_PUSH_TOKEN@${CI_SERVER_URL#*://}/$CI_PROJECT_PATH.git"
       fi
     - bash .bench/run nightly --on-inconclusive fail "$@"
+
+# Publishes the history if the variable BENCH_PAGES is true. The page replaces whatever site is there.
+bench-pages:
+  image: @image@
+  stage: test
+  needs: [bench-record]
+  inherit:
+    default: [tags]
+  variables:
+    GIT_STRATEGY: empty
+  rules:
+    - if: $BENCH_PAGES == "true" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && ($CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web")
+      when: always
+  script:
+    - mkdir public && cp bench-report/history.html public/index.html && cp bench-report/report.html public/
+  pages: true
+  artifacts:
+    paths: [public]
 
 # For a project whose pipelines are those of branches. It compares with the default branch.
 bench-branch:

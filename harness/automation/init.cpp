@@ -5,7 +5,9 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/text_input.hpp"
 #include "harness/automation/suite_writer.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "harness/system/git.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/process.hpp"
@@ -13,6 +15,26 @@
 
 namespace bench {
 namespace {
+
+// Beside models, a command or a network is a case of its own. It takes the name, and each side
+// takes the options that its runtime knows.
+std::optional<TriedEntry> take_other_case(Strings& common, const std::string& model) {
+  TriedEntry other;
+  for (const char* option : {"cmd", "net", "problem"})
+    other.case_options.insert(common.extract(option));
+  if (other.case_options.empty()) return std::nullopt;
+  other.case_options.insert(common.extract("name"));
+  const Runtime& own = runtime_of(expand_sweeps(other.case_options).at(0));
+  Strings of_model = {{"model", model}};
+  if (common.contains("backend")) of_model["backend"] = common["backend"];
+  const Runtime& models = runtime_of(expand_sweeps(of_model).at(0));
+  std::erase_if(common, [&](const auto& option) {
+    if (own.takes(option.first) && (option.first != "backend" || &own == &models))
+      other.case_options.insert(option);
+    return own.takes(option.first) && !models.takes(option.first);
+  });
+  return other;
+}
 
 // The build command is left out, since it belongs to the whole suite.
 std::vector<TriedEntry> entries_asked_for(const InitOptions& options) {
@@ -23,6 +45,7 @@ std::vector<TriedEntry> entries_asked_for(const InitOptions& options) {
     std::ranges::move(case_option("model").items_in(common.extract("model").mapped()),
                       std::back_inserter(models));
   if (models.empty()) return {{common}};
+  const std::optional<TriedEntry> other = take_other_case(common, models[0]);
   if (models.size() > 1 && common.contains("name"))
     fail("--name can name only one model. Leave it out, and edit the names in the suite.");
   std::vector<TriedEntry> entries;
@@ -31,6 +54,7 @@ std::vector<TriedEntry> entries_asked_for(const InitOptions& options) {
     own["model"] = model;
     own.emplace("name", name_of_model(model, models));
   }
+  if (other) entries.push_back(*other);
   return entries;
 }
 
@@ -57,6 +81,56 @@ std::vector<Trial> try_entries(std::vector<TriedEntry>& entries, const InitOptio
     fail("nothing was written, since not every case runs. Mend these, or leave them out.{}",
          faults);
   return all;
+}
+
+// The entries as the suite will have them, with its defaults. Its own come first, if they are
+// wanted.
+std::vector<TriedEntry> entries_within(const Suite& suite, std::vector<TriedEntry>& added,
+                                       const InitOptions& options) {
+  if (const auto build = options.case_options.find("build");
+      build != options.case_options.end() && build->second != suite.build) {
+    if (!added.back().case_options.contains("cmd"))
+      fail("--build belongs to the whole suite. Put it under \"build\" in '{}'.",
+           options.suite.string());
+    added.back().case_options.insert(*build);
+  }
+  const ScratchFolder scratch;
+  write_file(scratch.path() / "suite",
+             suite_text_with(read_text_file(options.suite), added, options.suite));
+  const Suite whole = read_suite(scratch.path() / "suite", options.suite);
+  std::set<std::string> ids;
+  for (const std::string& id : case_ids(whole, {})) {
+    if (!ids.insert(id).second)
+      fail(
+          "'{}' has the case '{}' already. Give the new one a --name, or replace the whole suite "
+          "with --force.",
+          options.suite.string(), id);
+  }
+  std::vector<TriedEntry> entries;
+  for (const SuiteEntry& entry :
+       std::span(whole.entries)
+           .subspan(options.workflows.system == CiSystem::none ? suite.entries.size() : 0))
+    entries.push_back({entry.case_options});
+  return entries;
+}
+
+// Returns the suite's new text. `tried` ends with the added entries.
+std::string extended_suite(std::vector<TriedEntry> added, const std::vector<TriedEntry>& tried,
+                           const InitOptions& options, std::vector<std::string>& steps) {
+  const Suite suite = read_suite(options.suite);
+  for (size_t at = 0; at < added.size(); ++at) {
+    added[at].trials = tried[tried.size() - added.size() + at].trials;
+    if (!std::ranges::all_of(added[at].trials, &Trial::measures_metrics) &&
+        suite.entries[0].judge_options.contains("setup-threshold"))
+      steps.emplace_back(
+          "A command that serves no turns reports no set-up. If the suite's defaults have "
+          "\"setup-threshold\" or \"memory-threshold\", move them into its other cases.");
+  }
+  if (options.workflows.system == CiSystem::none && exists(Path(".bench/run")))
+    steps.emplace_back(
+        "If the new case needs a runtime or Python packages that the workflows do not install yet, "
+        "run `bench init --ci SYSTEM --force` without a case.");
+  return suite_text_with(read_text_file(options.suite), added, options.suite);
 }
 
 void require_absent(const std::map<Path, std::string>& files, const InitOptions& options) {
@@ -113,23 +187,26 @@ InitResult init_project(const InitOptions& options, const Registry& registry) {
   if (!has_cases && (system == CiSystem::none || !exists(options.suite)))
     fail("name what to gate: model files, --cmd CMD --name NAME, or --net NAME.");
 
-  std::vector<TriedEntry> entries;
-  std::string build;
-  if (has_cases) {
-    entries = entries_asked_for(options);
-    if (options.case_options.contains("build")) build = options.case_options.at("build");
-    require_absent({{options.suite, ""}}, options);
-  } else {
+  const bool keeps_suite = exists(options.suite) && !(has_cases && options.may_overwrite);
+  std::vector<TriedEntry> added =
+      has_cases ? entries_asked_for(options) : std::vector<TriedEntry>();
+  std::vector<TriedEntry> entries = added;
+  std::string build =
+      options.case_options.contains("build") ? options.case_options.at("build") : "";
+  if (keeps_suite) {
     const Suite suite = read_suite(options.suite);
     for (const SuiteEntry& entry : suite.entries) entries.push_back({entry.case_options});
+    if (has_cases) entries = entries_within(suite, added, options);
     build = suite.build;
   }
   require_absent(make_workflows(options.workflows, options.suite, build, {}).files, options);
   const std::vector<Trial> trials = try_entries(entries, options, registry);
 
   auto [files, steps] = make_workflows(options.workflows, options.suite, build, trials);
-  if (has_cases) files[options.suite] = suite_text(entries, build, options.suite);
   require_absent(files, options);
+  if (has_cases)
+    files[options.suite] = keeps_suite ? extended_suite(added, entries, options, steps)
+                                       : suite_text(entries, build, options.suite);
   if (!prefix) {
     steps.emplace_back(
         "This folder is in no git repository. Make one with `git init`, since pull requests and "

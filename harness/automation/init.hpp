@@ -8,8 +8,9 @@
 namespace bench {
 
 struct InitOptions {
-  // Each becomes an entry of the suite, with `case_options`. Without either, the suite must exist,
-  // and only the workflows are written.
+  // Each becomes an entry of the suite, with `case_options`. A suite that exists is added to,
+  // unless it may be overwritten. Without either, the suite must exist, and only the workflows are
+  // written.
   std::vector<std::string> models{};
   Strings case_options{};
   Path suite = kDefaultSuite;

@@ -290,7 +290,7 @@ Verdict merge_night(const NightOptions& options) {
       reports.add_to_summary(kReadOnlyNote, false);
     } else {
       const NightStore store(options, reports);
-      const std::vector<std::string> faults = shards.record_in(options.store);
+      const std::vector<std::string> faults = shards.record_in(options.store, options.project.note);
       verdict = std::max(verdict, store.finish(shards.comparison(), options.project.fallback));
       if (!faults.empty()) fail("{}", fmt::join(faults, " "));
     }

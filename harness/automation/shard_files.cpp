@@ -31,6 +31,14 @@ void run_tar(const char* mode, const Path& archive, const Path& folder) {
     fail("tar failed on '{}'. Run that shard again.{}", archive.string(), printed.tail());
 }
 
+// Every job of a night has the same store, and the tools that .bench/run pins.
+std::vector<Path> common_places(const Store& store) {
+  std::vector<Path> places = {store.files_folder()};
+  if (const std::string tools = process_variables()["BENCH_CACHE"]; !tools.empty())
+    places.emplace_back(tools);
+  return places;
+}
+
 void require_this_run(const Json& shard, const Path& file) {
   for (const auto& [key, ours] :
        {std::pair("commit", current_commit()), std::pair("run", current_run())}) {
@@ -66,6 +74,7 @@ void save_shard(const ReportFolder& reports, const StoreCopy& copy, const Store&
                {"store", original.root().string()},
                {"copy", copy.store().root().string()}});
   json["replaced"] = copy.keep_only_changes();
+  json["dropped"] = copy.drop_libraries_found_in(common_places(original));
   run_tar("--create", reports.path() / kChangesFile, copy.store().root());
   write_file(reports.path() / kShardFile, json_text(json));
 }
@@ -77,11 +86,11 @@ SavedShards::SavedShards(const Path& night) {
     const Path file = folder / kShardFile;
     if (!folder.filename().string().starts_with(kShardPrefix) || !exists(file)) continue;
     const Json& shard = shards.emplace_back(parse_json(read_file(file), file));
-    replaced_[folder] = kShardFormat.read(shard, file, [&](const Json& json) {
+    changes_[folder] = kShardFormat.read(shard, file, [&](const Json& json) {
       verdict_ = std::max(
           verdict_,
           find_named(kShardVerdicts, json.at("verdict").get<std::string>(), "verdict").value);
-      return json.at("replaced").get<Strings>();
+      return Changes{json.at("replaced"), json.value("dropped", std::vector<std::string>())};
     });
     require_this_run(shard, file);
     if (exists(folder / "gate.json")) comparisons.push_back(folder / "gate.json");
@@ -101,14 +110,22 @@ SavedShards::SavedShards(const Path& night) {
   if (!is_complete_) verdict_ = std::max(verdict_, Verdict::inconclusive);
 }
 
-std::vector<std::string> SavedShards::record_in(const Store& store) const {
+std::vector<std::string> SavedShards::record_in(
+    const Store& store, const std::function<void(const std::string&)>& note) const {
   std::vector<std::string> faults;
   const Store::Lock lock = store.lock();
-  for (const auto& [folder, replaced] : replaced_) {
+  for (const auto& [folder, own] : changes_) {
     try {
       const ScratchFolder changes(store.root() / kPartialMark);
       run_tar("--extract", folder / kChangesFile, changes.path());
-      apply_changes(store, lock, changes.path(), replaced);
+      if (const size_t missing =
+              restore_libraries(Store(changes.path()), own.dropped, common_places(store));
+          missing > 0)
+        note(
+            fmt::format("warning: this job lacks {} that '{}' ran with, so the next night must "
+                        "rebuild its reference builds.",
+                        counted(missing, "shared object"), folder.string()));
+      apply_changes(store, lock, changes.path(), own.replaced);
     } catch (const Error& error) {
       faults.emplace_back(error.what());
     }
@@ -118,7 +135,7 @@ std::vector<std::string> SavedShards::record_in(const Store& store) const {
 
 void SavedShards::discard() const {
   if (!is_complete_) return;
-  for (const auto& entry : replaced_) {
+  for (const auto& entry : changes_) {
     for (const char* name : {kShardFile, kChangesFile}) remove(entry.first / name);
   }
 }

@@ -25,14 +25,21 @@ class SavedShards {
   Verdict verdict() const { return verdict_; }
 
   // Returns why a shard could not be recorded, for each that could not.
-  std::vector<std::string> record_in(const Store& store) const;
+  std::vector<std::string> record_in(const Store& store,
+                                     const std::function<void(const std::string&)>& note) const;
 
   // Removes what only the merge needed, so that no later one can take it for its own. While a shard
   // is missing it stays, so that only that shard need run again.
   void discard() const;
 
  private:
-  std::map<Path, Strings> replaced_;
+  // See StoreCopy.
+  struct Changes {
+    Strings replaced;
+    std::vector<std::string> dropped;
+  };
+
+  std::map<Path, Changes> changes_;
   Comparison comparison_;
   bool is_complete_ = true;
   Verdict verdict_ = Verdict::pass;

@@ -5,6 +5,7 @@
 #include "base/parsing.hpp"
 #include "baselines/formats/json.hpp"
 #include "harness/cases/judge_options.hpp"
+#include "harness/cases/lenient_json.hpp"
 
 namespace bench {
 namespace {
@@ -68,10 +69,11 @@ std::string entry_text(TriedEntry entry, const Path& folder) {
     members.insert(option.name == "name" ? members.begin() : members.end(),
                    fmt::format(R"("{}": {})", option.name, value_text(option, given->second)));
   }
-  const int64_t budget = std::ranges::max(entry.trials, {}, &Trial::budget).budget();
+  int64_t budget = 0;
+  for (const Trial& trial : entry.trials) budget = std::max(budget, trial.budget());
   if (static_cast<double>(budget) > JudgeOptions().budget)
     members.push_back(fmt::format(R"("budget": {})", budget));
-  return fmt::format("    {{{}}},\n", fmt::join(members, ", "));
+  return fmt::format("{{{}}}", fmt::join(members, ", "));
 }
 
 }  // namespace
@@ -81,7 +83,7 @@ std::string suite_text(const std::vector<TriedEntry>& entries, const std::string
   std::string cases;
   bool has_metrics = true;
   for (const TriedEntry& entry : entries) {
-    cases += entry_text(entry, file.parent_path());
+    cases += fmt::format("    {},\n", entry_text(entry, file.parent_path()));
     has_metrics = has_metrics && std::ranges::all_of(entry.trials, &Trial::measures_metrics);
   }
   return fmt::format(
@@ -94,6 +96,14 @@ std::string suite_text(const std::vector<TriedEntry>& entries, const std::string
               ? ""
               : "\n    // They are off, since a command that serves no turns reports no set-up."),
       fmt::arg("off", has_metrics ? "" : "// "));
+}
+
+std::string suite_text_with(const std::string& text, const std::vector<TriedEntry>& entries,
+                            const Path& file) {
+  std::vector<std::string> items;
+  items.reserve(entries.size());
+  for (const TriedEntry& entry : entries) items.push_back(entry_text(entry, file.parent_path()));
+  return with_items_added(text, "cases", items);
 }
 
 }  // namespace bench

@@ -16,4 +16,8 @@ struct TriedEntry {
 std::string suite_text(const std::vector<TriedEntry>& entries, const std::string& build,
                        const Path& file);
 
+// The text of the suite `file` with more cases, and with its comments.
+std::string suite_text_with(const std::string& text, const std::vector<TriedEntry>& entries,
+                            const Path& file);
+
 }  // namespace bench

@@ -13,6 +13,7 @@
 #include "harness/automation/project.hpp"
 #include "harness/automation/workflow_templates.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/system/git.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/source_origin.hpp"
@@ -40,13 +41,31 @@ std::string fill_template(const std::string& name, const Strings& values) {
   return text;
 }
 
+// A release has it in a file beside the archive. Empty if it cannot be had.
+std::string digest_of_archive(const std::string& url) {
+  if (url.find("://") == std::string::npos) return exists(Path(url)) ? digest_of_file(url) : "";
+  return output_of({"curl", "--fail", "--silent", "--location", "--max-time", "30", "--url",
+                    url + ".sha256"},
+                   process_variables())
+      .value_or("")
+      .substr(0, 64);
+}
+
 SourceOrigin pinned_source(const std::string& given, std::vector<std::string>& steps) {
   SourceOrigin source = source_origin();
   const size_t mark = given.find('#');
-  if (!given.empty()) source.url = given.substr(0, mark);
-  if (source.url.ends_with(".tar.gz"))
-    source.commit = exists(Path(source.url)) ? digest_of_file(source.url) : "";
-  if (mark != std::string::npos) source.commit = given.substr(mark + 1);
+  const std::string asked = given.empty() ? source.url : given.substr(0, mark);
+  source.url = public_address(asked);
+  if (source.url != asked)
+    steps.push_back(fmt::format(
+        "Runners have no key of yours, so the workflows install bench from '{}'. If that is "
+        "private, add a secret BENCH_SOURCE that holds the address with a token.",
+        source.url));
+  if (mark != std::string::npos) {
+    source.commit = given.substr(mark + 1);
+  } else if (source.url.ends_with(".tar.gz")) {
+    source.commit = digest_of_archive(asked);
+  }
   if (source.url.empty() || source.commit.size() < 40 ||
       source.commit.find_first_not_of("0123456789abcdef") != std::string::npos)
     fail(
@@ -132,7 +151,7 @@ void add_installer(const WorkflowOptions& options, const std::string& build,
       {"exe",
        shell_quoted(options.exe.empty() ? ".bench/installed/bench" : options.exe.string())}});
   workflows.files[".bench/run"] = fill_template("run", values);
-  workflows.files[".bench/.gitignore"] = "/cache/\n/installed/\n/store/\n";
+  workflows.files[".bench/.gitignore"] = "/cache/\n/checkouts/\n/installed/\n/store/\n";
   if (python_paths.empty()) return;
   workflows.files[".bench/requirements.txt"] = requirements_text(trials);
   workflows.steps.emplace_back(

@@ -1,7 +1,10 @@
 #include "harness/cases/lenient_json.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
@@ -36,7 +39,42 @@ void blank_extras(std::string& text) {
   }
 }
 
+// In a text without comments.
+size_t end_of_list(const std::string& text, const std::string& key) {
+  int depth = 0;
+  bool is_inside = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') {
+      const size_t start = std::exchange(at, end_of_string(text, at)) + 1;
+      if (depth == 1) is_inside = text.substr(start, at - start) == key;
+    } else if (text[at] == '[' || text[at] == '{') {
+      ++depth;
+    } else if ((text[at] == ']' || text[at] == '}') && --depth == 1 && is_inside) {
+      return at;
+    }
+  }
+  fail("the suite has no list \"{}\" to add to.", key);
+}
+
 }  // namespace
+
+std::string with_items_added(const std::string& text, const std::string& key,
+                             const std::vector<std::string>& items) {
+  constexpr const char* kSpaces = " \t\r\n";
+  std::string bare = text;
+  blank_extras(bare);
+  const size_t close = end_of_list(bare, key);
+  // Without the bracket, a trailing comma stays.
+  bare = text.substr(0, close);
+  blank_extras(bare);
+  const size_t last = bare.find_last_not_of(kSpaces);
+  const bool has_comma = bare[last] == ',';
+  const size_t end = text.find_last_not_of(kSpaces, close - 1) + 1;
+  const std::string start = text.find("\r\n") == std::string::npos ? "\n    " : "\r\n    ";
+  return fmt::format("{}{}{}{}{}{}{}", text.substr(0, last + 1), has_comma ? "" : ",",
+                     text.substr(last + 1, end - last - 1), start, fmt::join(items, "," + start),
+                     has_comma ? "," : "", text.substr(end));
+}
 
 Json parse_lenient_json(std::string text, const std::string& origin) {
   constexpr int kDeepest = 16;

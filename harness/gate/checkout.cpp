@@ -13,10 +13,9 @@ Path prepare_checkout(const Checkout& checkout, const Path& today) {
     fail("the baseline names no commit.");
   const Worktree place(Git(today), checkout.name());
   const Path& folder = place.top();
-  // An environment does not survive a move, so the mark holds the place where it was made. A new
-  // clone of the repository no longer knows the checkout.
+  // An environment does not survive a move, so the mark holds the place where it was made.
   const Path mark = folder / ".bench-ready";
-  if (exists(mark) && read_file(mark) == folder.string() && Git(folder).commit_of("HEAD"))
+  if (exists(mark) && read_file(mark) == folder.string() && place.reattach(checkout.commit))
     return folder;
   place.renew(checkout.commit);
   std::optional<BuildMark> building;

@@ -138,4 +138,17 @@ Worktree::Worktree(Git repository, const std::string& name) : repository_(std::m
   top_ = place / own.filename();
 }
 
+bool Worktree::reattach(const std::string& commit) const {
+  if (Git(top_).commit_of("HEAD") == commit) return true;
+  const ScratchFolder scratch(top_.parent_path() / "new");
+  const Path empty = scratch.path() / top_.filename();
+  if (repository_
+          .attempt({"worktree", "add", "--quiet", "--no-checkout", "--detach", empty, commit})
+          .code != 0)
+    return false;
+  rename(empty / ".git", top_ / ".git");
+  return Git(top_).attempt({"worktree", "repair"}).code == 0 &&
+         Git(top_).attempt({"reset", "--quiet"}).code == 0;
+}
+
 }  // namespace bench

@@ -26,6 +26,10 @@ class Worktree {
   // Nothing of an earlier checkout or of its build is left.
   void renew(const std::string& commit) const { check_out(repository_, commit, top_); }
 
+  // Makes a checkout that a CI cache brought back known to the repository, which is a new clone.
+  // Returns whether git can work in it.
+  bool reattach(const std::string& commit) const;
+
  private:
   Git repository_;
   Path top_;

@@ -5,6 +5,7 @@ import fnmatch
 import hashlib
 import http.server
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -63,7 +64,7 @@ class Service:
         self.scenario, self.origin, self.variables = scenario, origin, variables
         self.root = scenario.folder / "service"
         self.home, self.work = self.root / "runner", self.root / "runner/work"
-        self.caches, self.runs, self.log = {}, 0, ""
+        self.caches, self.secrets, self.runs, self.log = {}, {}, 0, ""
 
     def fresh_runner(self):
         shutil.rmtree(self.home, ignore_errors=True)
@@ -76,7 +77,7 @@ class Service:
 
     def shell(self, script, variables):
         process = self.scenario.start("bash", "-e", "-c", script, cwd=self.work,
-                                      env={**self.variables, "HOME": str(self.home), "no_proxy": "127.0.0.1", **variables})
+                                      env={**self.variables, "HOME": str(self.home), "XDG_CACHE_HOME": "", "no_proxy": "127.0.0.1", **variables})
         self.log += "".join(process.communicate())
         return process.returncode
 
@@ -100,6 +101,8 @@ class GitHub(Service):
         self.context = {"github.event_name": event, "github.ref": ref, "github.run_id": self.runs, "github.run_attempt": 1, "runner.arch": "X64",
                         "github.event.repository.default_branch": "main", "github.token": "secret"}
         variables.update(GITHUB_REF=ref, GITHUB_RUN_ID=str(self.runs), GITHUB_STEP_SUMMARY=str(self.root / "summary.md"))
+        self.context.update({f"vars.{name}": text for name, text in variables.items()})
+        self.context.update({f"secrets.{name}": text for name, text in self.secrets.items()})
         for name, text in workflow.get("env", {}).items():
             variables[name] = self.context[f"env.{name}"] = self.expand(text)
         codes = []
@@ -128,14 +131,17 @@ class GitHub(Service):
                 continue
             if "run" in step:
                 own = {name: self.expand(text) for name, text in step.get("env", {}).items()}
-                code = self.shell(step["run"], {**variables, **own}) or code
+                outputs = self.root / "outputs"
+                outputs.write_text("")
+                code = self.shell(step["run"], {**variables, **own, "GITHUB_OUTPUT": str(outputs)}) or code
+                self.context.update(f"steps.{step.get('id')}.outputs.{line}".split("=", 1) for line in outputs.read_text().splitlines())
             else:
                 self.use(step, ref, {name: self.expand(text) for name, text in step.get("with", {}).items()})
         return code
 
     def use(self, step, ref, inputs):
         action = step["uses"].removeprefix("actions/").split("@")[0]
-        path = self.work / inputs.get("path", "").replace("~", str(self.home))
+        path = self.work / inputs.get("path", "").replace("~", str(self.home)).replace("*", str(os.geteuid()))
         if action == "checkout":
             self.clone(ref, *([] if inputs.get("fetch-depth") == "0" else ["--depth=1"]))
         elif action == "cache/restore":
@@ -143,15 +149,20 @@ class GitHub(Service):
             self.context.update({f"steps.{step.get('id')}.outputs.cache-hit": json.dumps(key in self.caches),
                                  f"steps.{step.get('id')}.outputs.cache-primary-key": key})
             older = [each for each in self.caches if each.startswith(inputs["restore-keys"])]
-            self.restore_cache(key if key in self.caches or not older else older[-1], path)
+            matched = self.context[f"steps.{step.get('id')}.outputs.cache-matched-key"] = key if key in self.caches or not older else older[-1]
+            self.restore_cache(matched, path)
         elif action == "cache/save":
             self.save_cache(inputs["key"], path)
         elif action == "upload-artifact":
             # Links, permissions and hidden files are lost.
             self.artifacts[inputs["name"]] = {file.relative_to(path): file.read_bytes() for file in path.rglob("[!.]*") if file.is_file()}
+        elif action == "upload-pages-artifact":
+            self.artifacts["github-pages"] = (path / "index.html").read_text()
+        elif action == "deploy-pages":
+            self.site = self.artifacts["github-pages"]
         else:
-            assert action == "download-artifact" and inputs["merge-multiple"] == "True"
-            for name in fnmatch.filter(self.artifacts, inputs["pattern"]):
+            assert action == "download-artifact" and ("name" in inputs or inputs["merge-multiple"] == "True")
+            for name in fnmatch.filter(self.artifacts, inputs.get("name") or inputs["pattern"]):
                 for file, content in self.artifacts[name].items():
                     (path / file).parent.mkdir(parents=True, exist_ok=True)
                     (path / file).write_bytes(content)
@@ -182,16 +193,18 @@ class GitLab(Service):
     def run_job(self, job, ref, variables):
         self.fresh_runner()
         self.clone(ref)
-        caches = [(self.digest(each["key"]["files"]) if isinstance(each["key"], dict) else each["key"], each) for each in job["cache"]]
+        caches = [(self.digest(each["key"]["files"]) if isinstance(each["key"], dict) else each["key"], each) for each in job.get("cache", [])]
         for key, cache in caches:
             self.restore_cache(key, self.work / cache["paths"][0])
         if job["needs"]:
             shutil.copytree(self.artifacts, self.work / "bench-report")
         own = {name: text.replace("$CI_PROJECT_DIR", str(self.work)) for name, text in job["variables"].items()}
-        code = self.shell("\n".join(job["before_script"] + job["script"]), {**variables, **own})
+        code = self.shell("\n".join(job.get("before_script", []) + job["script"]), {**variables, **own})
         for key, cache in caches:
             if cache.get("policy") != "pull":
                 self.save_cache(key, self.work / cache["paths"][0])
+        if job.get("pages") and not code:
+            self.site = (self.work / "public/index.html").read_text()
         if (self.work / "bench-report").exists():
             shutil.copytree(self.work / "bench-report", self.artifacts, dirs_exist_ok=True)
         return code

@@ -23,7 +23,7 @@ def step():
     with bench_worker.span("model"): time.sleep(0.001)
     with bench_worker.span("log"): flush()
 bench_worker.serve(lambda: step)""")
-        case = self.ab(0, 0.008, *WIDE, "--tail-threshold", 100, "--html", "r.html", code=1)
+        case = self.ab(0, 0.03, *WIDE, "--tail-threshold", 100, "--html", "r.html", code=1)
         self.assertIn("in log", " ".join(case["tail"]["causes"]))
         self.assertEqual(case["tail"]["functions"][0]["name"], "flush")
         self.assertEqual([each["percent"] for each in case["percentiles"]], [50, 90, 99])

@@ -1,5 +1,7 @@
 """`bench init`, and the workflows that it writes, against a local bare remote."""
 
+import hashlib
+import io
 import json
 import math
 import platform
@@ -7,6 +9,7 @@ import re
 import runpy
 import shutil
 import subprocess
+import tarfile
 import tempfile
 import unittest
 import zipfile
@@ -84,6 +87,20 @@ class Init(Project):
         self.assertIn("suite='ci/our suite.json'", (self.project / ".bench/run").read_text())
         self.assertIn(".bench/run", self.bench("init", "--suite", suite, "--ci", "github", *source, code=2))
         self.bench("init", "--suite", suite, "--ci", "github", "--force", *source)
+
+    def test_it_takes_models_with_a_command_and_adds_to_a_suite(self):
+        for name in "abc":
+            self.save_model(f"{name}.onnx")
+        self.bench("init", "a.onnx", "--fuse", "--name", "nap", "--cmd", "sleep 0.01")
+        suite = self.project / "bench.json"
+        before = suite.read_text()
+        self.assertIn('{"name": "a", "model": "a.onnx", "fuse": true},\n    {"name": "nap", "cmd": "sleep 0.01"},\n', before)
+        self.bench("init", "b.onnx")
+        self.assertEqual(suite.read_text(), before.replace('0.01"},\n', '0.01"},\n    {"name": "b", "model": "b.onnx"},\n'))
+        suite.write_text('{"cases": [{"net": "lenet"} // ours ]\n], "waivers": []}')
+        self.bench("init", "c.onnx", "--ci", "github", "--bench-source", "ssh://git@example.invalid:22/bench.git#" + "a" * 40)
+        self.assertEqual(suite.read_text(), '{"cases": [{"net": "lenet"}, // ours ]\n    {"name": "c", "model": "c.onnx"}\n], "waivers": []}')
+        self.assertIn("bench_source=https://example.invalid/bench.git\n", (self.project / ".bench/run").read_text())
 
     def test_a_program_without_overheads_gets_no_limits_that_it_cannot_meet(self):
         shutil.copy(FIXTURES / "version1/trace.json", self.project)
@@ -210,14 +227,18 @@ class Workflows(Project):
         for name in "ab":
             self.save_model(f"models/{name}.onnx")
         self.init("models/a.onnx", "models/b.onnx", "--backend", "onnxruntime", "--runtime", NEWEST, "--ci", "github", "--shards", 2,
-                  "--bench-source", self.archive)
+                  "--bench-source", "https://example.invalid/bench.tar.gz#" + hashlib.sha256(self.archive.read_bytes()).hexdigest())
         self.push()
         github = GitHub(self, self.origin, self.variables)
+        github.secrets["BENCH_SOURCE"] = str(self.archive)
         nightly, pull = (self.project / f".github/workflows/bench-{name}.yml" for name in ("nightly", "pull-request"))
         self.assertEqual(github.run(nightly, "push", "refs/heads/main"), [0, 0, 0], github.log)
         self.assertEqual(github.log.count("installing bench"), 1)
+        with tarfile.open(fileobj=io.BytesIO(github.artifacts["bench-shard-1"][Path("shard-1/changes.tar")])) as changes:
+            self.assertEqual([each.name for each in changes if each.isfile() and re.search("libdnnl|libonnxruntime", each.name)], [])
         self.assertEqual(sum(name.startswith("cases/") for name in self.stored_files()), 2)
-        self.assertEqual(github.run(nightly, "schedule", "refs/heads/main"), [0, 0, 0], github.log)
+        self.assertEqual(github.run(nightly, "schedule", "refs/heads/main", BENCH_PAGES="true"), [0, 0, 0, 0], github.log)
+        self.assertIn("Nothing is failing in 2 cases", github.site)
         self.assertNotIn("installing", github.log)
         cases = json.loads(github.artifacts["bench-report"][Path("gate.json")])["cases"]
         self.assertEqual([(each["method"], each["verdict"], each["warnings"]) for each in cases], [("paired", "pass", [])] * 2)
@@ -287,7 +308,7 @@ class Workflows(Project):
                   env={"PYTHONPATH": str(self.folder / "site-packages"), "PATH": "/usr/bin:/bin"})
         self.assertIn("tiny-lib==1.5", (self.project / ".bench/requirements.txt").read_text())
         suite = self.project / "bench.json"
-        suite.write_text(suite.read_text().replace('// "build": "make models"', '"build": "true"'))
+        suite.write_text(suite.read_text().replace('// "build": "make models"', f'"build": "pwd >>\'{self.folder}/builds\'"'))
         base = self.push()
 
         file = self.project / ".bench/gitlab-ci.yml"
@@ -298,10 +319,13 @@ class Workflows(Project):
                                             "CI_SERVER_URL": "http://127.0.0.1:1/gitlab", "GIT_CONFIG_GLOBAL": str(self.folder / "gitconfig")})
         self.write("gitconfig", f'[url "{self.folder}/"]\ninsteadOf = http://oauth2:push@127.0.0.1:1/gitlab/\n')
         night = {"CI_PIPELINE_SOURCE": "schedule", "CI_COMMIT_BRANCH": "main", "BENCH_PUSH_TOKEN": "push"}
-        for _ in range(2):
-            self.assertEqual(gitlab.run(file, "main", **night), {"bench-measure": [0], "bench-record": [0]}, gitlab.log)
+        self.assertEqual(gitlab.run(file, "main", **night), {"bench-measure": [0], "bench-record": [0]}, gitlab.log)
+        self.assertEqual(gitlab.run(file, "main", **night, BENCH_PAGES="true"), {"bench-measure": [0], "bench-record": [0], "bench-pages": [0]}, gitlab.log)
+        self.assertIn("Nothing is failing in 1 case", gitlab.site)
+        self.assertEqual(gitlab.run(file, "main", **night)["bench-record"], [0], gitlab.log)
+        self.assertEqual((self.folder / "builds").read_text().count("/checkout-"), 1)
         self.assertEqual(json.loads((gitlab.artifacts / "gate.json").read_text())["cases"][0]["method"], "paired", gitlab.log)
-        self.assertEqual(sum(name.startswith("history/") for name in self.stored_files()), 2)
+        self.assertEqual(sum(name.startswith("history/") for name in self.stored_files()), 3)
 
         self.git("checkout", "-b", "change")
         self.write("project/serve.py", program.format(5))

@@ -71,8 +71,8 @@ Command init_command() {
       "init",
       "[MODEL...] [CASE] [--ci SYSTEM]",
       "Set up a repository for nightly and pull-request gates. It tries each case once, and writes "
-      "the suite bench.json and the workflow files. Without a case, it adds workflows to the suite "
-      "that is there.",
+      "the suite bench.json and the workflow files. If the suite is there, it adds the cases or "
+      "the workflows to it.",
       "models/*.onnx --backend onnxruntime --ci github",
       init,
       {{"ci", "github|gitlab|slurm", "Write workflows for this system."},
