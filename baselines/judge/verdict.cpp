@@ -126,6 +126,10 @@ bool conclude(DecidingRows rows, const Standing& standing, Outcome& outcome) {
                           [&](const DecidingRow& row) { return looks_slower(row, standing); }))
     outcome.doubt = Doubt::slowdown;
   if (!unclear.empty()) open.push_back(why_unclear(unclear, deciding, standing));
+  // Nothing could have failed, so nothing passes.
+  if (open.empty() && standing.method == Method::files && standing.base_rounds == 1 &&
+      standing.head_rounds == 1)
+    open.push_back({Reason::Kind::one_run});
   outcome.verdict = open.empty() ? Verdict::pass : Verdict::inconclusive;
   if (open.empty()) return false;
   outcome.reason = open[0];

@@ -40,6 +40,15 @@ void mark_as_variant(Row& row) {
   row.name += " [" + input_shapes(row) + "]";
 }
 
+void warn_of_denormals(CaseInfo& info) {
+  const auto affected = std::ranges::find_if(
+      info.rows, [](const Row& row) { return row.denormals.weights + row.denormals.inputs > 0; });
+  if (affected != info.rows.end())
+    info.warnings.push_back(
+        fmt::format("denormal numbers, first read by '{}', can make layers several times slower.",
+                    affected->name));
+}
+
 bool is_reference_kernel(const std::string& kernel) {
   return kernel.starts_with("ref") || kernel.find(":ref") != std::string::npos;
 }

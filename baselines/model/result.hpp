@@ -338,6 +338,9 @@ struct CaseInfo {
   }
 };
 
+// Adds a warning if any of its rows reads such numbers.
+void warn_of_denormals(CaseInfo& info);
+
 struct Case {
   CaseInfo info{};
   std::vector<Round> rounds{};

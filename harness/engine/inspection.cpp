@@ -57,13 +57,7 @@ std::vector<int64_t> inspect_numbers(Executor& executor, CaseInfo& info) {
           row.name, truncated(kExactIntegers)));
     }
   }
-  const auto affected = std::ranges::find_if(
-      info.rows, [](const Row& row) { return row.denormals.weights + row.denormals.inputs > 0; });
-  if (affected != info.rows.end()) {
-    info.warnings.push_back(
-        fmt::format("denormal numbers, first read by '{}', can make layers several times slower.",
-                    affected->name));
-  }
+  warn_of_denormals(info);
   const auto is_slow = [](const Row& row) { return is_reference_kernel(row.kernel); };
   if (const auto first = std::ranges::find_if(info.rows, is_slow); first != info.rows.end()) {
     info.warnings.push_back(

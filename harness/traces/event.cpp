@@ -119,7 +119,8 @@ bool Event::read_member(std::string_view key, Scanner& scanner) {
     return scanner.scalar();
   };
   if (key == "name") {
-    type.name = value();
+    scanner.expect(':');
+    type.name = scanner.event_name();
   } else if (key == "cat") {
     type.category = value();
   } else if (key == "ph") {

@@ -126,6 +126,23 @@ std::string_view Scanner::string() {
   return text;
 }
 
+std::string_view Scanner::event_name() {
+  constexpr std::string_view kNextMember = R"(","args")";
+  constexpr size_t kLongestName = 1000;
+  if (peek() != '"') return scalar();
+  size_t at = 1;
+  for (char letter = 0; (letter = ahead(at)) != '"' && letter != '\n' && letter != '\0';)
+    at += letter == '\\' ? 2 : 1;
+  if (ahead(at) != '"' ||
+      std::string_view(",} \t\r\n").find(ahead(at + 1)) != std::string_view::npos)
+    return string();
+  for (; ahead(at + kNextMember.size()) != '\0' && at_[at] != '\n' && at < kLongestName; ++at) {
+    if (std::string_view(at_ + at, kNextMember.size()) == kNextMember)
+      return {std::exchange(at_, at_ + at + 1) + 1, at - 1};
+  }
+  return string();
+}
+
 // A string with a backslash that starts no escape was never escaped, so all of its are `literal`.
 // The same holds if it would otherwise run past the end of its line.
 size_t Scanner::closing_quote(bool& literal) {

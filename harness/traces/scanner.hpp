@@ -60,6 +60,9 @@ class Scanner {
   // empty.
   std::string_view scalar();
 
+  // The same for the name of an event, in which ONNX Runtime leaves quotes unescaped.
+  std::string_view event_name();
+
   void skip(int depth = 0);
   Json value(int depth = 0);
 

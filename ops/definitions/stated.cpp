@@ -5,19 +5,27 @@
 #include "base/error.hpp"
 
 namespace bench {
+namespace {
+
+Types first_of(Types inputs, size_t count) {
+  inputs.resize(std::min(inputs.size(), count));
+  return inputs;
+}
+
+}  // namespace
 
 std::string StatedPrimitive::name() const {
   return std::visit([](const auto& each) { return each.name(); }, op);
 }
 
 Types StatedPrimitive::outputs(const Types& inputs) const {
-  Types own = inputs;
-  own.resize(std::min(own.size(), own_inputs()));
-  return std::visit([&](const auto& each) { return each.outputs(own); }, op);
+  return std::visit([&](const auto& each) { return each.outputs(first_of(inputs, own_inputs())); },
+                    op);
 }
 
 int64_t StatedPrimitive::flops(const Types& inputs) const {
-  return std::visit([&](const auto& each) { return each.flops(inputs); }, op);
+  return std::visit([&](const auto& each) { return each.flops(first_of(inputs, own_inputs())); },
+                    op);
 }
 
 void StatedPrimitive::reference(const ReferenceCall& /*call*/) {

@@ -38,4 +38,4 @@ class Advice(Scenario):
 
     def test_an_empty_history_is_not_checked(self):
         self.call(BENCH, "history", "--html", "h.html")
-        self.assertIn("<h1>Drift was not checked", (self.folder / "h.html").read_text())
+        self.assertIn("<h1>Nothing was checked", (self.folder / "h.html").read_text())

@@ -24,6 +24,10 @@ class Ranking(Scenario):
         self.call(BENCH, "run", *flags, "--format", "json", **options)
         return json.loads(self.out)
 
+    def test_a_sweep_skips_what_the_backend_lacks(self):
+        self.assertEqual(len(self.sweep("--net", "lenet", "--backend", "eigen", "--dtype", "f32,int8", "--iterations", 2)["cases"]), 1)
+        self.assertIn("skipped lenet,backend=eigen,dtype=int8", self.err)
+
     def test_the_fastest_with_the_right_outputs_wins(self):
         self.save("slow/m.onnx", 24)
         self.save("fair/m.onnx", 4)

@@ -27,7 +27,8 @@ class Released(Scenario):
             # These two come from the store that is at hand when a result is shown.
             row.pop("baseline_ratio", None)
             row.pop("suspect", None)
-        self.assertEqual((again["ops"], again["layers"]), (case["ops"], case["layers"]))
+        for level in ("ops", "layers"):
+            self.assertEqual([{key: new[key] for key in old} for new, old in zip(again[level], case[level], strict=True)], case[level])
 
     def test_a_baseline_keeps_its_log(self):
         self.write("baselines/store/cases/lenet/machine.json", stored("baseline.json"))

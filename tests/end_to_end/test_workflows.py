@@ -79,7 +79,7 @@ class Init(Project):
         self.assertIn('{"name": "a-m", "model": "../a/m.onnx", "batch": [1, 2], "fuse": true},', text)
         self.assertEqual(len(self.cases(BENCH, "run", "--suite", self.project / suite, "--iterations", 1)), 6)
 
-        self.assertIn("--force", self.bench("init", "a/m.onnx", "--suite", suite, code=2))
+        self.assertIn("--force", self.bench("init", "a/m.onnx", "b/m.onnx", "--fuse", "--suite", suite, code=2))
         own = self.write("project/.gitlab-ci.yml", "ours: {script: [make]}")
         source = ["--bench-source", "https://example.invalid/bench.git#" + "a" * 40]
         self.assertIn("under `include:`", " ".join(self.bench("init", "--suite", suite, "--ci", "gitlab", *source).split()))
@@ -202,8 +202,9 @@ class Workflows(Project):
         subprocess.run([ROOT / "ci/archive", cls.archive, BUILD], check=True, capture_output=True)
         for version, prefix in (("1.24.2", NEWEST), ("1.16.0", OLDEST)):
             release = cls.downloads / f"v{version}/onnxruntime"
-            release.mkdir(parents=True)
-            (release / "lib").symlink_to(prefix / "lib")
+            (release / "lib").mkdir(parents=True)
+            for file in (prefix / "lib").iterdir():
+                (release / "lib" / file.name).symlink_to(file)
             name = f"onnxruntime-linux-{platform.machine().replace('x86_64', 'x64')}-{version}.tgz"
             subprocess.run(["tar", "czf", name, "onnxruntime"], cwd=release.parent, check=True)
 

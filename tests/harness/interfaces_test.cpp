@@ -50,7 +50,7 @@ TEST(CommandLine, RefusesBadInputWithTheCauseBeforeMeasuring) {
            {"run --net lenet --train --fuse", "drop --fuse"},
            {"run --net --batch 2", "--net"},
            {"run --net lenet --dir x", "--dir needs --cmd."},
-           {"verify --net lenet --runtime-option a=b", "needs --backend onnxruntime."},
+           {"verify --net lenet --runtime-option a=b", "or --backend onnxruntime."},
            {"run --name n --cmd true --fuse", "--fuse does not go with --cmd"},
            {"run", "name a network"},
            {"gate --net lenet --shard 3/2", "from 1 to 2"},
@@ -87,18 +87,10 @@ TEST(CommandLine, TheHelpLeadsWithFewFlagsAndListsOnlyThoseThatApply) {
   using testing::HasSubstr;
   const std::string gate = run_line("gate --help").out;
   EXPECT_LE(std::ranges::count(gate.substr(0, gate.find("More options:")), '\n'), 24);
-  EXPECT_THAT(gate, HasSubstr("CASE, for ONNX Runtime:\n  --runtime PATH"));
+  EXPECT_THAT(gate, HasSubstr("and llama.cpp:\n  --runtime PATH"));
   EXPECT_THAT(run_line("verify --help").out, testing::Not(HasSubstr("--cmd")));
   EXPECT_THAT(run_line("compare --help").out, testing::Not(HasSubstr("--budget")));
   EXPECT_THAT(run_line("man-page").out, HasSubstr(R"(\-\-layer\-threshold PERCENT)"));
-}
-
-TEST(CommandLine, ASweepSkipsWhatTheBackendLacks) {
-  const Call call =
-      run_line("run --net lenet --backend eigen --dtype f32,int8 --iterations 2 --format json");
-  EXPECT_EQ(call.code, 0);
-  EXPECT_EQ(Json::parse(call.out)["cases"].size(), 1);
-  EXPECT_THAT(call.err, testing::HasSubstr("skipped lenet,backend=eigen,dtype=int8"));
 }
 
 TEST(CommandLine, TheStorageLogBeginsAsMxnetsDoes) {

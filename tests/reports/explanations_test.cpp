@@ -38,8 +38,8 @@ TEST(Waterfall, TimeThatNoLayerExplainsHasItsOwnBar) {
   outcome.diff.total = outcome.diff.total.value_or(Change());
   outcome.diff.total->head_ms += 3;
   const std::string page = write_html({{outcome}}, {}, {});
-  EXPECT_THAT(page, testing::HasSubstr("1 other layer: +0.100 ms"));
-  EXPECT_THAT(page, testing::HasSubstr("explained by no layer: +3.000 ms"));
+  EXPECT_THAT(page, testing::ContainsRegex("1 other layer</span><[^>]*>\\+0.100 ms"));
+  EXPECT_THAT(page, testing::ContainsRegex("explained by no layer</span><[^>]*>\\+3.000 ms"));
 }
 
 TEST(Layouts, HaveTheFieldsNames) {

@@ -132,7 +132,7 @@ TEST(PageFigures, OfAComparisonAgreeWithItsJson) {
     const std::string opening = page.substr(page.find("<h1>"), 600);
     std::smatch said;
     ASSERT_TRUE(
-        std::regex_search(opening, said, std::regex(R"(([\d.]+) -&gt; ([\d.]+) ([^)]+)\))")))
+        std::regex_search(opening, said, std::regex(R"(([\d.]+) -&#62; ([\d.]+) ([^)]+)\))")))
         << opening;
     EXPECT_NEAR(ms_of(said[1], said[3]), json["total"]["base_ms"].get<double>(), 0.05 * whole_ms);
     EXPECT_NEAR(ms_of(said[2], said[3]), whole_ms, 0.05 * whole_ms);
@@ -164,7 +164,7 @@ TEST(WhatDecided, AnOperatorThatFailsAloneIsShownWithItsWorstLayers) {
       outcome_of({{"a", "Op", 10}, {"b", "Op", 20}}, {{"a", "Op", 10.5}, {"b", "Op", 21}});
   outcome.diff.ops[0].verdict = RowVerdict::slower;
   EXPECT_THAT(write_text(case_answer(outcome), false),
-              testing::ContainsRegex("\nOp [^\n]*slower\nb [^\n]*\na "));
+              testing::ContainsRegex("\nOp [^\n]*slower\n[^\n]*\nb [^\n]*\na "));
 }
 
 TEST(ChangeTables, ShowTheLimitTinyTimesAndSpansOnce) {

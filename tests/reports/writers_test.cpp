@@ -131,7 +131,7 @@ TEST(Text, ATinyRowThatDoubledIsNotCalledTheSame) {
             steady_side({{"big", "A", 100}, {"tiny", "B", 0.021}}, 8), Method::paired, {})
           .outcome;
   EXPECT_THAT(write_text(comparison_document({{result}}, 5), false),
-              testing::ContainsRegex("x2.1 +within limit"));
+              testing::ContainsRegex("x2.1 +x26.0 +within limit"));
 }
 
 TEST(NotChecked, IsInEveryReport) {

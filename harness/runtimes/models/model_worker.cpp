@@ -179,6 +179,7 @@ Result ModelWorker::finish() {
       as_model_rows(read_nodes(static_cast<size_t>(warmup_), waits_.get()), analysis_.origins);
   take_out_profiler(profiled_, unprofiled_, result.rounds[0]);
   describe(result.info);
+  warn_of_denormals(result.info);
   if (wants_probes_) {
     std::vector<std::vector<InputPlan>> samples = analysis_.more_inputs;
     samples.insert(samples.begin(), analysis_.inputs);

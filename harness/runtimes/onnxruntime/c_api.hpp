@@ -63,6 +63,7 @@ struct OrtValue;
   ENTRY(100, ReleaseSessionOptions, void(OrtSessionOptions*)) \
   ENTRY(110, SessionEndProfiling, OrtStatus*(OrtSession*, OrtAllocator*, char**)) \
   ENTRY(130, AddSessionConfigEntry, OrtStatus*(OrtSessionOptions*, const char*, const char*)) \
+  ENTRY(192, HasValue, OrtStatus*(const OrtValue*, int*)) \
   ENTRY(216, SessionOptionsAppendExecutionProvider, OrtStatus*(OrtSessionOptions*, const char*, const char* const*, \
                                                                const char* const*, size_t)) \
   ENTRY(228, RegisterCustomOpsLibrary_V2, OrtStatus*(OrtSessionOptions*, const char*))

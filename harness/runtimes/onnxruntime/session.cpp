@@ -222,8 +222,11 @@ void Session::serve(size_t request) {
 void Session::for_each_output(const models::OutputVisitor& visit) const {
   const Api& api = library_.api();
   for (OrtValue* value : output_values_) {
+    // An optional output may be empty.
+    int has_value = 0;
     int is_tensor = 0;
-    if (value != nullptr) library_.check(api.IsTensor(value, &is_tensor));
+    if (value != nullptr) library_.check(api.HasValue(value, &has_value));
+    if (has_value != 0) library_.check(api.IsTensor(value, &is_tensor));
     if (is_tensor == 0) continue;
     OrtTensorTypeAndShapeInfo* info = nullptr;
     library_.check(api.GetTensorTypeAndShape(value, &info));

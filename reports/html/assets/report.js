@@ -162,8 +162,7 @@ for (const kind of /** @type {const} */ (["pointermove", "pointerdown"])) {
   });
 }
 document.addEventListener("keydown", stepThroughTips);
-document.addEventListener("focusout", (event) => { if (event.target instanceof SVGElement) tip.hidden = true; });
-addEventListener("scroll", () => { if (!(document.activeElement instanceof SVGElement)) tip.hidden = true; });
+document.addEventListener("focusout", (event) => { if (event.target instanceof SVGElement && event.relatedTarget) tip.hidden = true; });
 document.getElementById("theme")?.addEventListener("click", () => {
   const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   root.dataset.theme = (root.dataset.theme ?? preferred) === "dark" ? "light" : "dark";
