@@ -127,8 +127,8 @@ class Summariser {
     } else if (count > 0) {
       add(undecided_, at,
           {day_of(trend.runs[trend.runs.size() - count]),
-           fmt::format("No verdict in the last {}. {}", counted(count, "run"),
-                       trend.runs.back().reason)},
+           fmt::format("No verdict in the last {}.{}{}", counted(count, "run"),
+                       trend.runs.back().reason.empty() ? "" : " ", trend.runs.back().reason)},
           Tone::unsure);
     } else if (trend.is_pinned && !trend.is_drift_checked()) {
       add(undecided_, at, {"", "Drift was not checked: " + drift_gap_text(trend.gap)},

@@ -46,16 +46,15 @@ std::string layer_differences(const Contender& first, const Contender& second) {
     const double added = second.sum(match.head) - first.sum(match.base);
     bars.push_back(
         {name + (std::max(match.base.size(), match.head.size()) > 1 ? " and its group" : ""),
-         fmt::format("{} → {} ms", short_number(first.sum(match.base)),
-                     short_number(second.sum(match.head))),
-         0, added, added > 0 ? "bad" : "good"});
+         times_text(first.sum(match.base), second.sum(match.head)), 0, added,
+         added > 0 ? "bad" : "good"});
   }
   std::ranges::stable_sort(bars, std::greater(), [](const Bar& bar) { return std::abs(bar.to); });
   if (bars.size() > kMostBars) {
     double rest = 0;
     for (const Bar& bar : std::span(bars).subspan(kMostBars)) rest += bar.to;
     const Bar others{counted(bars.size() - kMostBars, "other layer"),
-                     fmt::format("{:+.3g} ms", rest), 0, rest, "calm"};
+                     added_text(rest, std::abs(rest)), 0, rest, "calm"};
     bars.resize(kMostBars);
     bars.push_back(others);
   }

@@ -143,8 +143,9 @@ Heading result_sentence(const Result& result) {
   if (selection.ops.empty()) return {text};
   const OpStats& most = *std::ranges::max_element(selection.ops, {}, &OpStats::typical);
   const double share = selection.percent_of_iteration(most.typical);
-  text += share > 100.5 ? fmt::format(", mostly in {}, whose calls overlap", most.name)
-                        : fmt::format(", {:.0f}% of it in {}", share, most.name);
+  text += share > 100.5
+              ? fmt::format(", mostly in {}, whose calls overlap", most.name)
+              : fmt::format(", {:.{}f}% of it in {}", share, share < 1 ? 1 : 0, most.name);
   if (const double outside = selection.percent_of_iteration(selection.outside_operators);
       outside >= kNotableOutside)
     text += fmt::format(" and {:.0f}% outside any operator", outside);

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "baselines/history/archive.hpp"
@@ -27,10 +28,16 @@ int main(int argc, char** argv) {
       record.machine = night % 2 == 0 ? "AMD EPYC 7763 x4" : "Intel Xeon 8370C x4";
       if (is_run && story == 1 && night + 4 >= runs) {
         record.verdict = Verdict::regression;
-        record.reason = record.rows.back().name + " x2.0";
-        record.rows[0].log_ratio += std::log(1.12);
-        record.rows.back().log_ratio += std::log(2);
-        record.rows.back().cause = "kernel: jit -> gemm";
+        RowRatio& layer = *std::ranges::max_element(record.rows, {}, [](const RowRatio& row) {
+          return row.level == Level::layer ? std::round(10 * row.head_ms) : 0;
+        });
+        record.reason = layer.name + " x2.0";
+        layer.cause = "kernel: jit -> gemm";
+        for (const auto& [row, factor] :
+             {std::pair(record.rows.data(), 1.12), std::pair(&layer, 2.0)}) {
+          row->log_ratio += std::log(factor);
+          row->head_ms *= factor;
+        }
       }
       if (is_run && story == 2 && night + 2 >= runs) record.verdict = Verdict::inconclusive;
       add_record(store, record);

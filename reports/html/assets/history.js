@@ -1,5 +1,5 @@
 // Draws a case of the history when it is opened, and one of its nights. It follows report.js in one script.
-/* global all, svgElement */
+/* global all, makeSortable, svgElement */
 
 /**
  * @typedef {object} RowData
@@ -162,7 +162,9 @@ class CaseView {
         element("tr", {}, element("th", { scope: "row" }, name), ...cells.map((text, at) => element("td", { "class": "n", "data-title": titles[at + 1] }, text))),
         cause ? element("tr", { class: "notes" }, element("td", { colspan: "4" }, cause)) : "");
     });
-    this.night.append(element("div", { class: "table" }, element("table", {}, head, ...bodies)),
+    const table = /** @type {HTMLTableElement} */ (element("table", {}, head, ...bodies));
+    makeSortable(table);
+    this.night.append(element("div", { class: "table" }, table),
       element("p", { class: "faint" }, "Click a layer for its chart. The page holds the 30 largest or slowest layers of the last 30 runs, and those of each step."));
   }
 

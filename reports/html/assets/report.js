@@ -135,6 +135,20 @@ function stepThroughTips(event) {
   showTip(next, box.left, box.bottom - 8);
 }
 
+/**
+ * A finger is wider than a dot.
+ * @type {(target: Element, x: number, y: number) => Element}
+ */
+function markNear(target, x, y) {
+  let [nearest, distance] = [target, tipOf(target) ? 0 : 24];
+  for (const dot of target.closest("svg")?.querySelectorAll("circle") ?? []) {
+    const box = dot.getBoundingClientRect();
+    const own = Math.hypot(box.x + box.width / 2 - x, box.y + box.height / 2 - y);
+    if (own < distance) [nearest, distance] = [dot, own];
+  }
+  return nearest;
+}
+
 /** Not every browser opens the fold that a link leads into. */
 function openLinkedFold() {
   const fold = document.getElementById(location.hash.slice(1))?.closest("details");
@@ -142,9 +156,14 @@ function openLinkedFold() {
   fold?.scrollIntoView();
 }
 
-/** @param {HTMLElement} view It gets a note while its table is wider than the screen. */
+/** @param {HTMLElement} view It gets a note while it cuts its table. */
 function noteOverflow(view) {
-  new ResizeObserver(() => view.parentElement?.classList.toggle("wide", view.scrollWidth > view.clientWidth + 1)).observe(view);
+  const note = () => {
+    view.parentElement?.classList.toggle("wide", view.scrollWidth > view.clientWidth + 1);
+    view.parentElement?.classList.toggle("tall", view.scrollHeight > view.clientHeight + 1);
+  };
+  const observer = new ResizeObserver(() => requestAnimationFrame(note));
+  for (const each of [view, ...view.children]) observer.observe(each);
 }
 
 root.classList.add("has-script");
@@ -155,12 +174,13 @@ all(document, ".table > .scroll").forEach(noteOverflow);
 all(document, ".plot > svg, .flame > svg").forEach((chart) => chart.setAttribute("tabindex", "0"));
 addEventListener("hashchange", openLinkedFold);
 openLinkedFold();
+document.addEventListener("pointermove", (event) => {
+  if (event.target instanceof Element) showTip(event.target, event.clientX, event.clientY);
+});
 // A finger does not hover, so its tip stays until the next touch.
-for (const kind of /** @type {const} */ (["pointermove", "pointerdown"])) {
-  document.addEventListener(kind, (event) => {
-    if (event.target instanceof Element) showTip(event.target, event.clientX, event.clientY);
-  });
-}
+document.addEventListener("click", (event) => {
+  if (event.target instanceof Element) showTip(markNear(event.target, event.clientX, event.clientY), event.clientX, event.clientY);
+});
 document.addEventListener("keydown", stepThroughTips);
 document.addEventListener("focusout", (event) => { if (event.target instanceof SVGElement && event.relatedTarget) tip.hidden = true; });
 document.getElementById("theme")?.addEventListener("click", () => {
