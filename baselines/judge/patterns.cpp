@@ -48,6 +48,17 @@ Chain passes_over_scores(const Chain& all, size_t at) {
   return passes;
 }
 
+// The layers that the engine could fold into that one.
+Chain epilogue_after(const Chain& all, size_t at) {
+  Chain chain;
+  if (all[at]->row->op != "Convolution" && all[at]->row->op != "FullyConnected") return chain;
+  while (++at < all.size() &&
+         std::ranges::count(Operations{"BatchNorm", "Activation", "elemwise_add"},
+                            all[at]->row->op) > 0)
+    chain.push_back(all[at]);
+  return chain;
+}
+
 }  // namespace
 
 const std::string& operation_of(const Row& row) {
@@ -89,16 +100,9 @@ std::vector<Fusable> fusable_layers(const CaseInfo& info, std::span<const LayerS
         add(unfused_layer_norm, chain, kSavedByFusing);
     }
     // The engine fuses only when it is asked to.
-    const bool could_fuse = info.memory && property_text(info.config, "fuse") == "false" &&
-                            !info.config.contains("train");
-    if (could_fuse && (row.op == "Convolution" || row.op == "FullyConnected")) {
-      for (size_t next = at + 1;
-           next < all.size() &&
-           std::ranges::count(Operations{"BatchNorm", "Activation", "elemwise_add"},
-                              all[next]->row->op) > 0;
-           ++next)
-        add(unfused_activations, {all[next]}, 1);
-    }
+    if (info.memory && property_text(info.config, "fuse") == "false" &&
+        !info.config.contains("train"))
+      add(unfused_activations, epilogue_after(all, at), 1);
   }
   return found;
 }

@@ -58,12 +58,13 @@ Job job_of(const JobRequest& request, const SuiteEntry& entry, const CaseSpec& s
 
 bool is_skipped(const Job& job) { return job.refusal.kind == Reason::Kind::unsupported; }
 
-Reason refusal_of(const std::function<void()>& check, bool is_swept, bool is_from_file) {
+Reason refusal_of(const std::function<void()>& check, bool is_swept, bool is_from_file,
+                  bool skips_any = false) {
   try {
     check();
     return {};
   } catch (const Error& error) {
-    if (is_swept && dynamic_cast<const Unsupported*>(&error) != nullptr)
+    if (skips_any || (is_swept && dynamic_cast<const Unsupported*>(&error) != nullptr))
       return {Reason::Kind::unsupported, error.what()};
     if (!is_from_file) throw;
     return {Reason::Kind::error, error.what()};
@@ -130,8 +131,7 @@ std::vector<Job> plan_jobs(const JobRequest& request, const Registry& registry,
       if (!is_ours) continue;
       if (check == Check::every_case || (check == Check::several_cases && !is_alone))
         job.refusal = refusal_of([&] { check_case(spec, registry, needs); }, specs.size() > 1,
-                                 request.is_from_file);
-      if (job.refusal && entry.may_be_skipped) job.refusal.kind = Reason::Kind::unsupported;
+                                 request.is_from_file, entry.may_be_skipped);
       jobs.push_back(std::move(job));
     }
     if (request.is_from_file && entry.case_options.contains("model"))

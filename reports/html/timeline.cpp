@@ -64,9 +64,9 @@ std::vector<std::string_view> main_operators(const Case& result, const Iteration
       layer = at;
       times = {{row.op, span.self}};
     } else if (row.role == RowRole::nested && layer && spans[*layer].lane == span.lane &&
-               span.start < spans[*layer].start + spans[*layer].duration &&
-               (times[row.op] += span.self) > times[names[*layer]]) {
-      names[*layer] = row.op;
+               span.start < spans[*layer].start + spans[*layer].duration) {
+      times[row.op] += span.self;
+      if (times[row.op] > times[names[*layer]]) names[*layer] = row.op;
     }
   }
   return names;

@@ -53,6 +53,7 @@ Verdict run_cases(const Invocation& call) {
       jobs_from(call, {.kept_iterations = length.iterations}, Check::several_cases);
   if (!output.view.op.empty()) require_op_in_some_case(jobs, call.registry, output.view.op);
   std::vector<CaseSpec> specs;
+  specs.reserve(jobs.size());
   for (const Job& job : jobs) specs.push_back(job.spec);
   length.has_probes = !call.args.has("suite") && !call.args.has("batch-file") &&
                       !call.args.has("shard") && are_rivals(specs);

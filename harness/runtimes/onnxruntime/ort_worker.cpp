@@ -31,7 +31,8 @@ class OrtWorker final : public models::ModelWorker {
       : ModelWorker(spec, std::move(analysis)), library_(spec.text("runtime")) {
     SessionSettings settings = settings_of(spec);
     settings.profile_prefix = folder_.path() / "profile";
-    start([&]() -> Session& { return session_.emplace(library_, settings); }, warmup);
+    start([&]() -> Session& { return *(session_ = std::make_unique<Session>(library_, settings)); },
+          warmup);
   }
 
  private:
@@ -66,7 +67,7 @@ class OrtWorker final : public models::ModelWorker {
 
   ScratchFolder folder_;
   Library library_;
-  std::optional<Session> session_;
+  std::unique_ptr<Session> session_;
   Path profile_;
   // By our clock, which the profiler's spans are moved to.
   std::vector<int64_t> ends_;

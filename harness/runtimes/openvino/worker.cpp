@@ -59,8 +59,9 @@ class OpenVinoWorker final : public models::ModelWorker {
       : ModelWorker(spec, analysis), library_(spec.text("runtime")) {
     start(
         [&]() -> Session& {
-          return session_.emplace(library_, spec,
-                                  models::Outline{.inputs = analysis.declared_inputs});
+          session_ = std::make_unique<Session>(library_, spec,
+                                               models::Outline{.inputs = analysis.declared_inputs});
+          return *session_;
         },
         warmup);
     const std::vector<NodeCounter> nodes = session_->counters();
@@ -109,7 +110,7 @@ class OpenVinoWorker final : public models::ModelWorker {
   }
 
   Library library_;
-  std::optional<Session> session_;
+  std::unique_ptr<Session> session_;
   // By node, and by row the node that it is.
   std::vector<RunningSum> sums_;
   std::vector<size_t> places_;
