@@ -26,7 +26,8 @@ def weights(name, *shape, scale=0.05):
 
 def both(folder, faulty, mended, shape, initializers, flags=(), **options):
     for name, nodes in (("faulty", faulty), ("mended", mended)):
-        (folder / f"{name}.onnx").write_bytes(model(nodes, shape if isinstance(shape, dict) else {"x": shape}, initializers=initializers, **{"opset": 20, **options}))
+        inputs = shape if isinstance(shape, dict) else {"x": shape}
+        (folder / f"{name}.onnx").write_bytes(model(nodes, inputs, initializers=initializers, **{"opset": 20, **options}))
     return [[BENCH, "run", "--model", str(folder / f"{name}.onnx"), *flags] for name in ("faulty", "mended")]
 
 

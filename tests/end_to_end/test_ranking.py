@@ -18,7 +18,8 @@ class Ranking(Scenario):
                       node("Mul", f"t{at},one{at}", f"t{at + 1}")]
         constants = [weights("w", 512, 512), weights("u", 512, 10, scale=scale), floats("unit", [], [1])]
         (self.folder / name).parent.mkdir(exist_ok=True)
-        (self.folder / name).write_bytes(model([*nodes, node("MatMul", f"t{detours},u", "y", "scores")], {"x": ["batch", 512]}, initializers=constants, opset=17))
+        nodes.append(node("MatMul", f"t{detours},u", "y", "scores"))
+        (self.folder / name).write_bytes(model(nodes, {"x": ["batch", 512]}, initializers=constants, opset=17))
 
     def sweep(self, *flags, **options):
         self.call(BENCH, "run", *flags, "--format", "json", **options)
@@ -33,7 +34,8 @@ class Ranking(Scenario):
         self.save("fair/m.onnx", 4)
         self.save("a,wrong.onnx", scale=-0.05)
         result = self.sweep("--model", "slow/m.onnx,fair/m.onnx,a,wrong.onnx", "--out", "saved.json")
-        self.assertEqual([(each["id"], each["outputs"]["verdict"]) for each in result["ranking"]], [("a,wrong", "different"), ("fair-m", "same"), ("slow-m", "same")])
+        self.assertEqual([(each["id"], each["outputs"]["verdict"]) for each in result["ranking"]],
+                         [("a,wrong", "different"), ("fair-m", "same"), ("slow-m", "same")])
         fair = result["ranking"][1]
         self.assertTrue(fair["low"] < fair["ratio"] < min(fair["high"], 0.5))
         self.assertEqual((fair["outputs"]["top_classes_alike"], result["ranking"][0]["outputs"]["top_classes_alike"]), (16, 0))
