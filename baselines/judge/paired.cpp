@@ -93,10 +93,9 @@ class PairedTest {
         threshold_(threshold),
         limit_(std::log1p(threshold.limit)) {}
 
-  // Judges the usual iteration. Only processes count as proof of a slowdown, but iterations can
-  // clear a row as long as its processes agree as well as they do.
+  // Judges the usual iteration. The error is that of the iterations or of the processes, whichever
+  // is larger. Only the processes count as degrees of freedom for the proof of a slowdown.
   Change by_usual_times() const {
-    constexpr double kProcessesDiffer = 1.5;
     std::vector<double> all;
     std::vector<double> by_round;
     for (const PairedRound& round : rounds_) {
@@ -109,10 +108,7 @@ class PairedTest {
     if (all.size() == rounds_.size()) return conclude(by_round, between, between);
     const Estimate within = trimmed_mean(std::move(all));
     const Estimate proof{within.value, std::max(within.error, between.error), between.freedom};
-    return conclude(by_round, proof,
-                    between.error > kProcessesDiffer * within.error
-                        ? proof
-                        : Estimate{within.value, proof.error, within.freedom});
+    return conclude(by_round, proof, {within.value, proof.error, within.freedom});
   }
 
   // Judges all the time spent, for a cost that most iterations escape. Sums are too noisy to be

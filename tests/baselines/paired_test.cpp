@@ -64,6 +64,34 @@ TEST(Paired, ASuspectThatFreshRoundsDoNotBearOutDoesNotFail) {
             RowVerdict::unclear);
 }
 
+TEST(Paired, OneLongRoundDoesNotOutweighTheOthers) {
+  std::vector<PairedRound> rounds =
+      rounds_of(12, [](size_t /*round*/, size_t /*at*/) { return 1.2; });
+  rounds[0] = {std::vector<double>(500, 1000), std::vector<double>(500, 1000)};
+  EXPECT_NEAR(compare_paired(rounds, 1000, {.limit = 0.03, .alpha = 1e-3}).ratio, 1.2, 0.01);
+}
+
+TEST(Paired, ACoarseClockThatAlwaysAgreesProvesNoTinySlowdown) {
+  const std::vector rounds(4, PairedRound{{1000, 1000}, {1002, 1002}});
+  EXPECT_EQ(compare_paired(rounds, 1000, {.limit = 0.001, .alpha = 1e-3}).verdict,
+            RowVerdict::unclear);
+}
+
+TEST(Paired, ARareCostThatOnlySomeRoundsMeetFails) {
+  const auto rounds =
+      rounds_of(12, [](size_t round, size_t at) { return round % 3 == 0 && at % 3 == 0 ? 2 : 1; });
+  EXPECT_EQ(compare_paired(rounds, 1000, {.limit = 0.03, .alpha = 1e-3, .is_total = true}).verdict,
+            RowVerdict::slower);
+}
+
+TEST(Paired, ARowThatMissesARoundIsJudgedByTheOthers) {
+  const Samples base = steady_side({{"a", "A", 50}, {"b", "B", 5}}, 8);
+  Samples head = steady_side({{"a", "A", 50}, {"b", "B", 7}}, 8, 0.002, 2);
+  head.whole[1][2] = head.self[1][2] = {};
+  EXPECT_EQ(judge(base, head, Method::paired, {}).outcome.diff.layers[1].verdict,
+            RowVerdict::slower);
+}
+
 TEST(Paired, EachSuspectGetsFreshRoundsOfItsOwn) {
   const auto look = [](size_t rounds, std::map<Suspect, size_t> suspects) {
     return judge(steady_side({{"a", "A", 50}, {"b", "A", 1}, {"c", "A", 1}}, rounds),

@@ -1,6 +1,5 @@
 // @ts-check
 // Sorting, filtering and tips. The page reads the same without them.
-/* exported svgElement */
 "use strict";
 
 const root = document.documentElement;
@@ -18,7 +17,7 @@ const all = (scope, selector) => Array.from(scope.querySelectorAll(selector));
  * @param {Record<string, string | number>} attributes
  * @param {string} text
  */
-function svgElement(tag, attributes, text = "") {
+function svgElement(tag, attributes, text = "") { // eslint-disable-line no-unused-vars -- the scripts that follow use it
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   element.textContent = text;
