@@ -145,7 +145,7 @@ Prepared checked(Graph graph, const CaseSpec& spec, const Registry& registry,
       throw Unsupported(
           spec.text("backend") == "eigen"
               ? "only --backend onednn runs a problem with benchdnn's options."
-              : fmt::format("this oneDNN has no kernel on this CPU for {}.", stated->options));
+              : fmt::format("bench finds no oneDNN kernel on this CPU for {}.", stated->options));
     throw Unsupported(
         fmt::format("the {} backend has no {} kernel, which --train needs. Use --backend onednn.",
                     spec.text("backend"), operator_name(node.op)));

@@ -140,7 +140,7 @@ function stepThroughTips(event) {
  */
 function markNear(target, x, y) {
   let [nearest, distance] = [target, tipOf(target) ? 0 : 24];
-  for (const dot of target.closest("svg")?.querySelectorAll("circle") ?? []) {
+  for (const dot of Array.from(target.closest("svg")?.querySelectorAll("circle") ?? [])) {
     const box = dot.getBoundingClientRect();
     const own = Math.hypot(box.x + box.width / 2 - x, box.y + box.height / 2 - y);
     if (own < distance) [nearest, distance] = [dot, own];
@@ -162,7 +162,7 @@ function noteOverflow(view) {
     view.parentElement?.classList.toggle("tall", view.scrollHeight > view.clientHeight + 1);
   };
   const observer = new ResizeObserver(() => requestAnimationFrame(note));
-  for (const each of [view, ...view.children]) observer.observe(each);
+  for (const each of [view, ...all(view, ":scope > table")]) observer.observe(each);
 }
 
 root.classList.add("has-script");
