@@ -20,6 +20,11 @@ dependencies:
   - libarchive
   - libutf8proc
   - elfutils
+  # Its pkg-config files require these.
+  - zlib
+  - zstd
+  - liblzma-devel
+  - bzip2
   - pkg-config
   - libboost-devel
   - openssl

@@ -100,7 +100,13 @@ std::vector<TitledRow> rows_titled(const Lines& lines, const std::vector<std::st
     }
     return false;
   };
-  for (const std::string& line : lines) {
+  const auto is_open = [](const std::string& line) {
+    return std::ranges::count(line, '"') % 2 == 1;
+  };
+  for (auto next = lines.begin(); next != lines.end();) {
+    std::string line = *next++;
+    // A quoted cell may hold a line break, as a title of OpenVINO's does.
+    if (next != lines.end() && is_open(line) && is_open(*next)) line += " " + *next++;
     if (takes_as_header(line) || header.empty()) continue;
     std::vector<std::string> cells = cells_between(line, separator);
     cells.resize(header.size());

@@ -52,7 +52,8 @@ std::vector<Sample> pasted_samples() {
       {"c Status.EXECUTED layerType: Add realTime: 0:00:00.000250 cpu: 0:00:00 execType: "
        "jit\nTotal time: 0:00:00.000250\n",
        {"c 0.25"}},
-      {"RealTime (ms)\tExecStatus\tLAYERNAME\n1,25\tEXECUTED\tconv\n1,25\t\tTotal\n",
+      {"\"share\n\"\tRealTime "
+       "(ms)\tExecStatus\tLAYERNAME\n9\t1,25\tEXECUTED\tconv\n\t1,25\t\tTotal\n",
        {"conv 1.25"}},
       {"Output template: "
        "perf,%engine%,%impl%,%name%,%prb%,%Gops%,%+ctime%,%-time%,%-Gflops%,%0time%,%0Gflops%\n"

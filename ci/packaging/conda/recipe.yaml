@@ -38,6 +38,11 @@ requirements:
     - libarchive
     - libutf8proc
     - elfutils
+    # Its pkg-config files require these.
+    - zlib
+    - zstd
+    - liblzma-devel
+    - bzip2
     - libboost-devel
     - openssl
     - fmt
