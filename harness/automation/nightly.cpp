@@ -233,8 +233,9 @@ Verdict report_private_night(const NightOptions& options, const Store& copy,
   Comparison night = reports.read();
   name_store(night, copy.root(), absolute(options.store.root()));
   for (Outcome& each : night.cases) {
-    if (options.data_branch.empty() || each.reproduce.empty()) continue;
+    if (options.data_branch.empty()) continue;
     each.accept.clear();
+    if (each.reproduce.empty()) continue;
     each.reproduce =
         shell_line(joined({options.project.fallback, "nightly", "--read-only", "--no-build",
                            "--exe", options.project.exe, "--data-branch", options.data_branch},

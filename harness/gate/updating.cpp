@@ -151,8 +151,10 @@ bool is_update_due(const Store& store, const Comparison& gate, const std::string
 
 void note_first_baselines(const Store& store, Comparison& gate) {
   for (Outcome& each : gate.cases) {
-    if (each.reason.kind == Reason::Kind::no_baseline && !store.files_of(each.id).empty())
+    if (each.reason.kind == Reason::Kind::no_baseline && !store.files_of(each.id).empty()) {
       each.reason = {Reason::Kind::first_baseline};
+      each.accept.clear();
+    }
   }
 }
 

@@ -36,6 +36,11 @@ class Advice(Scenario):
         self.write("suite.json", {**suite, "waivers": waivers})
         self.assertIn("Waived slowdown", self.call(*night, env={"FAULT": "slow:conv2"}))
 
+    def test_a_missing_baseline_gets_a_whole_command_until_a_night_records_one(self):
+        self.assertRegex(self.call(BENCH, "gate", "--net", "lenet", "--store", "ours", code=3), "bench'? baseline update --net lenet --store ours\n")
+        self.write("bench.json", {"cases": [{"net": "lenet"}]})
+        self.assertNotIn("baseline update", self.call(BENCH, "nightly"))
+
     def test_an_empty_history_is_not_checked(self):
         self.call(BENCH, "history", "--html", "h.html")
         self.assertIn("<h1>Nothing was checked", (self.folder / "h.html").read_text())
