@@ -1,6 +1,7 @@
 #include "baselines/judge/patterns.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace bench {
 namespace {
@@ -85,12 +86,14 @@ std::vector<Fusable> fusable_layers(const CaseInfo& info, std::span<const LayerS
     const Row& row = *all[at]->row;
     if (is_operation(row, {"Softmax"})) add(unfused_attention, passes_over_scores(all, at), 1);
     if (is_operation(row, {"Erf", "Tanh"})) {
-      const bool is_exact = operation_of(row) == "Erf";
-      const Chain chain = chain_around(all, at, {"Mul", "Div", "Add", "Pow"}, is_exact ? 2 : 6, 4);
-      double time = 1;
-      for (const LayerStats* layer : chain) time += layer->typical;
+      const auto [before, fewest] =
+          operation_of(row) == "Erf" ? std::pair(2U, 4U) : std::pair(6U, 8U);
+      const Chain chain = chain_around(all, at, {"Mul", "Div", "Add", "Pow"}, before, 4);
+      const double time =
+          std::accumulate(chain.begin(), chain.end(), 1.0,
+                          [](double sum, const LayerStats* layer) { return sum + layer->typical; });
       // A fused one takes about twice as long as its costly function alone.
-      if (chain.size() >= (is_exact ? 4 : 8))
+      if (chain.size() >= fewest)
         add(unfused_gelu, chain, std::max(1 - (2 * all[at]->typical / time), 0.0));
     }
     if (is_operation(row, {"Sqrt"})) {
