@@ -53,10 +53,10 @@ Chain passes_over_scores(const Chain& all, size_t at) {
 Chain epilogue_after(const Chain& all, size_t at) {
   Chain chain;
   if (all[at]->row->op != "Convolution" && all[at]->row->op != "FullyConnected") return chain;
-  while (++at < all.size() &&
-         std::ranges::count(Operations{"BatchNorm", "Activation", "elemwise_add"},
-                            all[at]->row->op) > 0)
-    chain.push_back(all[at]);
+  const Operations folded = {"BatchNorm", "Activation", "elemwise_add"};
+  for (size_t next = at + 1;
+       next < all.size() && std::ranges::count(folded, all[next]->row->op) > 0; ++next)
+    chain.push_back(all[next]);
   return chain;
 }
 
