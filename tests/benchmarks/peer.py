@@ -1,6 +1,7 @@
 """Another runtime as a turns.Server: peer.py onnxruntime MODEL, peer.py openvino PREFIX MODEL DTYPE, peer.py eager, or peer.py pytorch NETWORK BATCH"""
 
 import ctypes
+import glob
 import os
 import sys
 import time
@@ -26,7 +27,7 @@ def onnxruntime_inference(model):
 
 def openvino_inference(prefix, model, precision):
     """For a model with one input of floats and fixed shapes."""
-    api = ctypes.CDLL(f"{prefix}/lib/libopenvino_c.so")
+    api = ctypes.CDLL(glob.glob(f"{prefix}/lib/libopenvino_c.so*")[0])
     core, compiled, request, tensor, data = (ctypes.c_void_p() for _ in range(5))
     size = ctypes.c_size_t()
     properties = [text.encode() for text in ("INFERENCE_NUM_THREADS", str(THREADS), "INFERENCE_PRECISION_HINT", precision, "ENABLE_CPU_PINNING", "NO")]

@@ -24,7 +24,7 @@ HERE = Path(__file__).resolve().parent
 MODELS = Path(os.environ.get("BENCH_MODELS", tempfile.gettempdir()))
 # It takes about a second.
 COMMAND = "awk 'BEGIN { while (i++ < %d) x += i * i }'"
-STEPS = 36_000_000
+STEPS = 72_000_000
 
 
 def model_file(heavier=False):

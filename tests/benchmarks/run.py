@@ -95,7 +95,7 @@ def totals(scratch):
 def library_totals(scratch):
     model, tokens = model_file("resnet18", scratch), {"prompt": 16, "generate": 8}
     report("resnet18 on OpenVINO over a bare loop", in_turns(
-        partial(UnprofiledWorker, model=model, backend="openvino", runtime=str(OPENVINO / "lib/libopenvino_c.so")),
+        partial(UnprofiledWorker, model=model, backend="openvino", runtime=str(next(OPENVINO.glob("lib/libopenvino_c.so*")))),
         partial(Server, [*PEER, "openvino", OPENVINO, model, "f32"], 1), 7), 1.02)
     subprocess.run(["g++", "-O2", ROOT / "tests/llama_cpp/bare_loop.cpp", f"-I{LLAMA}/include", f"-L{LLAMA}/lib", f"-Wl,-rpath,{LLAMA}/lib",
                     "-lllama", "-lggml", "-o", scratch / "llama"], check=True)
