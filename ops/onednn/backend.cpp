@@ -86,7 +86,7 @@ class OnednnBackend : public Backend {
       return input.type.storage == StorageType::dense;
     });
     if (std::holds_alternative<Copy>(problem.op)) return copy_kernel(problem.inputs[0].layout);
-    MaybeRecipe found = is_dense ? try_recipe(problem, precision_) : std::nullopt;
+    MaybeRecipe found = is_dense ? try_recipe(problem, precision_for(problem.op)) : std::nullopt;
     if (is_dense && precision_ != Precision::f32 && (!found || is_reference(*found))) {
       found = try_recipe(problem, Precision::f32);
     }
@@ -146,6 +146,13 @@ class OnednnBackend : public Backend {
     traits.name = kernel->traits().name;
     traits.scratch_bytes = kernel->traits().scratch_bytes;
     return make_kernel(traits, [kernel](const Buffers& buffers) { kernel->run(buffers); });
+  }
+
+  // Without AMX, oneDNN's bf16 deconvolution takes many times as long as our own in f32.
+  Precision precision_for(const Operator& op) const {
+    const bool is_slow = tuned_ && std::holds_alternative<Deconvolution>(op) &&
+                         isa_.find("amx") == std::string::npos;
+    return is_slow ? Precision::f32 : precision_;
   }
 
   // A reference convolution is what users want to hear of, and Eigen has no training kernels.
