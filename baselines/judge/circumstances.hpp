@@ -17,6 +17,9 @@ struct Circumstances {
   std::vector<Reason> notes{};
   // Where more rounds can be had: how many fresh ones must confirm a suspect before it fails.
   size_t confirming_rounds = 0;
+  // Whether some rounds were forks of one process. They share its layout in memory, which can make
+  // them all some percent slower. A suspect's fresh rounds are no such forks.
+  bool has_forks = false;
   // How many rounds there were when each became a suspect.
   std::map<Suspect, size_t> suspects{};
   // The best time of the base's total when it was recorded on this kind of machine, if the base may

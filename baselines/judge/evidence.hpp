@@ -30,6 +30,8 @@ struct RowThreshold {
   // At least so many rounds, from the one at `fresh_from` on, must bear a slowdown out.
   size_t confirming_rounds = 0;
   size_t fresh_from = 0;
+  // Whether those before them may agree only because they are forks of one process.
+  bool has_forks = false;
   bool is_total = false;
 };
 

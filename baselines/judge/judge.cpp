@@ -89,6 +89,7 @@ class Judge {
     InterimOutcome interim{std::move(result), wants_more, new_suspects_, false, false, false};
     for (const DecidingRow& row : deciding_) {
       if (row.change.verdict != RowVerdict::unclear) continue;
+      interim.has_suspects |= row.change.is_suspect;
       (row.level == Level::total ? interim.wants_total : interim.wants_rows) = true;
       interim.wants_long_rounds |= row.level == Level::total && row.change.needs_long_rounds;
     }
@@ -100,6 +101,7 @@ class Judge {
     if (known_.confirming_rounds == 0 || method_ != Method::paired) return threshold;
     const auto since = known_.suspects.find(suspect);
     threshold.confirming_rounds = known_.confirming_rounds;
+    threshold.has_forks = known_.has_forks;
     threshold.fresh_from = since == known_.suspects.end() ? head_.round_count() : since->second;
     return threshold;
   }

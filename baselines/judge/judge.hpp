@@ -22,6 +22,8 @@ struct InterimOutcome {
   // Whether the total or a metric is unclear, and whether an operator or a layer is.
   bool wants_total = true;
   bool wants_rows = true;
+  // Whether any, new or not, still waits to be confirmed.
+  bool has_suspects = false;
 };
 
 // A pure function of the samples, meant to be called after every round: the chance of a false alarm

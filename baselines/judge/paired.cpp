@@ -105,10 +105,11 @@ class PairedTest {
       by_round.push_back(trimmed_mean(std::move(logs)).value);
     }
     const Estimate between = over_rounds(rounds_, by_round);
-    if (all.size() == rounds_.size()) return conclude(by_round, between, between);
+    const bool is_repeated = is_confirmed(by_round) && is_beyond_luck(by_round);
+    if (all.size() == rounds_.size()) return conclude(between, between, is_repeated);
     const Estimate within = trimmed_mean(std::move(all));
     const Estimate proof{within.value, std::max(within.error, between.error), between.freedom};
-    return conclude(by_round, proof, {within.value, proof.error, within.freedom});
+    return conclude(proof, {within.value, proof.error, within.freedom}, is_repeated);
   }
 
   // Judges all the time spent, for a cost that most iterations escape. Sums are too noisy to be
@@ -124,7 +125,7 @@ class PairedTest {
     const double seen = threshold_.is_total ? std::max(log_of_long_sums(rounds_), estimate.value)
                                             : std::min(estimate.value, quantile(by_round, 0.25));
     if (seen <= limit_ + std::log(explained)) return std::nullopt;
-    Change change = conclude(by_round, estimate, estimate, strikes_the_head_alone());
+    Change change = conclude(estimate, estimate, is_confirmed(by_round), strikes_the_head_alone());
     if (change.verdict != RowVerdict::slower) change.verdict = RowVerdict::unclear;
     change.causes.push_back({Cause::Kind::intermittent});
     change.needs_long_rounds = true;
@@ -156,15 +157,27 @@ class PairedTest {
            sum > t_critical(kNormal, threshold_.alpha) * std::sqrt(squares);
   }
 
-  bool is_confirmed(const std::vector<double>& by_round) const {
-    const size_t first = std::min(threshold_.fresh_from, rounds_.size() - 1);
-    if (threshold_.fresh_from + threshold_.confirming_rounds > rounds_.size()) return false;
-    return over_rounds(rounds_.subspan(first), std::span(by_round).subspan(first)).value >
-           limit_ / 2;
+  size_t first_fresh() const { return std::min(threshold_.fresh_from, rounds_.size() - 1); }
+
+  bool is_confirmed(std::span<const double> by_round) const {
+    return threshold_.fresh_from + threshold_.confirming_rounds <= rounds_.size() &&
+           over_rounds(rounds_.subspan(first_fresh()), by_round.subspan(first_fresh())).value >
+               limit_ / 2;
   }
 
-  Change conclude(const std::vector<double>& by_round, const Estimate& proof,
-                  const Estimate& interval, bool has_other_proof = false) const {
+  // However many forks agree, they are one draw of a layout. So the fresh rounds must prove the
+  // slowdown by themselves, or each show more than a layout is known to cost.
+  bool is_beyond_luck(std::span<const double> by_round) const {
+    constexpr double kAlpha = 0.002;
+    constexpr double kMostLuck = 1.25;
+    const std::span<const double> fresh = by_round.subspan(first_fresh());
+    if (!threshold_.has_forks || std::ranges::min(fresh) > std::log(kMostLuck)) return true;
+    const Estimate alone = over_rounds(rounds_.subspan(first_fresh()), fresh);
+    return fresh.size() >= kFewestPairedRounds && alone.value > alone.margin(kAlpha);
+  }
+
+  Change conclude(const Estimate& proof, const Estimate& interval, bool is_repeated,
+                  bool has_other_proof = false) const {
     const double margin = std::exp(rounds_.size() < 2 ? kWidestLog : interval.margin(kTail));
     const double ratio = std::exp(proof.value);
     Change change{.base_ms = to_ms(base_ns_),
@@ -183,7 +196,7 @@ class PairedTest {
     if (is_proven && ratio < 1) {
       change.verdict = RowVerdict::faster;
     } else if (is_proven) {
-      change.is_suspect = !is_confirmed(by_round);
+      change.is_suspect = !is_repeated;
       if (!change.is_suspect) change.verdict = RowVerdict::slower;
     } else if (change.high < allowed) {
       change.verdict = RowVerdict::same;

@@ -56,7 +56,6 @@ Sampler::Sampler(std::vector<StartWorker> workers, Host host)
       host_(std::move(host)),
       start_(host_.clock()),
       random_(host_.seed),
-
       sides_(workers_.size()) {
   // Pairs go on from round to round, and from a place of their own in each gate. A best time needs
   // the same requests each time.
@@ -72,10 +71,8 @@ void Sampler::add_round(bool is_long) {
                                        : ::sched_getcpu();
   next_.first_cpu = cpu;
   next_.is_long = is_long;
-
   next_.pairing = &host_.pairing;
   const std::vector<WorkerRound> rounds = take_round(workers_, next_, random_);
-  next_.afresh = false;
   const Method method = method_of(rounds);
   if (head().round_count() == 0) method_ = method;
   if (method != method_)
@@ -99,26 +96,28 @@ void Sampler::add_round(bool is_long) {
 
 InterimOutcome Sampler::look(const Samples& base, const Samples& head, const Policy& policy,
                              Circumstances& known) const {
-  // Forks share their parent's luck, so they need more.
-  known.confirming_rounds = is_forked_ ? kFewestPairedRounds : kConfirmingRounds;
+  known.confirming_rounds = kConfirmingRounds;
+  known.has_forks = is_forked_;
   return judge(base, head, method_, policy, known);
 }
 
 void Sampler::confirm(const InterimOutcome& interim, Circumstances& known) {
   for (const Suspect& suspect : interim.new_suspects)
     known.suspects[suspect] = head().round_count();
-  next_.afresh = true;
   for (size_t round = 0; round < known.confirming_rounds; ++round)
     add_round(interim.wants_long_rounds);
 }
 
-void Sampler::aim_next_rounds(const InterimOutcome& interim) {
+void Sampler::aim_next_rounds(const InterimOutcome& interim, const Circumstances& known) {
+  const bool has_failed = interim.outcome.verdict == Verdict::regression;
+  // A suspect that was dropped may come back, and must then find no forks among its fresh rounds.
+  next_.afresh = interim.has_suspects || (!known.suspects.empty() && !has_failed);
   if (head().round_count() >= kFewestPairedRounds && method_ == Method::paired) {
     next_.needs_total = interim.wants_total || !interim.wants_rows;
     next_.needs_rows = interim.wants_rows || !interim.wants_total;
   }
   // A failure only waits for further culprits.
-  next_.earlier_rounds = interim.outcome.verdict == Verdict::regression ? 0 : head().round_count();
+  next_.earlier_rounds = has_failed ? 0 : head().round_count();
 }
 
 // The last of the fewest rounds is the long one, unless the case seems to fail without it.
@@ -138,7 +137,7 @@ Outcome Sampler::sample_part(const Samples& base, const Samples& head, const Jud
     known.is_last_look = is_spent();
     if (head.round_count() >= next_look || known.is_last_look) {
       interim = look(base, head, options.policy, known);
-      aim_next_rounds(interim);
+      aim_next_rounds(interim, known);
       const bool may_confirm =
           interim.outcome.verdict != Verdict::regression || (interim.wants_more && !is_spent());
       if (!interim.new_suspects.empty() && may_confirm) {

@@ -52,7 +52,7 @@ class Sampler {
  private:
   InterimOutcome look(const Samples& base, const Samples& head, const Policy& policy,
                       Circumstances& known) const;
-  void aim_next_rounds(const InterimOutcome& interim);
+  void aim_next_rounds(const InterimOutcome& interim, const Circumstances& known);
   bool is_long_round_due(const InterimOutcome& interim) const;
   // Takes the fresh rounds that must bear these out, whatever the budget.
   void confirm(const InterimOutcome& interim, Circumstances& known);
@@ -70,7 +70,6 @@ class Sampler {
   std::vector<std::array<Samples, 2>> sides_;
   ReferenceBuild head_build_;
   bool is_forked_ = false;
-
   bool has_long_round_ = false;
   // What the next round is to be like.
   RoundOptions next_;

@@ -18,9 +18,10 @@ using Service = std::function<double(std::mt19937& random)>;
 
 class MadeUpService : public Worker {
  public:
-  MadeUpService(Service service, std::mt19937& random, double& seconds)
-      : service_(std::move(service)), random_(random), seconds_(seconds) {}
+  MadeUpService(Service service, std::mt19937& random, double& seconds, bool is_forked = false)
+      : service_(std::move(service)), random_(random), seconds_(seconds), is_forked_(is_forked) {}
 
+  Capabilities capabilities() const override { return {.is_forked = is_forked_}; }
   std::vector<int64_t> take_turn(const Turn& turn) override {
     std::vector<int64_t> durations(turn.iterations);
     for (int64_t& ns : durations) {
@@ -36,6 +37,7 @@ class MadeUpService : public Worker {
   Service service_;
   std::mt19937& random_;
   double& seconds_;
+  bool is_forked_;
   Case result_{.info = {.rows = {{.name = "step", .op = "step"}}}, .rounds = {{}}};
 };
 
@@ -69,6 +71,30 @@ TEST(SlowService, ACostInOneCallOfFiftyFailsAndOneThatBothSidesHaveDoesNot) {
   EXPECT_GE(caught, 93);
   EXPECT_LE(gates(rare, rare, {}, 100)[Verdict::regression], 1);
   RecordProperty("caught", caught);
+}
+
+// Half of a program's starts have a layout that costs 5%, and its forks inherit that.
+int failures_among_forks(double slowdown, unsigned count) {
+  int failures = 0;
+  for (unsigned seed = 0; seed < count; ++seed) {
+    std::mt19937 random(seed);
+    double seconds = 0;
+    const auto kind = [&](double usual_ms) -> StartWorker {
+      return [&, usual_ms, ms = 0.0](bool afresh) mutable {
+        if (afresh || ms == 0) ms = usual_ms * (std::bernoulli_distribution()(random) ? 1.05 : 1);
+        return std::make_unique<MadeUpService>(stalling(ms, 0, 0), random, seconds, true);
+      };
+    };
+    Sampler sampler({kind(50), kind(50 * slowdown)},
+                    {[&] { return seconds; }, [](Samples& /*side*/) {}});
+    failures += sampler.sample_until_decided({})[0].verdict == Verdict::regression ? 1 : 0;
+  }
+  return failures;
+}
+
+TEST(SlowService, ALayoutThatForksShareIsNoRegression) {
+  EXPECT_LE(failures_among_forks(1, 200), 1);
+  EXPECT_EQ(failures_among_forks(1.15, 20), 20);
 }
 
 // One request in twenty takes longer, by a heavy-tailed amount. The mean stays within its limit.

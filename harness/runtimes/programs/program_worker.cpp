@@ -16,6 +16,7 @@
 #include "harness/runtimes/programs/report.hpp"
 #include "harness/runtimes/programs/whole_command.hpp"
 #include "harness/runtimes/remote_worker.hpp"
+#include "harness/system/clock.hpp"
 #include "harness/system/process_image.hpp"
 #include "harness/system/program.hpp"
 #include "harness/traces/dialect.hpp"
@@ -26,6 +27,8 @@ namespace {
 
 // Forks share their parent's layout in memory, and with it some luck. It is drawn anew this often.
 constexpr size_t kMostForks = 12;
+// A program that starts within this time is started for each round, which leaves nothing to share.
+constexpr double kQuickStartSeconds = 0.5;
 
 // The whole run was its one turn.
 class TracedWorker : public Worker {
@@ -198,7 +201,8 @@ class ServingWorker : public RemoteWorker {
 struct ForkServer {
   std::shared_ptr<CommandRun> run;
   Channel channel;
-  size_t forks = 0;
+  size_t forks_left = 1;
+  bool is_shared = false;
 
   // It tells how each fork ended.
   std::optional<Exit> await_exit() {
@@ -215,11 +219,11 @@ class ProgramStarter {
   ProgramStarter(WorkerSpec spec, double timeout) : spec_(std::move(spec)), timeout_(timeout) {}
 
   std::unique_ptr<Worker> start(bool afresh) {
-    if (server_ && (afresh || server_->forks >= kMostForks || !server_->await_exit()))
-      server_.reset();
+    if (server_ && (afresh || server_->forks_left == 0 || !server_->await_exit())) server_.reset();
     if (server_) return start_fork();
     if (first_run_ || spec_.is_timed_whole)
       return whole_command_worker(spec_, timeout_, first_run_.value_or(RunCost()));
+    const Stopwatch watch;
     const auto run = std::make_shared<CommandRun>(spec_, timeout_);
     std::optional<CommandRun::Caller> caller = run->await_caller();
     if (!caller) {
@@ -234,13 +238,15 @@ class ProgramStarter {
     }
     if (!caller->forks)
       return serving(std::move(*caller), *run, [run] { return run->ending(); }, run);
-    server_ = std::make_shared<ForkServer>(ForkServer{run, std::move(caller->channel)});
+    const bool is_shared = watch.seconds() > kQuickStartSeconds;
+    server_ = std::make_shared<ForkServer>(
+        ForkServer{run, std::move(caller->channel), is_shared ? kMostForks : 1, is_shared});
     return start_fork();
   }
 
  private:
   std::unique_ptr<Worker> start_fork() {
-    ++server_->forks;
+    --server_->forks_left;
     server_->channel.send(R"({"fork":true})");
     std::optional<CommandRun::Caller> caller = server_->run->await_caller();
     if (!caller) throw WorkerFailure(spec_, server_->run->ending());
@@ -260,7 +266,7 @@ class ProgramStarter {
     return std::make_unique<ServingWorker>(
         spec_, timeout_,
         Connection{std::move(caller.channel), group, std::move(ending), std::move(owner)},
-        caller.process, run.variables(), server_ != nullptr);
+        caller.process, run.variables(), server_ && server_->is_shared);
   }
 
   WorkerSpec spec_;
