@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "baselines/model/statistics.hpp"
 #include "reports/explanations.hpp"
 #include "reports/headline.hpp"
 #include "reports/modules.hpp"
@@ -13,69 +12,6 @@
 
 namespace bench {
 namespace {
-
-using Changes = std::vector<const Change*>;
-
-Tone tone_of(RowVerdict verdict) {
-  if (verdict == RowVerdict::slower) return Tone::bad;
-  if (verdict == RowVerdict::faster) return Tone::good;
-  return verdict == RowVerdict::same ? Tone::plain : Tone::unsure;
-}
-
-bool is_unproven(const Change& change) {
-  return change.verdict == RowVerdict::unclear && change.low > 1 + change.limit;
-}
-
-// A row that passes because it is tiny, or has a wide limit, is not "the same".
-std::string verdict_label(const Change& change) {
-  constexpr double kAlike = 1.2;
-  if (change.exceeds_limit) return "added, over limit";
-  if (is_unproven(change)) return "over, unproven";
-  if (change.verdict == RowVerdict::same && (change.ratio > kAlike || change.ratio < 1 / kAlike))
-    return "within limit";
-  return name_of(kRowVerdicts, change.verdict);
-}
-
-// Rows by verdict, the gravest first, with a note of those that did not fit.
-struct Listing {
-  Changes rows;
-  std::vector<std::string> omitted;
-
-  void add(const std::vector<Change>& changes, RowVerdict verdict, size_t most) {
-    Changes chosen = ranked(changes, {verdict});
-    if (verdict == RowVerdict::unclear) {
-      std::ranges::stable_sort(chosen, std::greater(), &Change::added_ms);
-    }
-    if (chosen.size() > most) {
-      omitted.push_back(fmt::format("{} {}", chosen.size() - most, name_of(kRowVerdicts, verdict)));
-      chosen.resize(most);
-    }
-    rows.insert(rows.end(), chosen.begin(), chosen.end());
-  }
-};
-
-void add_rows(const char* subject, const std::vector<Change>& changes, Listing listing, size_t most,
-              size_t most_same, const Outcome& each, Document& document) {
-  const bool decided = each.verdict != Verdict::inconclusive;
-  listing.add(changes, RowVerdict::slower, most);
-  listing.add(changes, RowVerdict::waived, most);
-  listing.add(changes, RowVerdict::added, most);
-  listing.add(changes, RowVerdict::removed, most);
-  listing.add(changes, RowVerdict::unclear, decided && most_same == 0 ? most / 3 : most);
-  listing.add(changes, RowVerdict::faster, most);
-  listing.add(changes, RowVerdict::same, most_same);
-  if (listing.rows.empty()) return;
-  document.emplace_back(change_table(subject, listing.rows, each));
-  if (listing.omitted.empty()) return;
-  document.emplace_back(Paragraph{
-      fmt::format("Not shown: {}. --format json has every row.", fmt::join(listing.omitted, ", ")),
-      Tone::faint});
-}
-
-std::string metric_text(const Metric& metric, const Change& change) {
-  return fmt::format("{0} {1:.{4}f} -> {2:.{4}f} {3}", change.name, change.base_ms, change.head_ms,
-                     metric.shown_unit(), decimals_showing(change.base_ms, 1));
-}
 
 void add_why(const Outcome& each, Document& document) {
   std::vector<std::string> lines;
@@ -172,103 +108,6 @@ void add_small_slowdowns(const Outcome& each, Document& document) {
   if (!parts.empty()) document.emplace_back(Paragraph{fmt::format("{}.", fmt::join(parts, "; "))});
 }
 
-std::string sensitivity_text(const Outcome& each, const Change& total) {
-  if (total.detectable == 0)
-    return "Too few runs to detect any slowdown. Record at least 5 runs on each side.";
-  std::string text = fmt::format("Smallest slowdown it could have seen: {:.1f}% of the total",
-                                 100 * total.detectable);
-  std::vector<double> layers;
-  for (const Change& layer : each.diff.layers) {
-    if (layer.detectable > 0 && layer.base_ms >= total.base_ms / 100) {
-      layers.push_back(layer.detectable);
-    }
-  }
-  if (layers.empty()) return text + ".";
-  return fmt::format("{}, {:.0f}% of a layer that takes 1% or more.", text,
-                     100 * std::ranges::max(layers));
-}
-
-// With n requests, a cost that strikes at random once in n / 3 is met 19 times in 20.
-std::string coverage_text(const Outcome& each) {
-  const Evidence& evidence = each.evidence;
-  if (evidence.method != Method::paired)
-    return " That leaves out costs that are rare or that grow.";
-  if (evidence.iterations == 0 || evidence.head.info.traits.is_timed_whole) return {};
-  return fmt::format(
-      " That leaves out a cost that is rarer than one in {} or that comes late: no process ran "
-      "more than {}. --requests asks for more.",
-      std::max<int64_t>(evidence.iterations / 3, 2),
-      counted(static_cast<size_t>(evidence.longest_round), "iteration"));
-}
-
-std::string percentiles_text(const Outcome& each) {
-  const std::vector<Percentile>& known = each.diff.percentiles;
-  std::vector<std::string> parts;
-  parts.reserve(known.size());
-  for (const auto& [percent, base_ms, head_ms] : known)
-    parts.push_back(fmt::format("p{} {}", percent, times_text(base_ms, head_ms)));
-  if (parts.empty()) return {};
-  if (known.back().percent < 99)
-    parts.push_back(
-        fmt::format("{} are too few for a p99",
-                    counted(static_cast<size_t>(each.evidence.iterations), "iteration")));
-  std::string text = fmt::format(" Percentiles: {}.", fmt::join(parts, "; "));
-  const auto base = token_pace(each.evidence.base.info, 1e6 * known[0].base_ms).per_second;
-  const auto head = token_pace(each.evidence.head.info, 1e6 * known[0].head_ms).per_second;
-  return base && head ? fmt::format("{} Tokens per second: {:.1f} -> {:.1f}.", text, *base, *head)
-                      : text;
-}
-
-std::string limits_text(const Diff& found, const Change& total) {
-  std::string text = fmt::format("Limits: {:.3g}% for the total", 100 * total.limit);
-  for (const auto& [rows, noun] :
-       {std::pair(&found.ops, "an operator"), std::pair(&found.layers, "a layer")}) {
-    const auto largest = std::ranges::max_element(*rows, {}, &Change::base_ms);
-    if (largest != rows->end() && largest->limit > 0)
-      text += fmt::format(", {:.3g}% for {}", 100 * largest->limit, noun);
-  }
-  return text +
-         "; tiny rows get more. A row is the \"same\" if it is surely within its limit, and "
-         "\"unclear\" if it is not yet proven either way." +
-         (std::ranges::any_of(found.layers, is_unproven) ||
-                  std::ranges::any_of(found.ops, is_unproven) || is_unproven(total)
-              ? " \"Over, unproven\" is beyond the limit in these runs, which are too few or were "
-                "not confirmed by others. "
-              : " ");
-}
-
-std::string metrics_text(const Diff& found) {
-  std::vector<std::string> parts;
-  parts.reserve(found.metrics.size());
-  for (const MetricChange& each : found.metrics)
-    parts.push_back(metric_text(*each.metric, each.change));
-  if (found.outputs.verdict == OutputsVerdict::same) parts.emplace_back("the outputs agree");
-  return parts.empty() ? "" : fmt::format(" Also compared: {}.", fmt::join(parts, "; "));
-}
-
-std::string method_text(const Outcome& each) {
-  const auto rounds = static_cast<size_t>(each.evidence.head_rounds);
-  if (each.evidence.method == Method::commands) {
-    return fmt::format(
-        "Whole processes alternated: {} in {:.1f} s. Best times are compared, with wide limits. A "
-        "program that serves turns gets the narrow ones.",
-        counted(rounds, "round"), each.evidence.seconds);
-  }
-  if (each.evidence.method == Method::paired) {
-    return fmt::format("Paired: the base and the head {}, for {} in {:.1f} s.",
-                       each.evidence.shares_core
-                           ? "shared one core, and each was timed without its waits for it"
-                           : "ran in turns",
-                       counted(rounds, "round"), each.evidence.seconds);
-  }
-  const std::string counts =
-      each.evidence.method == Method::stored
-          ? fmt::format("Stored numbers: {} against the baseline's {}.", counted(rounds, "round"),
-                        each.evidence.base_rounds)
-          : fmt::format("Files: {} against {}.", counted(rounds, "run"), each.evidence.base_rounds);
-  return counts + " Best times are compared, and need wider limits than paired runs do.";
-}
-
 }  // namespace
 
 Bullets grown_functions(const Change& row, size_t most) {
@@ -284,39 +123,6 @@ Bullets grown_functions(const Change& row, size_t most) {
   return lines;
 }
 
-Table metric_table(const Outcome& each) {
-  const Diff& found = each.diff;
-  Table table{{{"Also compared", ColumnKind::text},
-               {"Base"},
-               {"Head"},
-               {"Change"},
-               {"Limit"},
-               {"Verdict", ColumnKind::text}}};
-  for (const auto& [metric, change, decides] : found.metrics) {
-    const auto amount = [unit = metric->shown_unit()](double value) {
-      return fmt::format("{:.{}f} {}", value, decimals_showing(value, 1), unit);
-    };
-    table.rows.push_back(
-        {{change.name, amount(change.base_ms), amount(change.head_ms), change_text(change.ratio),
-          decides ? change_text(1 + change.limit) : "none", change.fails() ? "grew" : ""},
-         change.fails() ? (decides ? Tone::bad : Tone::unsure) : Tone::plain});
-  }
-  constexpr std::array<const char*, 4> kOutputs = {"not compared", "agree", "differ",
-                                                   "NaN or infinity"};
-  table.rows.push_back(
-      {{"outputs", "", "", "", "", kOutputs[static_cast<size_t>(found.outputs.verdict)]},
-       found.outputs.fails ? Tone::bad : Tone::plain});
-  return table;
-}
-
-bool operators_are_layers(const Diff& found) {
-  return !found.ops.empty() &&
-         std::ranges::is_permutation(found.ops, found.layers,
-                                     [](const Change& op, const Change& layer) {
-                                       return op.name == layer.name && op.fails() == layer.fails();
-                                     });
-}
-
 Heading case_title(const Outcome& each) {
   if (each.reason.kind == Reason::Kind::no_baseline)
     return {each.id + ": NO BASELINE YET", Tone::unsure};
@@ -329,38 +135,6 @@ Heading case_title(const Outcome& each) {
     case Verdict::inconclusive: break;
   }
   return {each.id + ": NO VERDICT", Tone::unsure};
-}
-
-Table change_table(const char* subject, const Changes& changes, const Outcome& each) {
-  Table table{{{subject, ColumnKind::text},
-               {"Base ms"},
-               {"Head ms"},
-               {"Added ms"},
-               {"Change"},
-               {"Interval"},
-               {"Limit"},
-               {"Verdict", ColumnKind::text},
-               {"Why", ColumnKind::detail}}};
-  std::vector<double> times;
-  for (const Change* change : changes) times.push_back(std::max(change->base_ms, change->head_ms));
-  const int usual = decimals_for(median(times));
-  for (const Change* change : changes) {
-    const int decimals =
-        decimals_showing(change->base_ms > 0 ? change->base_ms : change->head_ms, usual);
-    const bool both = change->ratio > 0;
-    const bool bounded = both && each.evidence.base_rounds > 1;
-    table.rows.push_back(
-        {{change->name, fmt::format("{:.{}f}", change->base_ms, decimals),
-          fmt::format("{:.{}f}", change->head_ms, decimals),
-          fmt::format("{:+.{}f}", change->added_ms(), decimals),
-          both ? change_text(change->ratio) : "",
-          bounded ? change_text(change->low) + " to " + change_text(change->high) : "",
-          both && change->limit > 0 ? change_text(1 + change->limit) : "", verdict_label(*change),
-          fmt::format("{}", fmt::join(own_cause_texts(*change, each), "; "))},
-         change->fails() ? Tone::bad : tone_of(change->verdict),
-         change->op == change->name ? "" : change->op});
-  }
-  return table;
 }
 
 std::vector<const Outcome*> worst_first(const Comparison& comparison) {
@@ -483,32 +257,13 @@ Document case_commands(const Outcome& each) {
   return document;
 }
 
-Document case_method(const Outcome& each) {
-  if (!each.diff.total) return {};
-  Document document = {
-      Paragraph{method_text(each) + percentiles_text(each) + metrics_text(each.diff), Tone::faint},
-      Paragraph{limits_text(each.diff, *each.diff.total) +
-                    sensitivity_text(each, *each.diff.total) + coverage_text(each),
-                Tone::faint}};
-  if (each.evidence.head.info.traits.is_timed_whole)
-    document.emplace_back(Paragraph{kWholeNotice, Tone::faint});
-  if (each.evidence.head.info.traits.is_imported_model)
-    document.emplace_back(Paragraph{kModelNotice, Tone::faint});
-  return document;
-}
-
 Document comparison_document(const Comparison& comparison, size_t most_rows) {
   Document document = opening_notes(comparison);
   const std::vector<const Outcome*> cases = worst_first(comparison);
   for (const Outcome* each : cases) {
     document.emplace_back(case_title(*each));
     append(document, case_answer(*each));
-    if (const Diff& found = each->diff; found.total) {
-      const bool has_both = !operators_are_layers(found);
-      if (has_both) add_rows("Layer", found.layers, {}, most_rows, 0, *each, document);
-      add_rows(has_both ? "Operator" : "Layer", has_both ? found.ops : found.layers,
-               {{&*found.total}, {}}, most_rows, most_rows, *each, document);
-    }
+    append(document, row_tables(*each, most_rows));
     append(document, case_method(*each));
     append(document, case_commands(*each));
   }

@@ -2,7 +2,9 @@
 
 #include "baselines/formats/comparison_file.hpp"
 #include "baselines/model/comparison.hpp"
+#include "reports/change_tables.hpp"
 #include "reports/document.hpp"
+#include "reports/method_text.hpp"
 
 namespace bench {
 
@@ -33,21 +35,8 @@ Heading case_title(const Outcome& each);
 // The headline, what differs, what was not checked, and the warnings.
 Document case_answer(const Outcome& each);
 
-// Of the total, of operators or of layers.
-Table change_table(const char* subject, const std::vector<const Change*>& changes,
-                   const Outcome& each);
-
-// Whether a table of the operators would only repeat the layers, as with spans and benchmarks.
-bool operators_are_layers(const Diff& found);
-
 // To reproduce the worst layer, and to accept the slowdown or record a missing baseline.
 Document case_commands(const Outcome& each);
-
-// How the verdict was reached.
-Document case_method(const Outcome& each);
-
-// The metrics and the outputs, as far as they were compared.
-Table metric_table(const Outcome& each);
 
 // The functions whose time grew in that row, if it was sampled.
 Bullets grown_functions(const Change& row, size_t most);

@@ -9,8 +9,6 @@
 namespace bench {
 namespace {
 
-using Changes = std::vector<const Change*>;
-
 // How much a report shows, from the least important part to the most.
 struct Allowance {
   size_t folded_rows = 200;

@@ -14,8 +14,6 @@
 namespace bench::html {
 namespace {
 
-using Changes = std::vector<const Change*>;
-
 constexpr size_t kMostLayers = 1500;
 // Only a tiny layer has a limit above this.
 constexpr double kWideLimit = 0.2;
