@@ -16,6 +16,10 @@
 namespace bench {
 namespace {
 
+bool has_cases(const InitOptions& options) {
+  return !options.models.empty() || !options.case_options.empty();
+}
+
 // Beside models, a command or a network is a case of its own. It takes the name, and each side
 // takes the options that its runtime knows.
 std::optional<TriedEntry> take_other_case(Strings& common, const std::string& model) {
@@ -83,6 +87,13 @@ std::vector<Trial> try_entries(std::vector<TriedEntry>& entries, const InitOptio
   return all;
 }
 
+std::vector<TriedEntry> untried(std::span<const SuiteEntry> listed) {
+  std::vector<TriedEntry> entries;
+  entries.reserve(listed.size());
+  for (const SuiteEntry& entry : listed) entries.push_back({entry.case_options});
+  return entries;
+}
+
 // The entries as the suite will have them, with its defaults. Its own come first, if they are
 // wanted.
 std::vector<TriedEntry> entries_within(const Suite& suite, std::vector<TriedEntry>& added,
@@ -106,12 +117,9 @@ std::vector<TriedEntry> entries_within(const Suite& suite, std::vector<TriedEntr
           "with --force.",
           options.suite.string(), id);
   }
-  std::vector<TriedEntry> entries;
-  for (const SuiteEntry& entry :
-       std::span(whole.entries)
-           .subspan(options.workflows.system == CiSystem::none ? suite.entries.size() : 0))
-    entries.push_back({entry.case_options});
-  return entries;
+  return untried(
+      std::span(whole.entries)
+          .subspan(options.workflows.system == CiSystem::none ? suite.entries.size() : 0));
 }
 
 // Returns the suite's new text. `tried` ends with the added entries.
@@ -138,9 +146,12 @@ void require_absent(const std::map<Path, std::string>& files, const InitOptions&
   for (const auto& [path, text] : files) {
     if (exists(path)) there.push_back(path);
   }
-  if (!there.empty() && !options.may_overwrite)
-    fail("nothing was written, since this would replace {}. Give --force to allow that.",
-         fmt::join(there, ", "));
+  if (there.empty() || options.may_overwrite) return;
+  fail("nothing was written, since this would replace {}. {}", fmt::join(there, ", "),
+       has_cases(options) && exists(options.suite)
+           ? "To keep the suite's other cases, add this one without --ci, and then run `bench init "
+             "--ci SYSTEM --force` without a case. With a case, --force replaces the suite too."
+           : "Give --force to allow that.");
 }
 
 void note_uncommitted_models(const std::vector<Trial>& trials, std::vector<std::string>& steps) {
@@ -176,27 +187,24 @@ void estimate_nights(const std::vector<Trial>& trials, size_t shards, InitResult
 
 InitResult init_project(const InitOptions& options, const Registry& registry) {
   const CiSystem system = options.workflows.system;
-
   const std::optional<std::string> prefix =
       output_of({"git", "rev-parse", "--show-prefix"}, process_variables());
   if (system != CiSystem::none && !prefix.value_or("").empty())
     fail(
         "workflows belong at the top of the repository, so run this there. --suite may name a file "
         "in a subfolder.");
-  const bool has_cases = !options.models.empty() || !options.case_options.empty();
-  if (!has_cases && (system == CiSystem::none || !exists(options.suite)))
+  if (!has_cases(options) && (system == CiSystem::none || !exists(options.suite)))
     fail("name what to gate: model files, --cmd CMD --name NAME, or --net NAME.");
 
-  const bool keeps_suite = exists(options.suite) && !(has_cases && options.may_overwrite);
+  const bool keeps_suite = exists(options.suite) && !(has_cases(options) && options.may_overwrite);
   std::vector<TriedEntry> added =
-      has_cases ? entries_asked_for(options) : std::vector<TriedEntry>();
+      has_cases(options) ? entries_asked_for(options) : std::vector<TriedEntry>();
   std::vector<TriedEntry> entries = added;
   std::string build =
       options.case_options.contains("build") ? options.case_options.at("build") : "";
   if (keeps_suite) {
     const Suite suite = read_suite(options.suite);
-    for (const SuiteEntry& entry : suite.entries) entries.push_back({entry.case_options});
-    if (has_cases) entries = entries_within(suite, added, options);
+    entries = has_cases(options) ? entries_within(suite, added, options) : untried(suite.entries);
     build = suite.build;
   }
   require_absent(make_workflows(options.workflows, options.suite, build, {}).files, options);
@@ -204,7 +212,7 @@ InitResult init_project(const InitOptions& options, const Registry& registry) {
 
   auto [files, steps] = make_workflows(options.workflows, options.suite, build, trials);
   require_absent(files, options);
-  if (has_cases)
+  if (has_cases(options))
     files[options.suite] = keeps_suite ? extended_suite(added, entries, options, steps)
                                        : suite_text(entries, build, options.suite);
   if (!prefix) {
