@@ -130,6 +130,9 @@ std::string_view Scanner::event_name() {
   constexpr std::string_view kNextMember = R"(","args")";
   constexpr size_t kLongestName = 1000;
   if (peek() != '"') return scalar();
+  const char* stop = at_ + 1;
+  while (!is_in(kStringStops, *stop)) ++stop;
+  if (*stop == '"' && stop[1] == ',') return {std::exchange(at_, stop + 1) + 1, stop};
   size_t at = 1;
   for (char letter = 0; (letter = ahead(at)) != '"' && letter != '\n' && letter != '\0';)
     at += letter == '\\' ? 2 : 1;

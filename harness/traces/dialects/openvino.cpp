@@ -56,7 +56,7 @@ std::string word_after(const std::string& line, std::string_view label) {
   return words.empty() ? "" : words[0];
 }
 
-// Before 2022.3 the C++ tool printed microseconds, and the Python one hours, minutes and seconds.
+// Where the line names no unit, it has microseconds, or hours, minutes and seconds.
 std::optional<double> console_milliseconds(const std::string& line) {
   if (const auto ms = number_in(word_after(line, "realTime (ms):"))) return ms;
   const std::vector<std::string> parts = split(word_after(line, "realTime:"), ':');
