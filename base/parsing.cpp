@@ -48,6 +48,10 @@ double parse_seconds(std::string_view option, std::string_view text) {
   return parse_number(option, text, 0.001, 1'000'000);
 }
 
+bool is_hash(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
   for (size_t start = 0; start <= text.size();) {

@@ -17,6 +17,9 @@ double parse_percent(std::string_view option, std::string_view text);
 // From "90", "90s", "500ms", "2m", "2min" or "1h".
 double parse_seconds(std::string_view option, std::string_view text);
 
+// Whether it is written as a commit or a digest is. Such a text is safe in a path or a command.
+bool is_hash(std::string_view text);
+
 // Keeps empty parts, and drops the spaces around each.
 std::vector<std::string> split(std::string_view text, char separator);
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "base/parsing.hpp"
 #include "baselines/formats/json.hpp"
 #include "reports/history_summary.hpp"
 #include "reports/wording.hpp"
@@ -196,10 +197,6 @@ std::string drift_gap_text(DriftGap gap) {
            "history.";
   return "the newest run did not take turns with it, or with a build that was compared with it. "
          "Run `bench baseline restore`, and then `bench gate --record`.";
-}
-
-bool is_hash(const std::string& commit) {
-  return !commit.empty() && commit.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
 std::string step_size_text(const Trend& trend, const HistoryStep& step) {

@@ -20,9 +20,6 @@ std::string write_history_html(const History& history);
 
 // The parts that these reports are made of.
 
-// Whether it can be a commit's hash. A record is a file that anyone may have edited.
-bool is_hash(const std::string& commit);
-
 inline std::string day_of(const Record& run) { return run.date.substr(0, 10); }
 inline std::string short_commit(const Record& run) { return run.commit.substr(0, 10); }
 

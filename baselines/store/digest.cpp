@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/parsing.hpp"
 
 namespace bench {
 namespace {
@@ -61,9 +62,6 @@ std::string digest_of_files(const std::vector<Path>& files) {
   return digest_of_text(digests);
 }
 
-bool is_digest(std::string_view text) {
-  return text.size() == 2 * kDigestBytes &&
-         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
+bool is_digest(std::string_view text) { return text.size() == 2 * kDigestBytes && is_hash(text); }
 
 }  // namespace bench

@@ -57,8 +57,7 @@ class NightSteps {
     project_.run(joined({program_, "baseline", "restore", "--list"}, cases_), {},
                  listed.descriptor());
     for (const std::string& commit : split(read_file(listed.path()), '\n')) {
-      if (commit.empty() || commit.find_first_not_of("0123456789abcdef") != std::string::npos)
-        continue;
+      if (!is_hash(commit)) continue;
       project_.note(
           fmt::format("The reference build of {} is not in the cache; rebuilding it.", commit));
       try {
@@ -95,8 +94,12 @@ Comparison show_night(const NightOptions& options, const Store& store, Compariso
   if (!options.is_read_only) note_first_baselines(store, comparison);
   options.show(comparison);
   for (const Outcome& each : comparison.cases) {
-    if (each.verdict == Verdict::inconclusive && each.reason.kind != Reason::Kind::first_baseline)
-      options.project.note(fmt::format("warning: {} has no verdict.", each.id));
+    if (each.verdict != Verdict::inconclusive || each.reason.kind == Reason::Kind::first_baseline)
+      continue;
+    const bool needs_writer = options.is_read_only && each.reason.kind == Reason::Kind::no_baseline;
+    options.project.note(
+        fmt::format("warning: {} has no verdict.{}", each.id,
+                    needs_writer ? " A night without --read-only records its baseline." : ""));
   }
   return comparison;
 }

@@ -66,8 +66,7 @@ SourceOrigin pinned_source(const std::string& given, std::vector<std::string>& s
   } else if (source.url.ends_with(".tar.gz")) {
     source.commit = digest_of_archive(asked);
   }
-  if (source.url.empty() || source.commit.size() < 40 ||
-      source.commit.find_first_not_of("0123456789abcdef") != std::string::npos)
+  if (source.url.empty() || source.commit.size() < 40 || !is_hash(source.commit))
     fail(
         "the workflows need to know which bench to install. Give --bench-source URL#COMMIT for a "
         "git "

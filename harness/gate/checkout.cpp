@@ -1,5 +1,6 @@
 #include "harness/gate/checkout.hpp"
 
+#include "base/parsing.hpp"
 #include "harness/runtimes/programs/program_worker.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/provenance.hpp"
@@ -9,8 +10,7 @@ namespace bench {
 namespace {
 
 Path prepare_checkout(const Checkout& checkout, const Path& today) {
-  if (checkout.commit.find_first_not_of("0123456789abcdef") != std::string::npos)
-    fail("the baseline names no commit.");
+  if (!is_hash(checkout.commit)) fail("the baseline names no commit.");
   const Worktree place(Git(today), checkout.name());
   const Path& folder = place.top();
   // An environment does not survive a move, so the mark holds the place where it was made.

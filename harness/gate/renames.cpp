@@ -1,6 +1,7 @@
 #include "harness/gate/renames.hpp"
 
 #include "base/error.hpp"
+#include "base/parsing.hpp"
 #include "baselines/history/archive.hpp"
 #include "harness/cases/suite_change.hpp"
 #include "harness/system/git.hpp"
@@ -26,9 +27,7 @@ std::vector<std::string> recorded_commits(const Store& store) {
   }
   std::vector<std::string> commits;
   for (const auto& [date, commit] : by_date) {
-    if (!commit.empty() && commit.find_first_not_of("0123456789abcdef") == std::string::npos &&
-        std::ranges::count(commits, commit) == 0)
-      commits.push_back(commit);
+    if (is_hash(commit) && std::ranges::count(commits, commit) == 0) commits.push_back(commit);
   }
   return commits;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "base/parsing.hpp"
 #include "reports/history_summary.hpp"
 #include "reports/html/chart.hpp"
 #include "reports/html/history_data.hpp"
