@@ -8,6 +8,7 @@
 #include "ops/eigen/backend.hpp"
 #include "ops/onednn/recipes.hpp"
 #include "ops/onednn/reproducer.hpp"
+#include "ops/onednn/upsampling.hpp"
 
 namespace bench::onednn {
 namespace {
@@ -86,6 +87,10 @@ class OnednnBackend : public Backend {
       return input.type.storage == StorageType::dense;
     });
     if (std::holds_alternative<Copy>(problem.op)) return copy_kernel(problem.inputs[0].layout);
+    if (const auto* op = std::get_if<Deconvolution>(&problem.op); op != nullptr && tuned_) {
+      if (auto kernel = upsampling_kernel({context_, problem, precision_, saturates_}, *op))
+        return kernel;
+    }
     MaybeRecipe found = is_dense ? try_recipe(problem, precision_for(problem.op)) : std::nullopt;
     if (is_dense && precision_ != Precision::f32 && (!found || is_reference(*found))) {
       found = try_recipe(problem, Precision::f32);
@@ -148,7 +153,7 @@ class OnednnBackend : public Backend {
     return make_kernel(traits, [kernel](const Buffers& buffers) { kernel->run(buffers); });
   }
 
-  // Without AMX, oneDNN's bf16 deconvolution takes many times as long as our own in f32.
+  // Without AMX, oneDNN's bf16 deconvolution takes many times as long as its f32 one.
   Precision precision_for(const Operator& op) const {
     const bool is_slow = tuned_ && std::holds_alternative<Deconvolution>(op) &&
                          isa_.find("amx") == std::string::npos;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ops/onednn/recipes.hpp"
+
+namespace bench::onednn {
+
+// A deconvolution whose windows lie side by side is a pointwise convolution with a filter for each
+// tap, and a copy that deals its outputs out. oneDNN's own kernel takes several times as long.
+// Null for any other deconvolution, and without oneDNN's BRGEMM kernels, which keep channels last.
+std::unique_ptr<Kernel> upsampling_kernel(const Request& request, const Deconvolution& op);
+
+}  // namespace bench::onednn
