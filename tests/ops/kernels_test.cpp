@@ -89,7 +89,7 @@ void expect_own_unless_stock(const Graph& graph) {
 
 // Winograd's last tiles hang over an odd edge.
 TEST(SlowKernels, WideFusedConvolutions) {
-  for (const Shape& data : {Shape{2, 128, 13, 15}, Shape{1, 136, 14, 14}}) {
+  for (const Shape& data : {Shape{2, 128, 13, 15}, Shape{1, 136, 14, 14}, Shape{1, 32, 27, 27}}) {
     Builder net;
     const ValueId first = net.convolution("first", net.input("x", data), {72, 3, 1, 1});
     const ValueId second = net.batch_norm("bn", net.convolution("second", first, {72, 3, 1, 1}));
@@ -120,6 +120,29 @@ TEST(Kernels, DeconvolutionWithAnyWindowAndGroups) {
         "op", op,
         {net.input("x", data), net.variable("w", {filters}), net.variable("b", {{filters[0]}})})}));
   }));
+}
+
+TEST(Kernels, DeconvolutionWhoseWindowsLieSideBySide) {
+  EXPECT_TRUE(rc::check([] {
+    const Shape size = {between(1, 3), between(1, 3)};
+    const Shape data = {between(1, 2), between(1, 40), between(1, 9), between(1, 9)};
+    const int64_t filters = between(1, 20);
+    Builder net;
+    std::vector inputs = {net.input("x", data),
+                          net.variable("w", {{filters, data[1], size[0], size[1]}})};
+    if (between(0, 1) == 1) inputs.push_back(net.variable("b", {{filters}}));
+    require_sound(
+        net.finish({net.apply("op", Deconvolution{{size, size, {0, 0}, {0, 0}, {1, 1}}}, inputs)}));
+  }));
+}
+
+TEST(Kernels, UpsamplingOfMoreRowsThanTheCacheHolds) {
+  Builder net;
+  const Graph graph =
+      net.finish({net.apply("op", Deconvolution{{{2, 2}, {2, 2}, {0, 0}, {0, 0}, {1, 1}}},
+                            {net.input("x", {3, 4, 14, 64}), net.variable("w", {{32, 4, 2, 2}}),
+                             net.variable("b", {{32}})})});
+  EXPECT_THAT(verified_kernels(graph, {{"fuse", "true"}}), testing::SizeIs(1));
 }
 
 TEST(Kernels, EveryRecurrentCellInEveryDirection) {

@@ -56,13 +56,13 @@ class WinogradKernel : public Kernel {
 
   static constexpr int64_t kMostTiles = 60;
 
-  // Weights that fit in a core's cache, and meet each tile in one pass, are transformed as they are
-  // used. They then take no more memory than a direct kernel's.
+  // Few weights, which meet all tiles in few passes, are transformed as they are used. They then
+  // take no more memory than a direct kernel's.
   static bool keeps_taps(const Request& request) {
     constexpr int64_t kMostPairs = 16'384;
     const Shape& out = request.out();
-    return out[0] * divide_up(out[2], 2) * divide_up(out[3], 2) <= kMostTiles &&
-           request.in()[1] * out[1] <= kMostPairs;
+    const int64_t tiles = out[0] * divide_up(out[2], 2) * divide_up(out[3], 2);
+    return divide_up(tiles, kMostTiles) * request.in()[1] * out[1] <= kMostPairs;
   }
 
   // From one point's matrix to the next. The gap keeps them out of each other's cache sets.
@@ -244,7 +244,8 @@ bool is_plain_3x3(const Convolution& op) {
 KernelPointer select_own(const Request& request, const Convolution& op, KernelTraits direct) {
   // With fewer channels the transforms cost what the products save, and with fewer tiles the larger
   // weights do.
-  constexpr int64_t kFewestChannels = 64;
+  constexpr int64_t kFewestChannels = 32;
+  constexpr int64_t kFewestFilters = 64;
   constexpr int64_t kFewestTiles = 49;
   const auto suits = [](const Layout& layout) {
     return layout.name == "acdb" || layout.name == "aBcd8b";
@@ -252,7 +253,7 @@ KernelPointer select_own(const Request& request, const Convolution& op, KernelTr
   if (!is_plain_3x3(op) || !suits(direct.inputs[0]) || !suits(direct.outputs[0])) return nullptr;
   const int64_t channels = request.in()[1];
   const int64_t filters = request.out()[1];
-  if (std::min(channels, filters) < kFewestChannels || channels % kLanes != 0 ||
+  if (channels < kFewestChannels || filters < kFewestFilters || channels % kLanes != 0 ||
       filters % kLanes != 0 ||
       divide_up(request.in()[2], 2) * divide_up(request.in()[3], 2) < kFewestTiles) {
     return nullptr;
