@@ -48,7 +48,9 @@ class Referee {
          .iterations = static_cast<size_t>(iterations),
          .turn_seconds = kTurnSeconds,
          .needs_rows = false,
-         .pairing = &pairings_.try_emplace({first, second}, host_.pairing).first->second},
+         .pairing = &pairings_.try_emplace({first, second}, host_.pairing).first->second,
+         // Forks would all share one layout's luck, which the intervals could not show.
+         .afresh = true},
         random_);
     const std::array sides = {iteration_times(rounds[0].result.cases.at(0)),
                               iteration_times(rounds[1].result.cases.at(0))};

@@ -138,6 +138,8 @@ Outcome Sampler::sample_part(const Samples& base, const Samples& head, const Jud
     if (head.round_count() >= next_look || known.is_last_look) {
       interim = look(base, head, options.policy, known);
       aim_next_rounds(interim, known);
+      // Those who ask for rounds keep the ratio's error, which forks would understate.
+      next_.afresh = next_.afresh || options.fewest_rounds > 0;
       const bool may_confirm =
           interim.outcome.verdict != Verdict::regression || (interim.wants_more && !is_spent());
       if (!interim.new_suspects.empty() && may_confirm) {
