@@ -42,16 +42,16 @@ class Referee {
     }
     const double iterations =
         std::clamp(kRoundNs / (guesses_ns_[first] + guesses_ns_[second]), 3.0, 50.0);
-    const std::vector<WorkerRound> rounds = take_round(
-        {starts_[first], starts_[second]},
-        {.first_cpu = ::sched_getcpu(),
-         .iterations = static_cast<size_t>(iterations),
-         .turn_seconds = kTurnSeconds,
-         .needs_rows = false,
-         .pairing = &pairings_.try_emplace({first, second}, host_.pairing).first->second,
-         // Forks would all share one layout's luck, which the intervals could not show.
-         .afresh = true},
-        random_);
+    const std::vector<WorkerRound> rounds =
+        take_round({starts_[first], starts_[second]},
+                   {.first_cpu = ::sched_getcpu(),
+                    .iterations = static_cast<size_t>(iterations),
+                    .turn_seconds = kTurnSeconds,
+                    .needs_rows = false,
+                    .pairing = &pairings_.try_emplace({first, second}, host_.pairing).first->second,
+                    // Forks would all share one layout's luck, which the intervals could not show.
+                    .afresh = true},
+                   random_);
     const std::array sides = {iteration_times(rounds[0].result.cases.at(0)),
                               iteration_times(rounds[1].result.cases.at(0))};
     times_[first].push_back(median(sides[0]));

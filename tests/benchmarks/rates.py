@@ -1,7 +1,8 @@
-"""The gate's live error rates, with real slowdowns: rates.py FILE [--overloaded] [SUBJECT:KIND:TRIALS...] [-- JUDGE flags]
+"""The gate's live error rates, with real slowdowns: rates.py FILE [--neighbour | --overloaded] [SUBJECT:KIND:TRIALS...] [-- JUDGE flags]
 
 SUBJECT is onnxruntime, openvino, llama.cpp, pytorch, command, or a built-in network. KIND is unchanged, network or layer, and for a built-in network only
-unchanged; `bench selftest` plants slowdowns in those. Each trial is appended to FILE, and all that the file holds is printed at the end.
+unchanged; `bench selftest` plants slowdowns in those. The subject `ranking` is a sweep over two models, of which the second is the same
+(unchanged) or 5% faster (network). Each trial is appended to FILE, and all that the file holds is printed at the end.
 $BENCH names the program, $SLOWER replaces the slowdown of serve_resnet18.py, and $BENCH_MODELS keeps the exported models.
 """
 
@@ -25,6 +26,8 @@ MODELS = Path(os.environ.get("BENCH_MODELS", tempfile.gettempdir()))
 # It takes about a second.
 COMMAND = "awk 'BEGIN { while (i++ < %d) x += i * i }'"
 STEPS = 72_000_000
+NEIGHBOUR = [sys.executable, SHARED / "tools/neighbour.py", "1e6"]
+LOADS = {"quiet": [], "neighbour": [NEIGHBOUR], "overloaded": [NEIGHBOUR, *[["sh", "-c", "while :; do :; done"]] * 4]}
 
 
 def model_file(heavier=False):
@@ -44,6 +47,15 @@ def model_file(heavier=False):
     return path
 
 
+def stack_file(name, layers):
+    path = MODELS / f"{name}{layers}.onnx"
+    if not path.exists():
+        import torch
+        model = torch.nn.Sequential(*(torch.nn.Conv2d(64, 64, 3, padding=1) for _ in range(layers)))
+        torch.onnx.export(model.eval(), (torch.rand(1, 64, 32, 32),), str(path), dynamo=False, opset_version=17)
+    return path
+
+
 def gguf_file(inner=1536, words=2048):
     path = MODELS / f"llama_{inner}_{words}.gguf"
     if not path.exists():
@@ -54,7 +66,8 @@ def gguf_file(inner=1536, words=2048):
 def flags_of(subject, kind, extra):
     """Returns the flags of `bench ab`, and a pattern for the names of the rows that do more work."""
     if subject == "pytorch":
-        slower = {"unchanged": ":0", "network": "*:0.05", "layer": "layer2.1.conv1:0.15"}[kind]
+        # The modules take five sixths of an iteration.
+        slower = {"unchanged": ":0", "network": "*:0.06", "layer": "layer2.1.conv1:0.15"}[kind]
         return ["--name", subject, "--cmd", f"'{sys.executable}' '{HERE}/serve_resnet18.py'", "--head-env", f"SLOWER={extra or slower}"], "layer2.1.conv1"
     if subject == "command":
         return ["--base-cmd", COMMAND % STEPS, "--head-cmd", COMMAND % (STEPS * {"unchanged": 1, "network": 1.05}[kind])], ""
@@ -69,9 +82,8 @@ def flags_of(subject, kind, extra):
 
 
 @contextlib.contextmanager
-def overload():
-    """Four spinning processes, and a neighbour that sweeps memory."""
-    rivals = [subprocess.Popen(words) for words in [["sh", "-c", "while :; do :; done"]] * 4 + [[sys.executable, SHARED / "tools/neighbour.py", "1e6"]]]
+def loaded(load):
+    rivals = [subprocess.Popen(words) for words in LOADS[load]]
     try:
         yield
     finally:
@@ -79,7 +91,19 @@ def overload():
             rival.kill()
 
 
+def ranking_trial(kind):
+    models = stack_file("first", 20), stack_file("second", {"unchanged": 20, "network": 19}[kind])
+    words = [BENCH, "run", "--model", ",".join(map(str, models)), "--backend", "onnxruntime", "--output-tolerance", "100", "--format", "json"]
+    start = time.monotonic()
+    best, other = json.loads(subprocess.run(words, capture_output=True).stdout)["ranking"]
+    second = best if "second" in best["id"] else other
+    return {"verdict": "level" if best["place"] == other["place"] else f"{best['id']} wins", "seconds": time.monotonic() - start,
+            "ms": best["ms"], "ratio": second["ratio"]}
+
+
 def trial(subject, kind, judging):
+    if subject == "ranking":
+        return ranking_trial(kind)
     flags, culprit = flags_of(subject, kind, os.environ.get("SLOWER"))
     start = time.monotonic()
     [case] = json.loads(subprocess.run([BENCH, "ab", *flags, *judging, "--format", "json"], capture_output=True).stdout)["cases"]
@@ -101,13 +125,13 @@ def print_table(file):
 
 def main(file, *words):
     plans, judging = (words[:words.index("--")], words[words.index("--") + 1:]) if "--" in words else (words, ())
-    is_overloaded = "--overloaded" in plans
-    plans = [plan.split(":") for plan in plans if plan != "--overloaded"]
-    with overload() if is_overloaded else contextlib.nullcontext():
+    load = next((name for name in LOADS if f"--{name}" in plans), "quiet")
+    plans = [plan.split(":") for plan in plans if plan != f"--{load}"]
+    with loaded(load):
         # The kinds of trial take turns, so that all meet the same moods of the machine.
         for number in range(max((int(count) for *_, count in plans), default=0)):
             for subject, kind in (plan[:2] for plan in plans if number < int(plan[2])):
-                setting = " ".join([BENCH, "overloaded" if is_overloaded else "quiet", subject, kind, *judging, os.environ.get("SLOWER", "")])
+                setting = " ".join([BENCH, load, subject, kind, *judging, os.environ.get("SLOWER", "")])
                 line = json.dumps({"setting": setting.strip(), **trial(subject, kind, judging)})
                 with open(file, "a") as trials:
                     print(line, file=trials)
