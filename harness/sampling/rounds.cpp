@@ -95,12 +95,20 @@ class RoundRun {
     return all_can(&Capabilities::takes_turns) || !std::exchange(pairing_.starts_together, false);
   }
 
+  // Each switch between two sides on one core leaves some layer with cold caches. That evens out in
+  // a total, but doubles the spread of the layers.
+  bool is_for_rows(bool is_profiled) const {
+    if (any_can(&Capabilities::profiling_costs_time)) return is_profiled;
+    return options_.needs_rows && !workers_.back()->capabilities().layers.empty();
+  }
+
   // Returns each worker's last time.
   std::vector<int64_t> take_turns(size_t iterations, bool is_profiled) {
     check_interruption();
     std::ranges::shuffle(order_, random_);
     std::vector<int64_t> last(workers_.size());
-    for_each_worker(pairing_.turns == Turns::shared_core, [&](size_t at) {
+    const bool is_shared = pairing_.turns == Turns::shared_core && !is_for_rows(is_profiled);
+    for_each_worker(is_shared, [&](size_t at) {
       Worker& worker = *workers_[at];
       for (const int64_t duration :
            worker.take_turn({iterations, is_profiled || !worker.capabilities().profiling_costs_time,

@@ -9,6 +9,7 @@ namespace bench {
 // How the two workers of a round take turns, the sharpest way first.
 enum class Turns : uint8_t {
   // Both run at once on one core, and the kernel alternates them. Each is timed by its own time.
+  // Turns that serve only the rows are taken as with own_time.
   shared_core,
   // One after the other, by their own time. For work that waits, perhaps for something that the two
   // would compete for.
@@ -38,7 +39,7 @@ struct RoundOptions {
   bool is_long = false;
   // How many the pair has had. The first are brief, since most gates need no more.
   size_t earlier_rounds = 0;
-  // Where profiling costs time: which kind of iteration the verdict still waits for.
+  // What the verdict still waits for.
   bool needs_rows = true;
   bool needs_total = true;
   // Of a long round.

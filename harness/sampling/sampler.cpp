@@ -60,8 +60,6 @@ Sampler::Sampler(std::vector<StartWorker> workers, Host host)
   // Pairs go on from round to round, and from a place of their own in each gate. A best time needs
   // the same requests each time.
   next_.first_request = workers_.size() == 1 ? 0 : host_.seed % 1'000'000;
-  // The long round will do most for the total.
-  next_.needs_total = workers_.size() == 1;
 }
 
 void Sampler::add_round(bool is_long) {

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
 #include <thread>
 
 #include "harness/engine/registry.hpp"
@@ -93,6 +94,40 @@ TEST(Turns, OnlyWorkThatKeepsOneCoreBusySharesIt) {
       for (const Turn& turn : side) EXPECT_EQ(turn.by_own_time, expected != Turns::wall_clock);
     }
   }
+}
+
+// Notes the threads that drive its turns, by whether those are profiled.
+class ProfilingWorker : public Worker {
+ public:
+  explicit ProfilingWorker(std::array<std::set<std::thread::id>, 2>& drivers) : drivers_(drivers) {}
+
+  Capabilities capabilities() const override {
+    return {.profiling_costs_time = true, .has_own_time = true};
+  }
+  std::vector<int64_t> take_turn(const Turn& turn) override {
+    drivers_.at(turn.is_profiled ? 1 : 0).insert(std::this_thread::get_id());
+    std::vector<int64_t> durations(turn.iterations, 10'000'000);
+    return durations;
+  }
+  Result finish() override { return {}; }
+
+ private:
+  std::array<std::set<std::thread::id>, 2>& drivers_;
+};
+
+TEST(Turns, TheSidesRunAtOnceForTheTotalAndOneByOneForTheRows) {
+  std::array<std::array<std::set<std::thread::id>, 2>, 2> drivers;
+  const auto kind = [&](size_t side) -> StartWorker {
+    return
+        [&, side](bool /*afresh*/) { return std::make_unique<ProfilingWorker>(drivers.at(side)); };
+  };
+  Pairing pairing{Turns::shared_core, true};
+  std::mt19937 random(1);
+  take_round({kind(0), kind(1)}, {.pairing = &pairing}, random);
+  drivers[0][0].merge(drivers[1][0]);
+  drivers[0][1].merge(drivers[1][1]);
+  EXPECT_GT(drivers[0][0].size(), 1);
+  EXPECT_THAT(drivers[0][1], testing::ElementsAre(std::this_thread::get_id()));
 }
 
 TEST(Turns, ALongRoundCoversRareCostsAndEveryRequest) {
