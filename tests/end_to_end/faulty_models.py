@@ -97,14 +97,17 @@ def reference_kernel(folder):
 
 @pair
 def under_roof(folder):
-    """In float64, PyTorch cannot use oneDNN, and its own depthwise convolution is slow."""
-    return programs(folder, """import torch
+    """In float64, PyTorch cannot use oneDNN, and its own depthwise convolution is slow. The mended layer has a usual type and shape."""
+    commands = programs(folder, """import torch
 def prepare():
     kind = getattr(torch, sys.argv[1])
-    net = torch.nn.Sequential(torch.nn.Conv2d(64, 64, 7, padding=3, groups=64)).to(kind, memory_format=torch.channels_last).eval().requires_grad_(False)
+    layer = torch.nn.Conv2d(64, 64, 7, groups=64) if kind == torch.float64 else torch.nn.Conv2d(64, 64, 3)
+    net = torch.nn.Sequential(layer).to(kind, memory_format=torch.channels_last).eval().requires_grad_(False)
     image = torch.rand(1, 64, 56, 56, dtype=kind).contiguous(memory_format=torch.channels_last)
     return bench_worker.Workload(lambda: net(image), model=net)
 bench_worker.serve(prepare)""", "float64", "float32")
+    # Page faults would be a finding of their own.
+    return [["env", "MALLOC_MMAP_THRESHOLD_=4000000000", "MALLOC_TRIM_THRESHOLD_=4000000000", *command] for command in commands]
 
 
 @pair
