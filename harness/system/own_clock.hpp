@@ -11,6 +11,14 @@
 
 namespace bench {
 
+// Of the time between two readings of the waits. A wait may have fallen into a reading, and must
+// not be taken off as well: a time that is too long is noise, but one too short passes for the
+// best.
+constexpr int64_t own_part(int64_t between_ns, int64_t waited_ns, int64_t readings_ns) {
+  const int64_t surely_waited = std::max<int64_t>(waited_ns - readings_ns, 0);
+  return surely_waited < between_ns ? between_ns - surely_waited : between_ns;
+}
+
 // The own time of the thread that made it: the wall clock, less the time for which that thread was
 // ready and had no core. Sleep and I/O count. Reading it takes a microsecond, which does not.
 class OwnClock {
@@ -49,15 +57,14 @@ class OwnClock {
     const int64_t asked = now_ns();
     int64_t waited = waited_ns();
     int64_t answered = now_ns();
-    int64_t lost_in_reading = 0;
-    // The count may or may not hold a wait that fell into its reading.
-    if (answered - asked > kInterruptedNs) {
-      lost_in_reading = answered - asked;
+    int64_t reading = answered - asked;
+    if (reading > kInterruptedNs) {
       waited = waited_ns();
-      answered = now_ns();
+      reading = now_ns() - answered;
+      answered += reading;
     }
-    own_ += std::max<int64_t>(
-        asked - wall_ - std::max<int64_t>(waited - waited_ - lost_in_reading, 0), 0);
+    own_ += own_part(asked - wall_, waited - waited_, reading_ + answered - asked);
+    reading_ = reading;
     wall_ = answered;
     waited_ = waited;
     return own_;
@@ -69,6 +76,7 @@ class OwnClock {
   int64_t own_ = 0;
   int64_t wall_ = 0;
   int64_t waited_ = 0;
+  int64_t reading_ = 0;
 };
 
 // By the wall clock if there is no other.

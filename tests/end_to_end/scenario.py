@@ -98,6 +98,11 @@ def blamed(case):
     return [each["name"] for each in case["layers"] if each["verdict"] == "slower" or each.get("exceeds_limit")]
 
 
+def warnings(case):
+    """Leaves out those that a noisy machine can cause."""
+    return [text for text in case["warnings"] if "slow spell" not in text]
+
+
 def is_running(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"

@@ -53,7 +53,7 @@ class Repository(Scenario):
         self.assertIn("rebuilding it", self.night("taskset", "-c", CORES[0]))
         case = json.loads((self.folder / "bench-report/gate.json").read_text())["cases"][0]
         self.assertEqual((case["method"], case["verdict"]), ("paired", "pass"))
-        self.assertIn("rebuilt from its commit", case["warnings"][0])
+        self.assertIn("rebuilt from its commit", " ".join(case["warnings"]))
 
         # The waiver is spent, and does not excuse the same slowdown again.
         self.commit(25, [WAIVER])

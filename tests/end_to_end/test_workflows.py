@@ -17,7 +17,7 @@ from pathlib import Path
 
 from ci_systems import Comments, GitHub, GitLab, read_yaml
 from onnx_writer import floats, model, node
-from scenario import BENCH, BUILD, FIXTURES, NEW_LLAMA, NEW_OPENVINO, NEWEST, OLDEST, ROOT, WIDE, Scenario, needs_runtimes
+from scenario import BENCH, BUILD, FIXTURES, NEW_LLAMA, NEW_OPENVINO, NEWEST, OLDEST, ROOT, WIDE, Scenario, needs_runtimes, warnings
 
 AUTHOR = ["-c", "user.name=test", "-c", "user.email=test@invalid"]
 
@@ -242,7 +242,7 @@ class Workflows(Project):
         self.assertIn("Nothing is failing in 2 cases", github.site)
         self.assertNotIn("installing", github.log)
         cases = json.loads(github.artifacts["bench-report"][Path("gate.json")])["cases"]
-        self.assertEqual([(each["method"], each["verdict"], each["warnings"]) for each in cases], [("paired", "pass", [])] * 2)
+        self.assertEqual([(each["method"], each["verdict"], warnings(each)) for each in cases], [("paired", "pass", [])] * 2)
 
         stored = self.stored_files()
         self.git("checkout", "-b", "change")

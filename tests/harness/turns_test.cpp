@@ -74,6 +74,12 @@ class ScriptedWorker : public Worker {
   std::vector<Turn>& turns_;
 };
 
+TEST(Turns, AWaitThatFellIntoAReadingOfTheClockIsNotTakenOff) {
+  EXPECT_EQ(own_part(2'000, 30'000, 32'000), 2'000);
+  EXPECT_EQ(own_part(3'502'000, 3'000'000, 2'000), 504'000);
+  EXPECT_EQ(own_part(500'000, 3'000'000, 2'000), 500'000);
+}
+
 TEST(Turns, OnlyWorkThatKeepsOneCoreBusySharesIt) {
   for (const auto& [habits, expected] :
        std::vector<std::pair<Habits, Turns>>{{{}, Turns::shared_core},

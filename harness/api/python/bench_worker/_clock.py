@@ -16,7 +16,7 @@ class Clock:
         self._file = -1
         self._thread: int | None = None
         # At the last reading.
-        self._own = self._wall = self._waited = 0
+        self._own = self._wall = self._waited = self._reading = 0
 
     def open(self) -> bool:
         """Returns whether the calling thread can have its own time. Some kernels and sandboxes do not count its waits."""
@@ -41,15 +41,13 @@ class Clock:
         asked = perf_counter_ns()
         if self._thread != get_ident():
             return asked
-        waited, lost_in_reading = self._read(), perf_counter_ns() - asked
-        if lost_in_reading > _INTERRUPTED_NS:
-            # The count may or may not have held that wait.
-            waited = self._read()
-        else:
-            lost_in_reading = 0
-        self._own += max(asked - self._wall - max(waited - self._waited - lost_in_reading, 0), 0)
-        self._waited = waited
-        self._wall = perf_counter_ns()
+        waited, began, answered = self._read(), asked, perf_counter_ns()
+        if answered - asked > _INTERRUPTED_NS:
+            waited, began, answered = self._read(), answered, perf_counter_ns()
+        # A wait may have fallen into this reading or the last, and must not be taken off as well.
+        between, surely_waited = asked - self._wall, max(waited - self._waited - self._reading - (answered - asked), 0)
+        self._own += between - surely_waited if surely_waited < between else between
+        self._wall, self._waited, self._reading = answered, waited, answered - began
         return self._own
 
     def _read(self) -> int:
