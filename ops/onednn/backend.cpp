@@ -88,7 +88,9 @@ class OnednnBackend : public Backend {
     });
     if (std::holds_alternative<Copy>(problem.op)) return copy_kernel(problem.inputs[0].layout);
     if (const auto* op = std::get_if<Deconvolution>(&problem.op); op != nullptr && tuned_) {
-      if (auto kernel = upsampling_kernel({context_, problem, precision_, saturates_}, *op))
+      const auto recipe_for = [this](const Problem& part) { return try_recipe(part, precision_); };
+      if (auto kernel =
+              upsampling_kernel({context_, problem, precision_, saturates_}, *op, recipe_for))
         return kernel;
     }
     MaybeRecipe found = is_dense ? try_recipe(problem, precision_for(problem.op)) : std::nullopt;

@@ -102,16 +102,16 @@ bool has_adjoining_windows(const Deconvolution& op) {
 
 }  // namespace
 
-std::unique_ptr<Kernel> upsampling_kernel(const Request& request, const Deconvolution& op) {
+std::unique_ptr<Kernel> upsampling_kernel(
+    const Request& request, const Deconvolution& op,
+    const std::function<MaybeRecipe(const Problem& problem)>& recipe_for) {
   constexpr size_t kAlignment = 64;
   const Problem& problem = request.problem;
   if (!has_adjoining_windows(op) ||
       !std::ranges::all_of(std::span(problem.inputs).subspan(1), &Operand::is_fixed))
     return nullptr;
   const Strips strips(problem);
-  const Problem pointwise = strips.pointwise(problem.inputs.size() > 2);
-  const MaybeRecipe found = recipe({request.context, pointwise, request.precision, false},
-                                   std::get<Convolution>(pointwise.op));
+  const MaybeRecipe found = recipe_for(strips.pointwise(problem.inputs.size() > 2));
   if (!found || !found->traits.name.starts_with("brg")) return nullptr;
   const Type type = type_of(found->passes[0].primitive.src_desc(0));
   KernelTraits traits = found->traits;

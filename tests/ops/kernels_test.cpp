@@ -142,7 +142,13 @@ TEST(Kernels, UpsamplingOfMoreRowsThanTheCacheHolds) {
       net.finish({net.apply("op", Deconvolution{{{2, 2}, {2, 2}, {0, 0}, {0, 0}, {1, 1}}},
                             {net.input("x", {3, 4, 14, 64}), net.variable("w", {{32, 4, 2, 2}}),
                              net.variable("b", {{32}})})});
-  EXPECT_THAT(verified_kernels(graph, {{"fuse", "true"}}), testing::SizeIs(1));
+  Builder other;
+  const Graph pointwise = other.finish(
+      {other.apply("op", Convolution{{{1, 1}, {1, 1}, {0, 0}, {0, 0}, {1, 1}}},
+                   {other.input("x", {1, 4, 14, 64}), other.variable("w", {{128, 4, 1, 1}})})});
+  const bool has_brgemm = verified_kernels(pointwise, {{"fuse", "true"}}).at(0).starts_with("brg");
+  EXPECT_EQ(verified_kernels(graph, {{"fuse", "true"}}).at(0).starts_with("bench:upsampling"),
+            has_brgemm);
 }
 
 TEST(Kernels, EveryRecurrentCellInEveryDirection) {
