@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <future>
 #include <set>
 
 #include "baselines/formats/json.hpp"
@@ -62,6 +63,17 @@ class ServingWorker : public RemoteWorker {
   }
   ReferenceBuild build() const override { return build_; }
   std::vector<PythonSample> python_samples() const override { return samples_; }
+
+  // Libraries without a build id are read whole, which takes seconds for PyTorch. Work that is
+  // timed by its own time leaves a core for that.
+  std::vector<int64_t> take_turn(const Turn& turn) override {
+    if (turn.by_own_time && !reading_.valid()) {
+      reading_ = std::async(std::launch::async, [libraries = image_of(process_).libraries] {
+        std::ranges::for_each(libraries, build_id_of);
+      });
+    }
+    return RemoteWorker::take_turn(turn);
+  }
 
   Result finish() override {
     // While it is still there.
@@ -195,6 +207,8 @@ class ServingWorker : public RemoteWorker {
   bool is_forked_;
   ReferenceBuild build_;
   std::vector<PythonSample> samples_;
+  // finish() meets its errors again.
+  std::future<void> reading_;
 };
 
 // A command that has paid for its imports, and forks a process for each round.

@@ -37,6 +37,10 @@ class Provenance:
         self._cache = os.path.expanduser("~/.cache/")
         self._opened: dict[str, bool] = {}
         self._digests: dict[str, str] = {}
+        # A fork looks only at the modules that are new, since it must copy each page that it touches.
+        self._seen: set[str] = set()
+        self._libraries = {"Python": platform.python_version()}
+        self._code: set[tuple[str, str]] = set()
         self._variables: dict[str, str] = {}
         self._warnings: list[str] = []
         self._is_on = False
@@ -45,7 +49,7 @@ class Provenance:
     def start(self) -> None:
         self._is_on = True
         sys.addaudithook(self._note_event)
-        for name, path, _ in self._modules():
+        for name, path, _ in self._modules(set(sys.modules)):
             if self._is_own(path) and name not in ("__main__", "__mp_main__") and not name.startswith(__name__.split(".")[0]):
                 self._warnings = [f"'{name}' was imported before bench_worker, so the files and variables that it read then are not recorded. "
                                   "Import bench_worker first."]
@@ -74,8 +78,9 @@ class Provenance:
     def _note_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and self._is_on and isinstance(arguments[0], (str, os.PathLike)):
             path = os.path.abspath(os.fsdecode(arguments[0]))
-            # A file that it writes is a result, not a source.
-            self._opened[path] = self._opened.get(path, True) and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
+            # Code is known by its modules. A file that the program writes is a result, not a source.
+            if not path.endswith((".pyc", ".py")):
+                self._opened[path] = self._opened.get(path, True) and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
 
     def _is_own(self, path: str) -> bool:
         if path.startswith("<"):
@@ -98,31 +103,35 @@ class Provenance:
         return self._digests[path]
 
     @staticmethod
-    def _modules() -> list[tuple[str, str, object]]:
-        """Returns the name, the file and the version of each that is loaded."""
-        members = [(name, getattr(module, "__dict__", {})) for name, module in list(sys.modules.items())]
+    def _modules(names: set[str]) -> list[tuple[str, str, object]]:
+        """Returns the name, the file and the version of each that has a file."""
+        members = [(name, getattr(sys.modules.get(name), "__dict__", {})) for name in sorted(names, key=str)]
         return [(name, own["__file__"], own.get("__version__")) for name, own in members
                 if isinstance(own.get("__file__"), str) and os.path.isfile(own["__file__"])]
 
-    def describe(self) -> dict[str, object]:
-        """Files go by their module's or their own name, which is the same in every checkout."""
-        libraries = {"Python": platform.python_version()}
-        sources: set[tuple[str, str]] = set()
-        for name, path, version in self._modules():
+    def _note_new_modules(self) -> None:
+        new = set(sys.modules) - self._seen
+        self._seen |= new
+        for name, path, version in self._modules(new):
             if "." not in name and "-packages/" in path and not name.startswith("_"):
                 # A package may change and keep its version.
-                sources.add((name + " (package)", path.removesuffix("/__init__.py")))
+                self._code.add((name + " (package)", path.removesuffix("/__init__.py")))
                 if isinstance(version, str):
-                    libraries[name] = str(version)
+                    self._libraries[name] = str(version)
             if path.endswith(".py") and self._is_own(path) and name != "__mp_main__":
-                sources.add((os.path.basename(path) if name == "__main__" else name + ".py", path))
+                self._code.add((os.path.basename(path) if name == "__main__" else name + ".py", path))
+
+    def describe(self) -> dict[str, object]:
+        """Files go by their module's or their own name, which is the same in every checkout."""
+        self._note_new_modules()
+        sources = set(self._code)
         for path, is_source in list(self._opened.items()):
-            if is_source and os.path.isfile(path) and not path.endswith((".pyc", ".py")) and self._is_own(path):
+            if is_source and os.path.isfile(path) and self._is_own(path):
                 sources.add((os.path.basename(path), path))
         files: dict[str, str] = {}
         for name, digest in sorted((name, self._digest(path)) for name, path in sources):
             files[name] = files.get(name, "") + digest
         own = [os.path.realpath(path) for name, path in sources if name.endswith(".py")]
         data = [os.path.realpath(path) for name, path in sources if not name.endswith((".py", " (package)"))]
-        return {"libraries": libraries, "files": files, "settings": self._variables, "sources": own + _install_sources(), "data": data,
+        return {"libraries": self._libraries, "files": files, "settings": self._variables, "sources": own + _install_sources(), "data": data,
                 "warnings": self._warnings}
