@@ -22,6 +22,7 @@ std::vector<WorkerRound> take_sampled_round(const std::vector<StartWorker>& kind
       take_round(kinds,
                  {.first_cpu = ::sched_getcpu(),
                   .iterations = static_cast<size_t>(std::clamp(iterations, 1.0, 1000.0)),
+                  .needs_total = false,
                   .pairing = &pairing},
                  random);
   // A base may be too quick to be sampled at all.
@@ -52,6 +53,7 @@ void explain_by_functions(const WorkerSpec& base, const WorkerSpec& head,
                           const JudgeOptions& options, Outcome& outcome) {
   // Of the time that the verdict took. Starting the workers comes on top.
   constexpr double kShare = 0.12;
+  constexpr double kMostSeconds = 3;
   Diff& found = outcome.diff;
   Change* const by_slow_requests = failing_by_slow_requests(found);
   if (outcome.verdict != Verdict::regression || outcome.evidence.method != Method::paired ||
@@ -66,9 +68,10 @@ void explain_by_functions(const WorkerSpec& base, const WorkerSpec& head,
     const std::vector<WorkerRound> rounds = take_sampled_round(
         {sampled_like(base, outcome.evidence.base.info, options.timeout(), slower_ms, share),
          sampled_like(head, outcome.evidence.head.info, options.timeout(), slower_ms, share)},
-        by_slow_requests != nullptr ? static_cast<double>(outcome.evidence.longest_round)
-                                    : kShare * 1e3 * outcome.evidence.seconds /
-                                          (found.total->base_ms + found.total->head_ms),
+        by_slow_requests != nullptr
+            ? static_cast<double>(outcome.evidence.longest_round)
+            : 1e3 * std::min(kShare * outcome.evidence.seconds, kMostSeconds) /
+                  (found.total->base_ms + found.total->head_ms),
         this_host(options).pairing.starts_together);
     std::array<Samples, 2> sides;
     for (const size_t side : {0U, 1U}) sides.at(side).add(rounds[side].result.cases.at(0));

@@ -40,7 +40,7 @@ RoundShape shape_of_round(const RoundStart& start, const RoundOptions& options) 
     shape.profiled = fitting(0.2, 1, 8);
   } else if (!is_slow || slower < 2 * quicker) {
     const double scale =
-        is_alone ? 1 : std::clamp(static_cast<double>(options.earlier_rounds) / 6, 0.5, 2.0);
+        is_alone ? 1 : std::clamp(static_cast<double>(options.earlier_rounds) / 4, 0.5, 2.0);
     shape.profiled =
         1 + (shape.per_turn * (fitting(0.5 * scale, is_slow ? 3 : 5,
                                        (start.runs_twice ? 11 : 15) * std::max(scale, 1.0)) -

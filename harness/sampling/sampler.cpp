@@ -92,13 +92,6 @@ void Sampler::add_round(bool is_long) {
                     rounds[0].capabilities.is_timed_whole;
 }
 
-InterimOutcome Sampler::look(const Samples& base, const Samples& head, const Policy& policy,
-                             Circumstances& known) const {
-  known.confirming_rounds = kConfirmingRounds;
-  known.has_forks = is_forked_;
-  return judge(base, head, method_, policy, known);
-}
-
 void Sampler::confirm(const InterimOutcome& interim, Circumstances& known) {
   for (const Suspect& suspect : interim.new_suspects)
     known.suspects[suspect] = head().round_count();
@@ -106,16 +99,22 @@ void Sampler::confirm(const InterimOutcome& interim, Circumstances& known) {
     add_round(interim.wants_long_rounds);
 }
 
-void Sampler::aim_next_rounds(const InterimOutcome& interim, const Circumstances& known) {
-  const bool has_failed = interim.outcome.verdict == Verdict::regression;
+void Sampler::aim_next_rounds(const InterimOutcome& interim, const Circumstances& known,
+                              bool has_failed, const JudgeOptions& options) {
   // A suspect that was dropped may come back, and must then find no forks among its fresh rounds.
-  next_.afresh = interim.has_suspects || (!known.suspects.empty() && !has_failed);
+  // Those who ask for rounds keep the ratio's error, which forks would understate.
+  const bool is_proving = !has_failed && (interim.has_suspects || !known.suspects.empty());
+  next_.afresh = is_proving || options.fewest_rounds > 0;
   if (head().round_count() >= kFewestPairedRounds && method_ == Method::paired) {
     next_.needs_total = interim.wants_total || !interim.wants_rows;
     next_.needs_rows = interim.wants_rows || !interim.wants_total;
   }
-  // A failure only waits for further culprits.
-  next_.earlier_rounds = has_failed ? 0 : head().round_count();
+  // A failure only waits for further culprits, and a proof that leaves the forks out begins anew.
+  size_t begin = has_failed || (is_proving && is_forked_) ? head().round_count() : 0;
+  if (!has_failed) {
+    for (const auto& [suspect, since] : known.suspects) begin = std::min(begin, since);
+  }
+  next_.earlier_rounds = head().round_count() - begin;
 }
 
 // The last of the fewest rounds is the long one, unless the case seems to fail without it.
@@ -129,15 +128,18 @@ bool Sampler::is_long_round_due(const InterimOutcome& interim) const {
 Outcome Sampler::sample_part(const Samples& base, const Samples& head, const JudgeOptions& options,
                              double start) {
   Circumstances known = options.known;
+  known.confirming_rounds = kConfirmingRounds;
   InterimOutcome interim;
+  bool has_failed = false;
   const auto is_spent = [&] { return seconds() - start >= options.budget; };
   for (size_t next_look = 1, overrun = 0;;) {
     known.is_last_look = is_spent();
     if (head.round_count() >= next_look || known.is_last_look) {
-      interim = look(base, head, options.policy, known);
-      aim_next_rounds(interim, known);
-      // Those who ask for rounds keep the ratio's error, which forks would understate.
-      next_.afresh = next_.afresh || options.fewest_rounds > 0;
+      // Once one slowdown is proven, the luck of forks can raise no false alarm.
+      known.has_forks = is_forked_ && !has_failed;
+      interim = judge(base, head, method_, options.policy, known);
+      has_failed = has_failed || interim.outcome.verdict == Verdict::regression;
+      aim_next_rounds(interim, known, has_failed, options);
       const bool may_confirm =
           interim.outcome.verdict != Verdict::regression || (interim.wants_more && !is_spent());
       if (!interim.new_suspects.empty() && may_confirm) {

@@ -50,9 +50,8 @@ class Sampler {
   double seconds() const { return host_.clock() - start_; }
 
  private:
-  InterimOutcome look(const Samples& base, const Samples& head, const Policy& policy,
-                      Circumstances& known) const;
-  void aim_next_rounds(const InterimOutcome& interim, const Circumstances& known);
+  void aim_next_rounds(const InterimOutcome& interim, const Circumstances& known, bool has_failed,
+                       const JudgeOptions& options);
   bool is_long_round_due(const InterimOutcome& interim) const;
   // Takes the fresh rounds that must bear these out, whatever the budget.
   void confirm(const InterimOutcome& interim, Circumstances& known);

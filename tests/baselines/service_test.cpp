@@ -18,7 +18,7 @@ using Service = std::function<double(std::mt19937& random)>;
 
 class MadeUpService : public Worker {
  public:
-  MadeUpService(Service service, std::mt19937& random, double& seconds, bool is_forked = false)
+  MadeUpService(Service service, std::mt19937& random, double& seconds, bool is_forked)
       : service_(std::move(service)), random_(random), seconds_(seconds), is_forked_(is_forked) {}
 
   Capabilities capabilities() const override { return {.is_forked = is_forked_}; }
@@ -41,22 +41,33 @@ class MadeUpService : public Worker {
   Case result_{.info = {.rows = {{.name = "step", .op = "step"}}}, .rounds = {{}}};
 };
 
+// What a round's process serves, given whether its program was started anew.
+using Program = std::function<Service(bool afresh, std::mt19937& random)>;
+
 // Whole gates, in which the two sides draw by themselves.
-std::map<Verdict, int> gates(const Service& base, const Service& head, const Policy& policy,
-                             unsigned count) {
+std::map<Verdict, int> gates(const Program& base, const Program& head, const Policy& policy,
+                             unsigned count, bool is_forked) {
   std::map<Verdict, int> verdicts;
   for (unsigned seed = 0; seed < count; ++seed) {
     std::mt19937 random(seed);
     double seconds = 0;
-    const auto kind = [&](const Service& service) -> StartWorker {
-      return [&](bool /*afresh*/) {
-        return std::make_unique<MadeUpService>(service, random, seconds);
+    const auto kind = [&](const Program& program) -> StartWorker {
+      return [&, program](bool afresh) {
+        return std::make_unique<MadeUpService>(program(afresh, random), random, seconds, is_forked);
       };
     };
     Sampler sampler({kind(base), kind(head)}, {[&] { return seconds; }, [](Samples& /*side*/) {}});
     ++verdicts[sampler.sample_until_decided({.policy = policy})[0].verdict];
   }
   return verdicts;
+}
+
+std::map<Verdict, int> gates(const Service& base, const Service& head, const Policy& policy,
+                             unsigned count) {
+  const auto serving = [](const Service& service) -> Program {
+    return [&](bool /*afresh*/, std::mt19937& /*random*/) { return service; };
+  };
+  return gates(serving(base), serving(head), policy, count, false);
 }
 
 Service stalling(double usual_ms, double chance, double stall_ms) {
@@ -74,27 +85,30 @@ TEST(SlowService, ACostInOneCallOfFiftyFailsAndOneThatBothSidesHaveDoesNot) {
 }
 
 // Half of a program's starts have a layout that costs 5%, and its forks inherit that.
-int failures_among_forks(double slowdown, unsigned count) {
-  int failures = 0;
-  for (unsigned seed = 0; seed < count; ++seed) {
-    std::mt19937 random(seed);
-    double seconds = 0;
-    const auto kind = [&](double usual_ms) -> StartWorker {
-      return [&, usual_ms, ms = 0.0](bool afresh) mutable {
-        if (afresh || ms == 0) ms = usual_ms * (std::bernoulli_distribution()(random) ? 1.05 : 1);
-        return std::make_unique<MadeUpService>(stalling(ms, 0, 0), random, seconds, true);
-      };
-    };
-    Sampler sampler({kind(50), kind(50 * slowdown)},
-                    {[&] { return seconds; }, [](Samples& /*side*/) {}});
-    failures += sampler.sample_until_decided({})[0].verdict == Verdict::regression ? 1 : 0;
-  }
-  return failures;
+Program with_luck(double usual_ms) {
+  return [=, ms = 0.0](bool afresh, std::mt19937& random) mutable {
+    if (afresh || ms == 0) ms = usual_ms * (std::bernoulli_distribution()(random) ? 1.05 : 1);
+    return stalling(ms, 0, 0);
+  };
 }
 
 TEST(SlowService, ALayoutThatForksShareIsNoRegression) {
-  EXPECT_LE(failures_among_forks(1, 200), 1);
-  EXPECT_EQ(failures_among_forks(1.15, 20), 20);
+  EXPECT_LE(gates(with_luck(50), with_luck(50), {}, 200, true)[Verdict::regression], 1);
+  EXPECT_EQ(gates(with_luck(50), with_luck(57.5), {}, 20, true)[Verdict::regression], 20);
+}
+
+// The total is far over its limit, and the layer is so near its own that it is a suspect only
+// later.
+TEST(SlowService, OnlyTheFirstCulpritNeedsFreshStarts) {
+  int fresh_starts = 0;
+  const auto taking = [&](double ms) -> Program {
+    return [&, ms](bool afresh, std::mt19937& /*random*/) {
+      fresh_starts += afresh ? 1 : 0;
+      return stalling(ms, 0, 0);
+    };
+  };
+  EXPECT_EQ(gates(taking(50), taking(55), {}, 20, true)[Verdict::regression], 20);
+  EXPECT_EQ(fresh_starts, 20 * 2 * 4);
 }
 
 // One request in twenty takes longer, by a heavy-tailed amount. The mean stays within its limit.
