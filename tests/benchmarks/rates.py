@@ -1,17 +1,20 @@
-"""The gate's live error rates, with real slowdowns: rates.py FILE [--neighbour | --overloaded] [SUBJECT:KIND:TRIALS...] [-- JUDGE flags]
+"""The gate's live error rates, with real slowdowns: rates.py FILE [--neighbour | --overloaded] [--per-core=N] [SUBJECT:KIND:TRIALS...] [-- JUDGE flags]
 
-SUBJECT is onnxruntime, openvino, llama.cpp, pytorch, command, or a built-in network. KIND is unchanged, network or layer, and for a built-in network only
+SUBJECT is onnxruntime, openvino, llama.cpp, pytorch, script, awk, or a built-in network. KIND is unchanged, network or layer, and for a built-in network only
 unchanged; `bench selftest` plants slowdowns in those. The subject `ranking` is a sweep over two models, of which the second is the same
 (unchanged) or 5% faster (network). Each trial is appended to FILE, and all that the file holds is printed at the end.
+With --per-core, N trials run at once on each core, and are held to it.
 $BENCH names the program, $SLOWER replaces the slowdown of serve_resnet18.py, and $BENCH_MODELS keeps the exported models.
 """
 
 import collections
+import concurrent.futures
 import contextlib
 import json
 import os
 import re
 import runpy
+import shlex
 import statistics
 import subprocess
 import sys
@@ -23,9 +26,7 @@ from turns import BENCH, LLAMA, OPENVINO, ROOT, SHARED
 
 HERE = Path(__file__).resolve().parent
 MODELS = Path(os.environ.get("BENCH_MODELS", tempfile.gettempdir()))
-# It takes about a second.
-COMMAND = "awk 'BEGIN { while (i++ < %d) x += i * i }'"
-STEPS = 72_000_000
+PLAIN_COMMANDS = ("script", "awk")
 NEIGHBOUR = [sys.executable, SHARED / "tools/neighbour.py", "1e6"]
 LOADS = {"quiet": [], "neighbour": [NEIGHBOUR], "overloaded": [NEIGHBOUR, *[["sh", "-c", "while :; do :; done"]] * 4]}
 
@@ -63,14 +64,21 @@ def gguf_file(inner=1536, words=2048):
     return path
 
 
+def plain_command(subject, is_slower=False):
+    """Each takes about a second, or 5% more."""
+    if subject == "awk":
+        return f"awk 'BEGIN {{ while (i++ < {68_250_000 if is_slower else 65_000_000}) x += i * i }}'"
+    return shlex.join([sys.executable, str(HERE / "plain_resnet18.py"), str(model_file()), "32" if is_slower else "30"])
+
+
 def flags_of(subject, kind, extra):
     """Returns the flags of `bench ab`, and a pattern for the names of the rows that do more work."""
     if subject == "pytorch":
         # The modules take five sixths of an iteration.
         slower = {"unchanged": ":0", "network": "*:0.06", "layer": "layer2.1.conv1:0.15"}[kind]
         return ["--name", subject, "--cmd", f"'{sys.executable}' '{HERE}/serve_resnet18.py'", "--head-env", f"SLOWER={extra or slower}"], "layer2.1.conv1"
-    if subject == "command":
-        return ["--base-cmd", COMMAND % STEPS, "--head-cmd", COMMAND % (STEPS * {"unchanged": 1, "network": 1.05}[kind])], ""
+    if subject in PLAIN_COMMANDS:
+        return ["--base-cmd", plain_command(subject), "--head-cmd", plain_command(subject, {"unchanged": False, "network": True}[kind])], ""
     if subject == "llama.cpp":
         head = {"unchanged": gguf_file(), "network": gguf_file(inner=1664), "layer": gguf_file(words=2368)}[kind]
         change = [] if kind == "unchanged" else ["--head", f"--model '{head}'"]
@@ -126,15 +134,23 @@ def print_table(file):
 def main(file, *words):
     plans, judging = (words[:words.index("--")], words[words.index("--") + 1:]) if "--" in words else (words, ())
     load = next((name for name in LOADS if f"--{name}" in plans), "quiet")
-    plans = [plan.split(":") for plan in plans if plan != f"--{load}"]
-    with loaded(load):
-        # The kinds of trial take turns, so that all meet the same moods of the machine.
-        for number in range(max((int(count) for *_, count in plans), default=0)):
-            for subject, kind in (plan[:2] for plan in plans if number < int(plan[2])):
-                setting = " ".join([BENCH, load, subject, kind, *judging, os.environ.get("SLOWER", "")])
-                line = json.dumps({"setting": setting.strip(), **trial(subject, kind, judging)})
-                with open(file, "a") as trials:
-                    print(line, file=trials)
+    layout = [plan for plan in plans if plan.startswith("--per-core=")]
+    usable = os.sched_getaffinity(0)
+    lanes = [{core} for core in usable] * int(layout[0].split("=")[1]) if layout else [usable]
+    plans = [plan.split(":") for plan in plans if plan not in (f"--{load}", *layout)]
+    # Each kind of trial is spread over the whole time, so that all meet the same moods of the machine.
+    waiting = iter(sorted((number / int(count), subject, kind) for subject, kind, count in plans for number in range(int(count))))
+
+    def run_trials(cores):
+        os.sched_setaffinity(0, cores)
+        for _, subject, kind in waiting:
+            setting = " ".join([BENCH, load, *layout, subject, kind, *judging, os.environ.get("SLOWER", "")])
+            line = json.dumps({"setting": setting.strip(), **trial(subject, kind, judging)})
+            with open(file, "a") as trials:
+                print(line, file=trials)
+
+    with loaded(load), concurrent.futures.ThreadPoolExecutor(len(lanes)) as pool:
+        list(pool.map(run_trials, lanes))
     print_table(Path(file))
 
 

@@ -15,7 +15,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from rates import COMMAND, STEPS, gguf_file
+from rates import PLAIN_COMMANDS, gguf_file, plain_command
 from turns import BENCH, BUILD, LLAMA, OPENVINO, ROOT, SHARED, Program, Server, UnprofiledWorker, Worker, alternately, in_turns, report, run_whole
 
 HERE = Path(__file__).resolve().parent
@@ -196,8 +196,13 @@ def history(scratch):
 
 
 def commands(scratch):
+    for subject in PLAIN_COMMANDS:
+        beside_hyperfine(subject, scratch)
+
+
+def beside_hyperfine(subject, scratch):
     """Both tools get the same time. hyperfine's interval is the usual 95% one of the ratio of its two means."""
-    command, seconds = COMMAND % STEPS, 30
+    command, seconds = plain_command(subject), 30
     widths = ([], [])
     for _ in range(3):
         words = [BENCH, "ab", "--base-cmd", command, "--head-cmd", command, "--threshold", "0.001", "--budget", str(seconds), "--format", "json"]
@@ -209,7 +214,7 @@ def commands(scratch):
         results = json.loads((scratch / "h.json").read_text())["results"]
         widths[1].append(2 * 1.96 * math.hypot(*(each["stddev"] / each["mean"] for each in results)) / math.sqrt(runs))
     ours, theirs = map(statistics.median, widths)
-    report(f"interval over hyperfine's ({100 * ours:.2f}% against {100 * theirs:.2f}%)", ours / theirs, 0.2)
+    report(f"{subject}: interval over hyperfine's ({100 * ours:.2f}% against {100 * theirs:.2f}%)", ours / theirs, 0.2)
 
 
 def plain_loops(scratch):
