@@ -241,7 +241,7 @@ Document case_commands(const Outcome& each) {
         "layer. If the new outputs are "
         "intended, give --on-different-outputs warn."});
   if (!each.reproduce.empty())
-    append(document, {Paragraph{failing(each.diff.layers).empty()
+    append(document, {Paragraph{each.reproduce.find(" --layer ") == std::string::npos
                                     ? "To reproduce it:"
                                     : "To reproduce it, for the failing layer that added most:"},
                       ShellLine{each.reproduce}});

@@ -102,6 +102,8 @@ std::string blame(const Outcome& comparison, const Change& total) {
 
 std::string time_headline(const Outcome& comparison, const Change& total) {
   if (total.verdict == RowVerdict::slower) {
+    if (comparison.evidence.head.info.traits.is_timed_whole)
+      return fmt::format("The {}.", total_clause(total));
     return fmt::format("The {}. {}", total_clause(total), blame(comparison, total));
   }
   Changes slower = failing(comparison.diff.layers);

@@ -98,8 +98,9 @@ void note_reproduction(Outcome& result, const std::string& words, const JudgeOpt
   if (result.verdict != Verdict::regression) return;
   const auto slower = failing(result.diff.layers);
   // A name that a report cannot show as it is could not be pasted.
-  const std::string layer =
-      slower.empty() || printable(slower[0]->name) != slower[0]->name ? "" : slower[0]->name;
+  const bool names_layer = !slower.empty() && printable(slower[0]->name) == slower[0]->name &&
+                           !result.evidence.head.info.traits.is_timed_whole;
+  const std::string layer = names_layer ? slower[0]->name : "";
   result.reproduce = own_command(words, result, more_variables);
   for (const auto& [name, value] : options.settings_for(layer))
     result.reproduce += " " + (value.empty() ? "--" + name : shell_flag(name, value));

@@ -12,10 +12,12 @@ class Commands(Scenario):
         return self.case(BENCH, "ab", "--base-cmd", base, "--head-cmd", head, *WIDE, *flags, **options)
 
     def test_a_slower_child_counts_and_the_report_says_how_it_was_timed(self):
-        case = self.ab(COUNT % 500000 + " && true", COUNT % 2000000 + " && true", "--markdown", "r.md", code=1)
+        case = self.ab(COUNT % 500000 + " && true", COUNT % 5000000 + " && true", "--markdown", "r.md", code=1)
         self.assertEqual(case["turns"], "shared_core")
         self.assertGreater(case["cpu_time"]["ratio"], 2)
-        self.assertIn("timed whole", (self.folder / "r.md").read_text())
+        report = (self.folder / "r.md").read_text()
+        self.assertIn("timed whole", report)
+        self.assertNotRegex(report, "accounts for|failing layer|--layer ")
 
     def test_a_wait_that_is_added_to_work_counts(self):
         self.ab(COUNT % 500000, COUNT % 500000 + "; sleep 0.1", code=1)
