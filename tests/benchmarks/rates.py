@@ -10,6 +10,7 @@ $BENCH names the program, $SLOWER replaces the slowdown of serve_resnet18.py, an
 import collections
 import concurrent.futures
 import contextlib
+import functools
 import json
 import os
 import re
@@ -64,11 +65,27 @@ def gguf_file(inner=1536, words=2048):
     return path
 
 
-def plain_command(subject, is_slower=False):
-    """Each takes about a second, or 5% more."""
+def loop_command(subject, repeats):
     if subject == "awk":
-        return f"awk 'BEGIN {{ while (i++ < {68_250_000 if is_slower else 65_000_000}) x += i * i }}'"
-    return shlex.join([sys.executable, str(HERE / "plain_resnet18.py"), str(model_file()), "32" if is_slower else "30"])
+        return f"awk 'BEGIN {{ while (i++ < {repeats * 500_000}) x += i * i }}'"
+    return shlex.join([sys.executable, str(HERE / "plain_resnet18.py"), str(model_file()), str(repeats)])
+
+
+def cpu_seconds(command):
+    usage = os.wait4(os.posix_spawnp("sh", ["sh", "-c", command], os.environ), 0)[2]
+    return usage.ru_utime + usage.ru_stime
+
+
+@functools.cache
+def start_and_repeat_seconds(subject):
+    start, hundred = (statistics.median(cpu_seconds(loop_command(subject, repeats)) for _ in range(3)) for repeats in (0, 100))
+    return start, (hundred - start) / 100
+
+
+def plain_command(subject, is_slower=False):
+    """Each takes about a second on this machine, or 5% more."""
+    start, repeat = start_and_repeat_seconds(subject)
+    return loop_command(subject, round((1 - start) / repeat) + is_slower * round(0.05 / repeat))
 
 
 def flags_of(subject, kind, extra):
@@ -140,6 +157,9 @@ def main(file, *words):
     plans = [plan.split(":") for plan in plans if plan not in (f"--{load}", *layout)]
     # Each kind of trial is spread over the whole time, so that all meet the same moods of the machine.
     waiting = iter(sorted((number / int(count), subject, kind) for subject, kind, count in plans for number in range(int(count))))
+    # Before any load or second trial can disturb it.
+    for subject in {plan[0] for plan in plans}.intersection(PLAIN_COMMANDS):
+        start_and_repeat_seconds(subject)
 
     def run_trials(cores):
         os.sched_setaffinity(0, cores)
