@@ -91,8 +91,7 @@ def plain_command(subject, is_slower=False):
 def flags_of(subject, kind, extra):
     """Returns the flags of `bench ab`, and a pattern for the names of the rows that do more work."""
     if subject == "pytorch":
-        # The modules take five sixths of an iteration.
-        slower = {"unchanged": ":0", "network": "*:0.06", "layer": "layer2.1.conv1:0.15"}[kind]
+        slower = {"unchanged": ":0", "network": "*:0.05", "layer": "layer2.1.conv1:0.15"}[kind]
         return ["--name", subject, "--cmd", f"'{sys.executable}' '{HERE}/serve_resnet18.py'", "--head-env", f"SLOWER={extra or slower}"], "layer2.1.conv1"
     if subject in PLAIN_COMMANDS:
         return ["--base-cmd", plain_command(subject), "--head-cmd", plain_command(subject, {"unchanged": False, "network": True}[kind])], ""
@@ -101,7 +100,8 @@ def flags_of(subject, kind, extra):
         change = [] if kind == "unchanged" else ["--head", f"--model '{head}'"]
         return ["--model", gguf_file(), "--runtime", LLAMA, "--prompt", "8", "--generate", "4", *change], r"\w+\.output$"
     if subject in ("onnxruntime", "openvino"):
-        change = {"unchanged": [], "network": ["--head", "--shape 1x3x224x228"], "layer": ["--head", f"--model '{model_file(True)}'"]}[kind]
+        change = {"unchanged": [], "network": ["--base", "--shape 1x3x224x208", "--head", "--shape 1x3x224x220"],
+                  "layer": ["--head", f"--model '{model_file(True)}'"]}[kind]
         return ["--model", model_file(), "--backend", subject, *["--runtime", OPENVINO] * (subject == "openvino"), *change], "/conv1/"
     return ["--net", subject], ""
 
