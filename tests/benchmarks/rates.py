@@ -92,7 +92,9 @@ def flags_of(subject, kind, extra):
     """Returns the flags of `bench ab`, and a pattern for the names of the rows that do more work."""
     if subject == "pytorch":
         slower = {"unchanged": ":0", "network": "*:0.05", "layer": "layer2.1.conv1:0.15"}[kind]
-        return ["--name", subject, "--cmd", f"'{sys.executable}' '{HERE}/serve_resnet18.py'", "--head-env", f"SLOWER={extra or slower}"], "layer2.1.conv1"
+        # The base would otherwise inherit $SLOWER.
+        sides = ["--base-env", "SLOWER=:0", "--head-env", f"SLOWER={extra or slower}"]
+        return ["--name", subject, "--cmd", f"'{sys.executable}' '{HERE}/serve_resnet18.py'", *sides], "layer2.1.conv1"
     if subject in PLAIN_COMMANDS:
         return ["--base-cmd", plain_command(subject), "--head-cmd", plain_command(subject, {"unchanged": False, "network": True}[kind])], ""
     if subject == "llama.cpp":
