@@ -23,7 +23,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from turns import BENCH, LLAMA, OPENVINO, ROOT, SHARED
+from turns import BENCH, LLAMA, OPENVINO, ROOT, SHARED, run_whole
 
 HERE = Path(__file__).resolve().parent
 MODELS = Path(os.environ.get("BENCH_MODELS", tempfile.gettempdir()))
@@ -71,14 +71,10 @@ def loop_command(subject, repeats):
     return shlex.join([sys.executable, str(HERE / "plain_resnet18.py"), str(model_file()), str(repeats)])
 
 
-def cpu_seconds(command):
-    usage = os.wait4(os.posix_spawnp("sh", ["sh", "-c", command], os.environ), 0)[2]
-    return usage.ru_utime + usage.ru_stime
-
-
 @functools.cache
 def start_and_repeat_seconds(subject):
-    start, hundred = (statistics.median(cpu_seconds(loop_command(subject, repeats)) for _ in range(3)) for repeats in (0, 100))
+    start, hundred = (statistics.median(run_whole(shlex.split(loop_command(subject, repeats)))[0] / 1e3 for _ in range(3))
+                      for repeats in (0, 100))
     return start, (hundred - start) / 100
 
 
