@@ -6,7 +6,7 @@
 
 #include "baselines/judge/causes.hpp"
 #include "harness/gate/audit.hpp"
-#include "harness/gate/checkout.hpp"
+#include "harness/gate/reference.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/functions.hpp"
 #include "harness/sampling/one_workload.hpp"
@@ -123,36 +123,16 @@ std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
                                                         const Baseline& baseline,
                                                         const WorkerSpec& head,
                                                         const JudgeOptions& options) {
-  const std::string& digest = baseline.build;
-  WorkerSpec base;
-  std::optional<Substitute> substitute;
-  Descriptor hold;
+  Reference reference;
   try {
-    if (digest.empty()) fail("the baseline was made from traces, or outside a git repository.");
-    if (baseline.checkout) {
-      options.progress(options.id + ": setting up the baseline's commit", 0);
-      base = checkout_worker(baseline, *baseline.checkout, head);
-    } else {
-      require_unchanged(baseline.used_files, property_text(head.request, "dir"));
-      substitute = substitute_for(store, digest);
-      hold = hold_build(store, substitute ? substitute->digest : digest);
-      base = reference_worker(open_build(store, substitute ? substitute->digest : digest), head);
-    }
-    if (base.runtime->runs_in_folder) {
-      CaseInfo recorded = baseline.side.info;
-      // A program that was built again has its own warning, and only its data must be as it was.
-      if (substitute)
-        std::erase_if(recorded.environment.build_ids, [](const auto& entry) {
-          return entry.first == "program" || entry.first.find(".so") != std::string::npos;
-        });
-      base.recorded = std::make_shared<CaseInfo>(std::move(recorded));
-    }
+    reference = open_reference(store, baseline, head, options);
   } catch (const Interrupted&) {
     throw;
   } catch (const Error& error) {
     return UnusableBuild{true, error.what()};
   }
   try {
+    WorkerSpec& base = reference.worker;
     JudgeOptions own = options;
     if (base.recorded && baseline.unfit.empty() &&
         machine_differences(baseline.side.info.environment, machine_environment()).empty())
@@ -164,10 +144,10 @@ std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
     if (result.reason.kind == Reason::Kind::reference_slower)
       return UnusableBuild{false, reason_text(result.reason)};
     explain_by_functions(base, today, options, result);
-    result.evidence.reference_build = digest;
-    if (substitute)
+    result.evidence.reference_build = baseline.build;
+    if (reference.substitute)
       result.warnings.push_back("the reference build was rebuilt from its commit. " +
-                                substitute_text(substitute->differences));
+                                substitute_text(reference.substitute->differences));
     return result;
   } catch (const WorkerFailure& failure) {
     if (!failure.is_reference) throw;

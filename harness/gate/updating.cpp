@@ -9,6 +9,7 @@
 #include "harness/gate/history.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/recording.hpp"
+#include "harness/system/interruption.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/provenance.hpp"
 #include "reports/explanations.hpp"
@@ -158,7 +159,8 @@ void note_first_baselines(const Store& store, Comparison& gate) {
   }
 }
 
-void refine_baseline(const Store& store, Outcome& gate) {
+void refine_baseline(const Store& store, Outcome& gate,
+                     const std::function<Samples(const Baseline&)>& time_alone) {
   constexpr double kLeastGain = 1.03;
   Samples fresh = gate.evidence.method == Method::paired ? gate.evidence.base : gate.evidence.head;
   const auto gain_over = [&](const Baseline& baseline) {
@@ -171,14 +173,12 @@ void refine_baseline(const Store& store, Outcome& gate) {
   };
   const Path path = store.path_of(gate.id, machine_environment());
   try {
-    if (const std::optional<Baseline> baseline = Store::load(path);
-        !baseline || gain_over(*baseline) < kLeastGain)
-      return;
-    // Paired rounds have no controls, and the old ones would now make the record look slower than
-    // it is.
-    const Host host = this_host();
-    for (size_t round = 0; gate.evidence.method == Method::paired && round < 4; ++round)
-      host.time_controls(fresh);
+    const std::optional<Baseline> recorded = Store::load(path);
+    if (!recorded || gain_over(*recorded) < kLeastGain) return;
+    // Paired times are only a hint. Work that goes by the clock has less own time the longer it
+    // waits for a core, and one such iteration would stand as the best for good.
+    if (gate.evidence.method == Method::paired) fresh = time_alone(*recorded);
+    if (gain_over(*recorded) < kLeastGain) return;
     store.amend(store.lock(), path, [&](Baseline& baseline) {
       const double gain = gain_over(baseline);
       if (gain < kLeastGain) return false;
@@ -193,6 +193,8 @@ void refine_baseline(const Store& store, Outcome& gate) {
                               baseline.log.back().summary);
       return true;
     });
+  } catch (const Interrupted&) {
+    throw;
   } catch (const Error& error) {
     gate.warnings.push_back(
         fmt::format("the baseline's times could not be improved: {}", error.what()));

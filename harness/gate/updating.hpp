@@ -30,8 +30,10 @@ struct Updater {
 bool is_update_due(const Store& store, const Comparison& gate, const std::string& id);
 
 // A baseline that was recorded in a slow spell would hide slowdowns. Where the gate ran the same
-// build on this kind of machine and found it faster, those rounds are added to the record.
-void refine_baseline(const Store& store, Outcome& gate);
+// build on this kind of machine and found it faster, those rounds are added to the record. Only
+// rounds of the build alone are: after a paired gate, `time_alone` takes them.
+void refine_baseline(const Store& store, Outcome& gate,
+                     const std::function<Samples(const Baseline&)>& time_alone);
 
 // Notes it for each of the gate's cases that lacked a baseline and now has one.
 void note_first_baselines(const Store& store, Comparison& gate);

@@ -216,23 +216,39 @@ TEST(Metrics, FailOnlyWithAThresholdAndAreNoPassWhereUnknown) {
             Verdict::inconclusive);
 }
 
-TEST(Refining, FasterRoundsOfTheSameBuildImproveTheRecordAndOthersDoNot) {
-  const ScratchFolder folder;
-  const Store store(folder.path());
-  const auto side = [](double ms, const char* build) {
+class Refining : public testing::Test {
+ protected:
+  static Samples side(double ms, const char* build = "a") {
     Samples result = steady_side({{"conv", "Convolution", ms}}, 4, 0);
     result.info.environment = machine_environment();
     result.info.environment.build_ids["program"] = build;
     return result;
-  };
-  const Path file = store.save(store.lock(), {side(1.1, "a")}, {LogAction::update});
-  for (const auto& [ms, build, best] :
-       {std::tuple(0.5, "b", 1.1), std::tuple(1.2, "a", 1.1), std::tuple(1.0, "a", 1.0)}) {
-    Outcome gate{.id = "net", .evidence = {.method = Method::stored, .head = side(ms, build)}};
-    refine_baseline(store, gate);
-    EXPECT_NEAR(to_ms(best_time(total_parts(Store::load(file).value_or(Baseline()).side))), best,
-                1e-6);
   }
+
+  // The record's best time after a gate whose sides took `gated`, and whose base takes `alone_ms`
+  // on its own.
+  double best_ms_after(Method method, const Samples& gated, double alone_ms) const {
+    Outcome gate{.id = "net", .evidence = {.method = method, .base = gated, .head = gated}};
+    refine_baseline(store_, gate, [&](const Baseline& /*baseline*/) { return side(alone_ms); });
+    return to_ms(best_time(total_parts(Store::load(file_).value_or(Baseline()).side)));
+  }
+
+ private:
+  ScratchFolder folder_;
+  Store store_{folder_.path()};
+  Path file_ = store_.save(store_.lock(), {side(1.1)}, {LogAction::update});
+};
+
+TEST_F(Refining, FasterRoundsOfTheSameBuildImproveTheRecordAndOthersDoNot) {
+  EXPECT_NEAR(best_ms_after(Method::stored, side(0.5, "b"), 0.1), 1.1, 1e-6);
+  EXPECT_NEAR(best_ms_after(Method::stored, side(1.2), 0.1), 1.1, 1e-6);
+  EXPECT_NEAR(best_ms_after(Method::stored, side(1.0), 0.1), 1.0, 1e-6);
+}
+
+TEST_F(Refining, PairedTimesAreNeverRecordedAndOnlyAskForRoundsAlone) {
+  EXPECT_NEAR(best_ms_after(Method::paired, side(1.1), 0.9), 1.1, 1e-6);
+  EXPECT_NEAR(best_ms_after(Method::paired, side(0.2), 1.1), 1.1, 1e-6);
+  EXPECT_NEAR(best_ms_after(Method::paired, side(0.2), 0.9), 0.9, 1e-6);
 }
 
 }  // namespace

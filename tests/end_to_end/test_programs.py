@@ -93,6 +93,18 @@ class Python(Scenario):
         self.write("site/data", "20")
         self.assertIn("as long as when it was recorded", self.call(BENCH, "gate", *CASE, *WIDE, env=outside, code=1))
 
+    def test_a_slow_record_is_corrected_by_the_wall_clock_alone(self):
+        # On a shared core, a step that spins until a deadline has far less own time than it takes.
+        self.write("main.py", PLAIN.replace("0.0004", "0.005"))
+        self.write("helper.py", "import subprocess; REPEATS, RESULT = int(subprocess.check_output('cat \"$DATA\"', shell=True)), 0")
+        self.commit_all()
+        outside = {"DATA": str(self.write("site/data", "2"))}
+        self.call(BENCH, "baseline", "update", *CASE, env=outside)
+        self.write("site/data", "0")
+        self.assertIn("slow spell", self.call(BENCH, "gate", *CASE, *WIDE, env=outside))
+        stored = self.case(BENCH, "gate", *CASE, *WIDE, "--method", "stored", env=outside)
+        self.assertGreaterEqual(stored["total"]["base_ms"], 5)
+
     def test_an_installed_package_that_changes_and_keeps_its_version(self):
         (self.folder / "helper.py").unlink()
         self.write_helper(1, folder="site/site-packages")

@@ -4,6 +4,7 @@
 #include "harness/cli/viewing.hpp"
 #include "harness/gate/files.hpp"
 #include "harness/gate/history.hpp"
+#include "harness/gate/reference.hpp"
 #include "harness/gate/renames.hpp"
 #include "harness/gate/updating.hpp"
 #include "harness/gate/waiver_advice.hpp"
@@ -74,7 +75,9 @@ Comparison gate_live(const Invocation& call, const Store& store) {
     } else if (result.verdict == Verdict::regression) {
       result.reproduce = own_command("gate" + args.repeat({"suite", "runtime"}) + rest, result);
     }
-    refine_baseline(store, result);
+    refine_baseline(store, result, [&](const Baseline& baseline) {
+      return time_reference_alone(store, baseline, head, job.options);
+    });
     note_acceptance(result, job.spec.flags() + args.repeat({"store"}));
     // A night's store is the CI's to write.
     if (args.has("suite") && args.has("record")) result.waiver = suggested_waiver(result);
