@@ -18,6 +18,7 @@ class DelayedWorker : public Worker {
     worker_->bind_threads(first_cpu, has_helpers);
   }
   std::vector<int64_t> take_turn(const Turn& turn) override { return worker_->take_turn(turn); }
+  void run_until(size_t layer) override { worker_->run_until(layer); }
 
   Result finish() override {
     Result result = worker_->finish();

@@ -2,6 +2,7 @@
 
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
+#include "harness/cases/case_spec.hpp"
 #include "harness/engine/profiler.hpp"
 
 namespace bench {
@@ -41,6 +42,11 @@ Conversation::Conversation(Exchange exchange, const WorkerSpec& spec)
   kWorkerProtocol.check_header(greeting, "its greeting");
   version_ = greeting.at("version");
   read_greeting(greeting);
+  // Waking a team of threads for each short turn can make an iteration four times as long.
+  if (auto& layers = greeting_.capabilities.layers;
+      !layers.empty() &&
+      (greeting_.threads > 1 || CaseSpec::from_request(spec.request).threads() > 1))
+    layers.clear();
   if (version_ > 1) return;
   received_ = {.info = info_from(greeting.at("case")), .rounds = {{}}};
   if (received_.info.rows.empty()) fail("it has no rows");
@@ -69,7 +75,8 @@ void Conversation::read_greeting(const Json& reply) {
   greeting_.capabilities.requests = capabilities.value("requests", size_t{1});
   greeting_.capabilities.concurrency =
       std::min<size_t>(capabilities.value("concurrency", size_t{1}), 1'000'000);
-
+  for (const Json& layer : capabilities.value("layers", Json::array()))
+    greeting_.capabilities.layers.push_back({layer.at(0), layer.at(1)});
   greeting_.process = reply.value("pid", 0);
   greeting_.threads = reply.value("threads", 0);
   for (const auto& [key, value] : reply.items()) {
@@ -108,6 +115,8 @@ std::vector<int64_t> Conversation::take_turn(const Turn& turn) {
   if (!turn.is_profiled) unprofiled_.insert(unprofiled_.end(), durations.begin(), durations.end());
   return durations;
 }
+
+void Conversation::run_until(size_t layer) const { ask({{"until", layer}}); }
 
 Case Conversation::finish(const std::function<Case(const Json& reply)>& read) {
   if (version_ > 1) {

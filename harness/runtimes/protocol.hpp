@@ -43,7 +43,7 @@ class Conversation {
 
   // As Worker's. `read` makes the case of a reply of version 2 that is not a bench's.
   std::vector<int64_t> take_turn(const Turn& turn);
-
+  void run_until(size_t layer) const;
   Case finish(const std::function<Case(const Json& reply)>& read = {});
 
  private:

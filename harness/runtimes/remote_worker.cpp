@@ -89,6 +89,10 @@ Habits RemoteWorker::habits() const {
               now.other_wakeups - before.other_wakeups > kIdleWakeups + (iterations_ / 8)};
 }
 
+void RemoteWorker::run_until(size_t layer) {
+  guarded(kUntrue, [&] { conversation_->run_until(layer); });
+}
+
 Case RemoteWorker::finish_with(const std::function<Case(const Json& reply)>& read) {
   Case result;
   guarded(kUntrue, [&] { result = conversation_->finish(read); });

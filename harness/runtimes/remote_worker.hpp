@@ -30,7 +30,7 @@ class RemoteWorker : public Worker {
   Habits habits() const override;
   void bind_threads(int first_cpu, bool has_helpers) override;
   std::vector<int64_t> take_turn(const Turn& turn) override;
-
+  void run_until(size_t layer) override;
   int process() const override {
     return greeting().process > 0 ? greeting().process : connection_.group;
   }

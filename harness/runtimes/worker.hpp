@@ -20,7 +20,7 @@ struct Capabilities {
   bool profiling_costs_time = false;
   // Whether it was forked from a process that serves several rounds, whose luck they all share.
   bool is_forked = false;
-  // In the order in which they run. Empty if it can stop only between iterations.
+  // In the order in which they run. Empty if it is to stop only between iterations.
   std::vector<LayerEstimate> layers{};
   // Whether it works on one core, and can time itself by its own time: the wall clock, less the
   // time for which it was ready and had no core.
@@ -87,8 +87,8 @@ class Worker {
   virtual std::vector<int64_t> take_turn(const Turn& turn) = 0;
 
   // Runs part of an iteration, up to but not including one of the capabilities' layers. The next
-  // whole turn finishes that iteration, and the pauses count in no time. Only the drivers of
-  // earlier releases ask for it.
+  // whole turn finishes that iteration, and the pauses count in no time. It is timed as the last
+  // whole turn was.
   virtual void run_until(size_t /*layer*/) {}
 
   // Makes finish() add probes to its result, if it can choose its inputs.

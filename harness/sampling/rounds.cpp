@@ -6,6 +6,7 @@
 
 #include "harness/runtimes/worker_spec.hpp"
 #include "harness/sampling/round_shape.hpp"
+#include "harness/sampling/short_turns.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/second_thread.hpp"
@@ -51,6 +52,10 @@ class RoundRun {
                         .concurrency = workers_.back()->capabilities().concurrency},
                        options_);
     if (!habits_allow_pairing()) return std::nullopt;
+    // Helpers would get ahead in the pauses.
+    if (workers_.size() == 2 && !pairing_.has_helpers)
+      short_turns_ =
+          ShortTurns(workers_[0]->capabilities().layers, workers_[1]->capabilities().layers);
     const size_t all = shape.profiled + shape.unprofiled;
     for (size_t done = 1, count = 0; done < all; done += count) {
       options_.progress(static_cast<double>(done) / static_cast<double>(all));
@@ -96,18 +101,31 @@ class RoundRun {
   }
 
   // Each switch between two sides on one core leaves some layer with cold caches. That evens out in
-  // a total, but doubles the spread of the layers.
+  // a total, but widens the spread of the layers. Short turns switch only between layers.
   bool is_for_rows(bool is_profiled) const {
     if (any_can(&Capabilities::profiling_costs_time)) return is_profiled;
-    return options_.needs_rows && !workers_.back()->capabilities().layers.empty();
+    return options_.needs_rows && short_turns_.has_stops();
+  }
+
+  // Runs all but the last turn of an iteration. Within it the order stays, or else one worker would
+  // have two turns in a row and find its caches warm.
+  void begin_in_short_turns() {
+    std::ranges::reverse(order_);
+    for (const ShortTurns::Stop& stop : short_turns_.draw(random_)) {
+      for (const size_t at : order_) workers_[at]->run_until(stop.at(at));
+    }
   }
 
   // Returns each worker's last time.
   std::vector<int64_t> take_turns(size_t iterations, bool is_profiled) {
     check_interruption();
-    std::ranges::shuffle(order_, random_);
-    std::vector<int64_t> last(workers_.size());
     const bool is_shared = pairing_.turns == Turns::shared_core && !is_for_rows(is_profiled);
+    if (!is_shared && iterations == 1 && short_turns_.has_stops()) {
+      begin_in_short_turns();
+    } else {
+      std::ranges::shuffle(order_, random_);
+    }
+    std::vector<int64_t> last(workers_.size());
     for_each_worker(is_shared, [&](size_t at) {
       Worker& worker = *workers_[at];
       for (const int64_t duration :
@@ -147,7 +165,7 @@ class RoundRun {
   std::mt19937& random_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<size_t> order_;
-
+  ShortTurns short_turns_{{}, {}};
   // Until the first turn has been taken.
   std::optional<int64_t> first_request_ = options_.first_request;
 };

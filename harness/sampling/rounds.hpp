@@ -9,7 +9,7 @@ namespace bench {
 // How the two workers of a round take turns, the sharpest way first.
 enum class Turns : uint8_t {
   // Both run at once on one core, and the kernel alternates them. Each is timed by its own time.
-  // Turns that serve only the rows are taken as with own_time.
+  // Turns that serve the rows are taken as with own_time.
   shared_core,
   // One after the other, by their own time. For work that waits, perhaps for something that the two
   // would compete for.

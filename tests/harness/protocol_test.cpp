@@ -47,6 +47,16 @@ TEST(Protocol, AsksInWordsThatAWorkerOfVersion1Takes) {
             R"({"format":"bench-worker","version":1,"newest_version":2,"case":{"net":"lenet"}})");
 }
 
+TEST(Protocol, OnlyAWorkerOfOneThreadIsStoppedBetweenLayers) {
+  Json greeting = replies_of(2)[0];
+  greeting["capabilities"]["layers"] = Json::parse(R"([["a", 5], ["b", 7]])");
+  for (const auto& [threads, layers] : {std::pair("1", 2U), std::pair("2", 0U)}) {
+    const Conversation conversation([&](const std::string& /*message*/) { return greeting.dump(); },
+                                    {.request = {{"net", "lenet"}, {"threads", threads}}});
+    EXPECT_EQ(conversation.greeting().capabilities.layers.size(), layers);
+  }
+}
+
 TEST(Protocol, AReplyThatCannotBeTrueFails) {
   struct Fault {
     int version;

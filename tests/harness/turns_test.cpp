@@ -8,6 +8,7 @@
 #include "harness/engine/registry.hpp"
 #include "harness/runtimes/engine/engine_worker.hpp"
 #include "harness/sampling/round_shape.hpp"
+#include "harness/sampling/short_turns.hpp"
 #include "harness/system/affinity.hpp"
 #include "harness/system/wait_log.hpp"
 #include "tests/support/samples.hpp"
@@ -136,6 +137,70 @@ TEST(Turns, TheSidesRunAtOnceForTheTotalAndOneByOneForTheRows) {
   EXPECT_THAT(drivers[0][1], testing::ElementsAre(std::this_thread::get_id()));
 }
 
+std::vector<LayerEstimate> millisecond_layers(std::string_view letters) {
+  std::vector<LayerEstimate> layers;
+  for (const char letter : letters) layers.push_back({{letter}, 1'000'000});
+  return layers;
+}
+
+TEST(Turns, ShortOnesStopOnlyWhereTheLayersLineUpAndNotAlwaysThere) {
+  const std::string base = "abcdefghijklmnop";
+  const std::string head = "abXcdefYZijklmop";
+  const ShortTurns turns(millisecond_layers(base), millisecond_layers(head));
+  std::mt19937 random(1);
+  std::set<std::vector<ShortTurns::Stop>> plans;
+  for (int draw = 0; draw < 20; ++draw) {
+    const std::vector<ShortTurns::Stop> stops = turns.draw(random);
+    EXPECT_GE(stops.size(), 2);
+    for (const auto& [in_base, in_head] : stops) EXPECT_EQ(base.at(in_base), head.at(in_head));
+    plans.insert(stops);
+  }
+  EXPECT_GT(plans.size(), 5);
+  EXPECT_TRUE(turns.has_stops());
+  EXPECT_FALSE(ShortTurns(millisecond_layers(base), {}).has_stops());
+  EXPECT_FALSE(ShortTurns(millisecond_layers("abcd"), millisecond_layers("abcd")).has_stops());
+}
+
+// Counts the stops that it is asked for.
+class StoppingWorker : public Worker {
+ public:
+  StoppingWorker(bool has_own_time, int& stops) : has_own_time_(has_own_time), stops_(stops) {}
+
+  Capabilities capabilities() const override {
+    return {.layers = millisecond_layers("abcdefghij"), .has_own_time = has_own_time_};
+  }
+  void run_until(size_t /*layer*/) override { ++stops_; }
+  std::vector<int64_t> take_turn(const Turn& turn) override {
+    std::vector<int64_t> durations(turn.iterations, 10'000'000);
+    return durations;
+  }
+  Result finish() override { return {}; }
+
+ private:
+  bool has_own_time_;
+  int& stops_;
+};
+
+TEST(Turns, ShortOnesServeUnclearRowsAndABaseWithoutOwnTime) {
+  const auto stops_with = [](bool needs_rows, bool base_has_own_time) {
+    std::array<int, 2> stops{};
+    const auto kind = [&](size_t side, bool has_own_time) -> StartWorker {
+      return [&, side, has_own_time](bool /*afresh*/) {
+        return std::make_unique<StoppingWorker>(has_own_time, stops.at(side));
+      };
+    };
+    Pairing pairing{Turns::shared_core, true};
+    std::mt19937 random(1);
+    take_round({kind(0, base_has_own_time), kind(1, true)},
+               {.needs_rows = needs_rows, .pairing = &pairing}, random);
+    EXPECT_EQ(stops[0], stops[1]);
+    return stops[0];
+  };
+  EXPECT_GT(stops_with(true, true), 0);
+  EXPECT_EQ(stops_with(false, true), 0);
+  EXPECT_GT(stops_with(false, false), 0);
+}
+
 TEST(Turns, ALongRoundCoversRareCostsAndEveryRequest) {
   const auto timed = [](const RoundStart& start, size_t asked) {
     return shape_of_round(start, {.is_long = true, .fewest_iterations = asked}).profiled;
@@ -147,7 +212,7 @@ TEST(Turns, ALongRoundCoversRareCostsAndEveryRequest) {
   EXPECT_EQ(shape_of_round({{5'000'000, 5'000'000'000}}, {}).profiled, 1);
 }
 
-TEST(Turns, ThePartsThatAnEarlierReleaseAsksForMakeOneIteration) {
+TEST(Turns, ShortOnesMakeOneIterationWithoutThePauses) {
   EngineWorker worker(CaseSpec::from_request({{"net", "lenet"}}), built_in_registry(), {});
   worker.run_until(2);
   EXPECT_THAT(error_of([&] { worker.run_until(1); }),

@@ -63,9 +63,9 @@ EngineWorker::EngineWorker(const CaseSpec& spec, const Registry& registry, const
     delays_.push_back(options.delays.contains(row.name) ? options.delays.at(row.name) : 0);
 }
 
-const std::vector<int64_t>& EngineWorker::stamp_iteration(OwnClock* clock) {
+const std::vector<int64_t>& EngineWorker::stamp_iteration() {
   profile_steps(workload_.executor(), std::exchange(next_step_, 0), stamps_.size() - 1, stamps_,
-                delays_, clock);
+                delays_, clock_in_use_);
   return stamps_;
 }
 
@@ -73,16 +73,17 @@ void EngineWorker::run_until(size_t layer) {
   if (layer <= next_step_ || layer >= capabilities_.layers.size())
     fail("it cannot stop before layer {}.", layer);
   const int64_t cpu_start = process_cpu_ns();
-  profile_steps(workload_.executor(), std::exchange(next_step_, layer), layer, stamps_, delays_);
+  profile_steps(workload_.executor(), std::exchange(next_step_, layer), layer, stamps_, delays_,
+                clock_in_use_);
   cpu_ns_so_far_ += process_cpu_ns() - cpu_start;
 }
 
 std::vector<int64_t> EngineWorker::take_turn(const Turn& turn) {
+  clock_in_use_ = turn.by_own_time ? &clock_ : nullptr;
   std::vector<int64_t> durations(turn.iterations);
   const int64_t cpu_start = process_cpu_ns() - std::exchange(cpu_ns_so_far_, 0);
   for (int64_t& duration : durations) {
-    Iteration& iteration = round_.iterations.emplace_back(
-        iteration_from_stamps(stamp_iteration(turn.by_own_time ? &clock_ : nullptr)));
+    Iteration& iteration = round_.iterations.emplace_back(iteration_from_stamps(stamp_iteration()));
     if (workload_.executor().swapper() != nullptr)
       add_loader_spans(workload_.executor(), iteration);
     duration = iteration.duration;

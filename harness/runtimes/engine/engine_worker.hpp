@@ -30,7 +30,7 @@ class EngineWorker : public Worker {
 
   // For version 1 of the protocol, which needs the rows first and the clock's readings at once.
   CaseInfo describe() { return workload_.describe(); }
-  const std::vector<int64_t>& stamp_iteration(OwnClock* clock = nullptr);
+  const std::vector<int64_t>& stamp_iteration();
 
  private:
   CaseSpec spec_;
@@ -40,6 +40,8 @@ class EngineWorker : public Worker {
   std::vector<int64_t> stamps_;
   Round round_;
   OwnClock clock_;
+  // As the last turn chose; none for the wall clock.
+  OwnClock* clock_in_use_ = nullptr;
   std::vector<double> cpu_times_;
   Capabilities capabilities_;
   // Of an iteration that has been begun.
