@@ -73,8 +73,9 @@ def loop_command(subject, repeats):
 
 @functools.cache
 def start_and_repeat_seconds(subject):
-    start, hundred = (statistics.median(run_whole(shlex.split(loop_command(subject, repeats)))[0] / 1e3 for _ in range(3))
-                      for repeats in (0, 100))
+    """From the best of five turns, since the first runs read their files from the disk."""
+    turns = [[run_whole(shlex.split(loop_command(subject, repeats)))[0] / 1e3 for repeats in (0, 100)] for _ in range(5)]
+    start, hundred = map(min, zip(*turns))
     return start, (hundred - start) / 100
 
 
