@@ -110,6 +110,7 @@ class Server {
         order.value("own_time", false) ? &clock_ : nullptr;
     std::vector<int64_t> durations(order["run"].get<size_t>());
     const int64_t cpu_start = process_cpu_ns();
+    const int64_t sleeps = thread_sleeps();
     const bool is_concurrent = !is_profiled && concurrency_ > 1;
     if (is_concurrent)
       intervals_.push_back(
@@ -126,7 +127,7 @@ class Server {
     }
     if (!is_profiled) cpu_times_.push_back((process_cpu_ns() - cpu_start) / std::ssize(durations));
     EventLog::own().clock = nullptr;
-    return {{"durations_ns", durations}};
+    return {{"durations_ns", durations}, {"slept", thread_sleeps() > sleeps}};
   }
 
   const Json& finish() {

@@ -111,6 +111,7 @@ std::vector<int64_t> Conversation::take_turn(const Turn& turn) {
   for (const int64_t duration : durations) {
     if (duration <= 0 || duration > kLongestIterationNs) fail("an iteration took {} ns", duration);
   }
+  may_have_slept_ = may_have_slept_ || reply.value("slept", true);
   profiled_ += turn.is_profiled ? iterations : 0;
   if (!turn.is_profiled) unprofiled_.insert(unprofiled_.end(), durations.begin(), durations.end());
   return durations;

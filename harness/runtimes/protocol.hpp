@@ -41,6 +41,9 @@ class Conversation {
 
   const Greeting& greeting() const { return greeting_; }
 
+  // Whether the worker slept in any turn so far, or did not say.
+  bool may_have_slept() const { return may_have_slept_; }
+
   // As Worker's. `read` makes the case of a reply of version 2 that is not a bench's.
   std::vector<int64_t> take_turn(const Turn& turn);
   void run_until(size_t layer) const;
@@ -57,6 +60,7 @@ class Conversation {
   // Version 1 sends the rows first, and times with each turn.
   Case received_;
   size_t profiled_ = 0;
+  bool may_have_slept_ = false;
   // As the turns told them.
   std::vector<int64_t> unprofiled_;
 };

@@ -67,7 +67,7 @@ RemoteWorker::RemoteWorker(WorkerSpec spec, double timeout, Connection connectio
 
 std::vector<int64_t> RemoteWorker::take_turn(const Turn& turn) {
   is_stopped_between_turns_ = !turn.by_own_time;
-  if (turn.by_own_time && iterations_ == 0) before_turns_ = activity_of(process());
+  if (iterations_ == 0) before_turns_ = activity_of(process());
   std::vector<int64_t> durations;
   guarded(kUntrue, [&] { durations = conversation_->take_turn(turn); });
   for (const int64_t duration : durations) timed_ns_ += duration;
@@ -76,17 +76,22 @@ std::vector<int64_t> RemoteWorker::take_turn(const Turn& turn) {
 }
 
 Habits RemoteWorker::habits() const {
-  // A host that runs other guests takes some of a busy thread's time.
-  constexpr double kBusyShare = 0.75;
-  // An idle thread wakes when the worker is continued, and now and then on a timer.
+  // The first iteration has the core to itself, and only there does every wait show. Over a whole
+  // round, a host that runs other guests takes some of a busy thread's time.
+  const double busy_share = iterations_ == 1 ? 0.99 : 0.75;
+  // An idle thread wakes on a timer now and then, and each time that the worker is continued.
   constexpr int64_t kIdleWakeups = 4;
   const ProcessActivity now = activity_of(process());
   const ProcessActivity& before = before_turns_;
-  return {static_cast<double>(now.main_cpu_ns - before.main_cpu_ns) >=
-              kBusyShare * static_cast<double>(timed_ns_),
-          now.ended_faults != before.ended_faults ||
-              now.other_cpu_ns - before.other_cpu_ns > timed_ns_ / 50 ||
-              now.other_wakeups - before.other_wakeups > kIdleWakeups + (iterations_ / 8)};
+  const bool others_wake = !is_stopped_between_turns_ && now.other_wakeups - before.other_wakeups >
+                                                             kIdleWakeups + (iterations_ / 8);
+  // Those of a worker with several threads are no news.
+  const bool works_alone = greeting().threads == 1 || !is_stopped_between_turns_;
+  return {.keeps_core_busy = !conversation_->may_have_slept() ||
+                             static_cast<double>(now.main_cpu_ns - before.main_cpu_ns) >=
+                                 busy_share * static_cast<double>(timed_ns_),
+          .has_helpers = works_alone && (others_wake || now.ended_faults != before.ended_faults ||
+                                         now.other_cpu_ns - before.other_cpu_ns > timed_ns_ / 50)};
 }
 
 void RemoteWorker::run_until(size_t layer) {

@@ -11,6 +11,7 @@
 #include "harness/runtimes/protocol.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/system/channel.hpp"
+#include "harness/system/own_clock.hpp"
 
 namespace bench {
 namespace {
@@ -63,7 +64,9 @@ void serve_version_2(Channel& channel, Worker& worker, const Json& extras) {
     if (order->contains("run")) {
       Turn turn{order->at("run"), order->value("profile", true), order->value("own_time", false)};
       FieldReader{*order}.optional("first_request", turn.first_request);
-      channel.send(json_line({{"durations_ns", worker.take_turn(turn)}}));
+      const int64_t sleeps = thread_sleeps();
+      const std::vector<int64_t> durations = worker.take_turn(turn);
+      channel.send(json_line({{"durations_ns", durations}, {"slept", thread_sleeps() > sleeps}}));
       continue;
     }
     const Case result = worker.finish().cases.at(0);

@@ -36,7 +36,8 @@ struct Capabilities {
 
 // How a worker has spent its turns so far.
 struct Habits {
-  // Whether it mostly ran, and did not sleep or wait for something else.
+  // Whether it ran, and hardly slept or waited for something else. On a shared core its work takes
+  // twice as long, and would cover a wait that runs beside it.
   bool keeps_core_busy = true;
   // Whether other threads or processes took part, whose waits its own time knows nothing of.
   bool has_helpers = false;

@@ -119,7 +119,12 @@ class RoundRun {
   // Returns each worker's last time.
   std::vector<int64_t> take_turns(size_t iterations, bool is_profiled) {
     check_interruption();
-    const bool is_shared = pairing_.turns == Turns::shared_core && !is_for_rows(is_profiled);
+    const bool is_first = std::exchange(is_first_turn_, false);
+    const std::optional<int64_t> first_request = is_first ? options_.first_request : std::nullopt;
+    // The first turn shows the habits. A whole command has had a run of its own for that.
+    const bool may_share = !is_first || any_can(&Capabilities::is_timed_whole);
+    const bool is_shared =
+        pairing_.turns == Turns::shared_core && may_share && !is_for_rows(is_profiled);
     if (!is_shared && iterations == 1 && short_turns_.has_stops()) {
       begin_in_short_turns();
     } else {
@@ -130,22 +135,23 @@ class RoundRun {
       Worker& worker = *workers_[at];
       for (const int64_t duration :
            worker.take_turn({iterations, is_profiled || !worker.capabilities().profiling_costs_time,
-                             pairing_.turns != Turns::wall_clock, first_request_}))
+                             pairing_.turns != Turns::wall_clock, first_request}))
         last[at] = duration;
     });
-    first_request_.reset();
     return last;
   }
 
   bool habits_allow_pairing() {
-    const Turns before = pairing_.turns;
-    for (size_t at = 0; before != Turns::wall_clock && at < workers_.size(); ++at) {
-      const Habits habits = workers_[at]->habits();
+    const std::pair before(pairing_.turns, pairing_.has_helpers);
+    // Workers that are unbound and timed by the wall clock have nothing to lose.
+    if (pairing_.turns == Turns::wall_clock && !options_.first_cpu) return true;
+    for (const auto& worker : workers_) {
+      const Habits habits = worker->habits();
       if (!habits.keeps_core_busy) pairing_.turns = std::max(pairing_.turns, Turns::own_time);
       if (habits.has_helpers) pairing_.turns = Turns::wall_clock;
       pairing_.has_helpers = pairing_.has_helpers || habits.has_helpers;
     }
-    return pairing_.turns == before;
+    return std::pair(pairing_.turns, pairing_.has_helpers) == before;
   }
 
   std::vector<WorkerRound> finish(size_t profiled) const {
@@ -166,8 +172,7 @@ class RoundRun {
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<size_t> order_;
   ShortTurns short_turns_{{}, {}};
-  // Until the first turn has been taken.
-  std::optional<int64_t> first_request_ = options_.first_request;
+  bool is_first_turn_ = true;
 };
 
 }  // namespace
@@ -175,7 +180,8 @@ class RoundRun {
 std::vector<WorkerRound> take_round(const std::vector<StartWorker>& kinds,
                                     const RoundOptions& options, std::mt19937& random) {
   Pairing plainest;
-  Pairing& pairing = options.pairing != nullptr && kinds.size() == 2 ? *options.pairing : plainest;
+  Pairing& pairing = options.pairing != nullptr ? *options.pairing : plainest;
+  if (kinds.size() != 2) pairing = {.has_helpers = pairing.has_helpers};
   while (true) {
     const int resumes = resume_count();
     const Stopwatch watch;

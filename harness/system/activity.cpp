@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 
 #include "base/files.hpp"
@@ -16,6 +17,7 @@ void add_activity(pid_t process, pid_t top, ProcessActivity& activity) {
   constexpr size_t kFaults = 7;
   constexpr size_t kChildFaults = 8;
   constexpr size_t kResidentPages = 21;
+  constexpr size_t kIgnoredSignals = 30;
   std::error_code gone;
   for (std::filesystem::directory_iterator task(fmt::format("/proc/{}/task", process), gone), end;
        task != end; task.increment(gone)) {
@@ -23,13 +25,15 @@ void add_activity(pid_t process, pid_t top, ProcessActivity& activity) {
     std::getline(std::ifstream(task->path() / "stat"), line, '\0');
     const std::vector<std::string> fields =
         split(line.substr(std::min(line.rfind(')') + 2, line.size())), ' ');
-    if (fields.size() <= kResidentPages) continue;
+    if (fields.size() <= kIgnoredSignals) continue;
     int64_t cpu = 0;
     int64_t waited = 0;
     int64_t wakeups = 0;
     std::ifstream(task->path() / "schedstat") >> cpu >> waited >> wakeups;
     const bool is_first = task->path().filename() == std::to_string(process);
     activity.runnable += fields[0] == "R" ? 1 : 0;
+    activity.ignores_children |=
+        ((std::stoull(fields[kIgnoredSignals]) >> (SIGCHLD - 1U)) & 1U) != 0;
     if (process == top) activity.faults += std::stoll(fields[kFaults]);
     if (is_first && process == top) {
       activity.main_cpu_ns = cpu;

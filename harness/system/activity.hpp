@@ -21,6 +21,8 @@ struct ProcessActivity {
   int runnable = 0;
   // Of the processes below it.
   int64_t resident_bytes = 0;
+  // Whether any of them ignores SIGCHLD. The CPU time of its children is then added to nobody's.
+  bool ignores_children = false;
 };
 
 ProcessActivity activity_of(pid_t process);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -78,6 +79,13 @@ class OwnClock {
   int64_t waited_ = 0;
   int64_t reading_ = 0;
 };
+
+// How often the calling thread has given up its core of its own accord.
+inline int64_t thread_sleeps() {
+  rusage usage{};
+  ::getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
 
 // By the wall clock if there is no other.
 inline int64_t now_ns(OwnClock* clock) { return clock != nullptr ? clock->now() : now_ns(); }

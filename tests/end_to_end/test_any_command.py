@@ -5,6 +5,30 @@ import sys
 from scenario import BENCH, WIDE, Scenario
 
 COUNT = "awk 'BEGIN { while (i++ < %s) {} }'"
+PACED = """
+import sys, time
+def step():
+    start, cpu = time.monotonic(), time.process_time()
+    while time.process_time() < cpu + 0.1:
+        pass
+    if (left := start + float(sys.argv[2]) - time.monotonic()) > 0:
+        time.sleep(left)
+if sys.argv[1] == "served":
+    import bench_worker
+    bench_worker.serve(lambda: step)
+else:
+    step()
+"""
+UNWAITED = """
+import os, signal, sys
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+ended, alive = os.pipe()
+if os.fork() == 0:
+    sum(range(int(sys.argv[1])))
+    os._exit(0)
+os.close(alive)
+os.read(ended, 1)
+"""
 
 
 class Commands(Scenario):
@@ -12,7 +36,7 @@ class Commands(Scenario):
         return self.case(BENCH, "ab", "--base-cmd", base, "--head-cmd", head, *WIDE, *flags, **options)
 
     def test_a_slower_child_counts_and_the_report_says_how_it_was_timed(self):
-        case = self.ab(COUNT % 500000 + " && true", COUNT % 5000000 + " && true", "--markdown", "r.md", code=1)
+        case = self.ab(COUNT % 2000000 + " && true", COUNT % 10000000 + " && true", "--markdown", "r.md", code=1)
         self.assertEqual(case["turns"], "shared_core")
         self.assertGreater(case["cpu_time"]["ratio"], 2)
         report = (self.folder / "r.md").read_text()
@@ -21,6 +45,19 @@ class Commands(Scenario):
 
     def test_a_wait_that_is_added_to_work_counts(self):
         self.ab(COUNT % 500000, COUNT % 500000 + "; sleep 0.1", code=1)
+
+    def test_a_wait_that_runs_beside_the_work_counts(self):
+        # On a shared core the work would take twice as long, and cover the wait.
+        self.write("p.py", PACED)
+        for way in ("whole", "served"):
+            base, head = (f"'{sys.executable}' -S p.py {way} {seconds}" for seconds in (0, 0.19))
+            case = self.case(BENCH, "ab", "--base-cmd", base, "--head-cmd", head, "--threshold", 20, "--fail-on", "total", code=1)
+            self.assertNotEqual(case["turns"], "shared_core")
+
+    def test_children_that_nobody_waits_for_count(self):
+        self.write("p.py", UNWAITED)
+        base, head = (f"'{sys.executable}' -S p.py {count}" for count in (1, 20000000))
+        self.assertEqual(self.ab(base, head, code=1)["turns"], "processes")
 
     def test_one_that_fails_fails_its_case(self):
         self.assertIn("no such table", self.ab("true", "echo no such table >&2; exit 4", code=2)["reason"])

@@ -77,6 +77,12 @@ class Threads(Scenario):
             last = (self.folder / "seen").read_text().split()[-1]
             self.assertEqual(last.isdigit(), threads == 1, last)
 
+    def test_they_also_get_them_in_rounds_of_one_side(self):
+        self.write("p.py", "import bench_worker, os\nbench_worker.serve(lambda: lambda: os.system('grep Cpus_allowed_list /proc/self/status >seen'))")
+        self.commit_all()
+        self.call(BENCH, "baseline", "update", "--name", "p", "--cmd", f"'{sys.executable}' p.py", "--budget", 5, code=(0, 3))
+        self.assertFalse((self.folder / "seen").read_text().split()[-1].isdigit())
+
     def test_a_command_that_lost_its_parallelism_fails(self):
         count = "awk 'BEGIN { while (i++ < 3000000) {} }'"
         self.call(BENCH, "ab", "--base-cmd", f"{count} & {count}; wait", "--head-cmd", f"{count}; {count}", "--threshold", 15, "--fail-on", "total", code=1)

@@ -248,6 +248,12 @@ class ProgramStarter {
       if (std::optional<Result> trace = run->read_trace())
         return std::make_unique<TracedWorker>(spec_, std::move(*trace));
       first_run_ = run->cost();
+      // Perhaps it only had to read its files from the disk.
+      if (first_run_->sure_idle_ns() > 0) {
+        CommandRun again(spec_, timeout_);
+        if (!again.await_caller() && again.cost().idle_ns < first_run_->idle_ns)
+          first_run_ = again.cost();
+      }
       return start(afresh);
     }
     if (!caller->forks)

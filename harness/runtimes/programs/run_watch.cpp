@@ -18,7 +18,9 @@ std::chrono::nanoseconds RunWatch::look(pid_t supervisor) {
   runnable_ = activity.runnable;
   last_ns_ = now;
   peak_bytes_ = std::max(peak_bytes_, activity.resident_bytes);
-  return std::chrono::nanoseconds(std::clamp<int64_t>((now - start_ns_) / 100, 200'000, 4'000'000));
+  ignores_children_ = ignores_children_ || activity.ignores_children;
+  return std::chrono::nanoseconds(
+      std::clamp<int64_t>((now - start_ns_) / kLooksPerRun, 200'000, kLongestGapNs));
 }
 
 RunCost RunWatch::cost(const Exit& exit) const {
@@ -31,7 +33,8 @@ RunCost RunWatch::cost(const Exit& exit) const {
           .cpu_ns = exit.cpu_ns,
           .idle_ns = idle_ns_ + (runnable_ == 0 ? last_stretch : 0),
           .peak_bytes = std::max(peak_bytes_, has_own_peak ? exit.peak_bytes : 0),
-          .parallelism = static_cast<double>(runnable_ns_) / static_cast<double>(busy_ns)};
+          .parallelism = static_cast<double>(runnable_ns_) / static_cast<double>(busy_ns),
+          .ignores_children = ignores_children_};
 }
 
 }  // namespace bench

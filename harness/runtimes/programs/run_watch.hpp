@@ -2,12 +2,16 @@
 
 #include <sys/types.h>
 
+#include <algorithm>
 #include <chrono>
 
 #include "harness/system/clock.hpp"
 #include "harness/system/process.hpp"
 
 namespace bench {
+
+inline constexpr int64_t kLooksPerRun = 100;
+inline constexpr int64_t kLongestGapNs = 4'000'000;
 
 // What one run of a command took, with all that it started.
 struct RunCost {
@@ -19,9 +23,16 @@ struct RunCost {
   int64_t peak_bytes = 0;
   // How many of its threads wanted a core, on average, while any did.
   double parallelism = 1;
+  // Whether `cpu_ns` may lack some of its children.
+  bool ignores_children = false;
 
   // On one core: the wall clock, less the time for which others had that core.
   int64_t own_ns() const { return cpu_ns + idle_ns; }
+
+  // The idle time that the gaps between looks cannot explain.
+  int64_t sure_idle_ns() const {
+    return std::max<int64_t>(idle_ns - kLongestGapNs - (wall_ns / kLooksPerRun), 0);
+  }
 };
 
 // The waits of a process that has ended are lost, so this looks at the processes while they run.
@@ -40,6 +51,7 @@ class RunWatch {
   // Summed over the threads.
   int64_t runnable_ns_ = 0;
   int64_t peak_bytes_ = 0;
+  bool ignores_children_ = false;
 };
 
 }  // namespace bench

@@ -1,5 +1,6 @@
 #include "harness/runtimes/programs/whole_command.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "baselines/model/metrics.hpp"
@@ -31,11 +32,16 @@ class WholeCommand : public Worker {
   Habits habits() const override {
     int64_t cpu_ns = 0;
     int64_t idle_ns = 0;
+    int64_t sure_idle_ns = 0;
     for (const RunCost& run : runs_) {
       cpu_ns += run.cpu_ns;
       idle_ns += run.idle_ns;
+      sure_idle_ns += run.sure_idle_ns();
     }
-    return {.keeps_core_busy = cpu_ns >= 3 * idle_ns};
+    // A wait that is shorter than in the run of its own has been covered by slower work.
+    const bool hides_wait = first_run_.sure_idle_ns() * std::ssize(runs_) > idle_ns;
+    return {.keeps_core_busy = cpu_ns >= 3 * sure_idle_ns && !hides_wait,
+            .has_helpers = std::ranges::any_of(runs_, &RunCost::ignores_children)};
   }
 
   void bind_threads(int first_cpu, bool has_helpers) override {

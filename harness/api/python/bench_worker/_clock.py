@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import os
+import resource
 from threading import get_ident
 from time import perf_counter_ns
 
 _INTERRUPTED_NS = 100_000
+
+
+def thread_sleeps() -> int:
+    """Returns how often the calling thread has given up its core of its own accord."""
+    return resource.getrusage(resource.RUSAGE_THREAD).ru_nvcsw
 
 
 class Clock:

@@ -12,6 +12,7 @@ import warnings
 from typing import Any, NoReturn
 
 from ._client import Client
+from ._clock import thread_sleeps
 from ._provenance import Provenance
 from ._round import Round
 from ._workload import Prepare, prepared
@@ -44,7 +45,8 @@ def _serve_round(name: str, prepare: Prepare) -> NoReturn:
             current = Round(prepare, order, _PROVENANCE)
             order = driver.exchange({**_HEADER, "pid": os.getpid(), "threads": current.threads(), "capabilities": current.capabilities()})
             while "run" in order:
-                order = driver.exchange({"durations_ns": current.take_turn(order)})
+                sleeps = thread_sleeps()
+                order = driver.exchange({"durations_ns": current.take_turn(order), "slept": thread_sleeps() > sleeps})
             if "finish" in order:
                 driver.exchange(current.finish())
         except BaseException as error:
