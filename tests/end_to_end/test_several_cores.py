@@ -1,6 +1,7 @@
 """The scenarios that need two cores. All others run side by side, on one core each."""
 
 import os
+import shlex
 import shutil
 import sys
 import time
@@ -8,6 +9,7 @@ import unittest
 from pathlib import Path
 
 from scenario import BENCH, CORES, FAULTY, PYTHON, STACK, WIDE, Scenario, descendants, needs_runtimes
+from test_any_command import PACED
 from test_programs import TORCH
 
 ON_ONE_CORE = ["taskset", "-c", CORES[0]]
@@ -82,6 +84,11 @@ class Threads(Scenario):
         self.commit_all()
         self.call(BENCH, "baseline", "update", "--name", "p", "--cmd", f"'{sys.executable}' p.py", "--budget", 5, code=(0, 3))
         self.assertFalse((self.folder / "seen").read_text().split()[-1].isdigit())
+
+    def test_a_first_run_that_met_the_other_side_is_repeated_alone(self):
+        self.write("p.py", PACED)
+        base, head = (shlex.join(map(str, [*ON_ONE_CORE, sys.executable, "-S", "p.py", "whole", seconds])) for seconds in (0, 0.19))
+        self.call(BENCH, "ab", "--base-cmd", base, "--head-cmd", head, "--threshold", 20, code=1)
 
     def test_a_command_that_lost_its_parallelism_fails(self):
         count = "awk 'BEGIN { while (i++ < 3000000) {} }'"

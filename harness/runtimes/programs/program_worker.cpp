@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <csignal>
 #include <future>
+#include <mutex>
 #include <set>
+#include <shared_mutex>
 
 #include "baselines/formats/json.hpp"
 #include "baselines/judge/causes.hpp"
@@ -237,6 +239,7 @@ class ProgramStarter {
     if (server_) return start_fork();
     if (first_run_ || spec_.is_timed_whole)
       return whole_command_worker(spec_, timeout_, first_run_.value_or(RunCost()));
+    std::shared_lock starting(first_runs_);
     const Stopwatch watch;
     const auto run = std::make_shared<CommandRun>(spec_, timeout_);
     std::optional<CommandRun::Caller> caller = run->await_caller();
@@ -248,12 +251,8 @@ class ProgramStarter {
       if (std::optional<Result> trace = run->read_trace())
         return std::make_unique<TracedWorker>(spec_, std::move(*trace));
       first_run_ = run->cost();
-      // Perhaps it only had to read its files from the disk.
-      if (first_run_->sure_idle_ns() > 0) {
-        CommandRun again(spec_, timeout_);
-        if (!again.await_caller() && again.cost().idle_ns < first_run_->idle_ns)
-          first_run_ = again.cost();
-      }
+      starting.unlock();
+      if (!first_run_->ran_throughout()) repeat_first_run();
       return start(afresh);
     }
     if (!caller->forks)
@@ -265,6 +264,13 @@ class ProgramStarter {
   }
 
  private:
+  // A run shows its waits only with a core to itself, and once its files have come from the disk.
+  void repeat_first_run() {
+    const std::unique_lock alone(first_runs_);
+    CommandRun run(spec_, timeout_);
+    if (!run.await_caller()) first_run_ = run.cost();
+  }
+
   std::unique_ptr<Worker> start_fork() {
     --server_->forks_left;
     server_->channel.send(R"({"fork":true})");
@@ -289,6 +295,8 @@ class ProgramStarter {
         caller.process, run.variables(), server_ && server_->is_shared);
   }
 
+  // Held by each side while it starts.
+  static inline std::shared_mutex first_runs_;
   WorkerSpec spec_;
   double timeout_;
   std::shared_ptr<ForkServer> server_;

@@ -29,10 +29,11 @@ struct RunCost {
   // On one core: the wall clock, less the time for which others had that core.
   int64_t own_ns() const { return cpu_ns + idle_ns; }
 
-  // The idle time that the gaps between looks cannot explain.
-  int64_t sure_idle_ns() const {
-    return std::max<int64_t>(idle_ns - kLongestGapNs - (wall_ns / kLooksPerRun), 0);
-  }
+  // The time that the gaps between looks can explain.
+  int64_t slack_ns() const { return kLongestGapNs + (wall_ns / kLooksPerRun); }
+  int64_t sure_idle_ns() const { return std::max<int64_t>(idle_ns - slack_ns(), 0); }
+  // Whether it waited neither for a core nor for anything else.
+  bool ran_throughout() const { return sure_idle_ns() == 0 && wall_ns - cpu_ns <= slack_ns(); }
 };
 
 // The waits of a process that has ended are lost, so this looks at the processes while they run.
