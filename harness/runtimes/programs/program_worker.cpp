@@ -20,6 +20,7 @@
 #include "harness/runtimes/programs/whole_command.hpp"
 #include "harness/runtimes/remote_worker.hpp"
 #include "harness/system/clock.hpp"
+#include "harness/system/machine.hpp"
 #include "harness/system/process_image.hpp"
 #include "harness/system/program.hpp"
 #include "harness/traces/dialect.hpp"
@@ -252,7 +253,10 @@ class ProgramStarter {
         return std::make_unique<TracedWorker>(spec_, std::move(*trace));
       first_run_ = run->cost();
       starting.unlock();
-      if (!first_run_->ran_throughout()) repeat_first_run();
+      // With one core, the sides have started one by one.
+      if (first_run_->sure_idle_ns() > 0 ||
+          (first_run_->waited_for_core() && this_machine().cores > 1))
+        repeat_first_run();
       return start(afresh);
     }
     if (!caller->forks)

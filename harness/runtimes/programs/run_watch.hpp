@@ -32,8 +32,7 @@ struct RunCost {
   // The time that the gaps between looks can explain.
   int64_t slack_ns() const { return kLongestGapNs + (wall_ns / kLooksPerRun); }
   int64_t sure_idle_ns() const { return std::max<int64_t>(idle_ns - slack_ns(), 0); }
-  // Whether it waited neither for a core nor for anything else.
-  bool ran_throughout() const { return sure_idle_ns() == 0 && wall_ns - cpu_ns <= slack_ns(); }
+  bool waited_for_core() const { return wall_ns - own_ns() > slack_ns(); }
 };
 
 // The waits of a process that has ended are lost, so this looks at the processes while they run.
