@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/samples_file.hpp"
-#include "baselines/store/digest.hpp"
 
 namespace bench {
 

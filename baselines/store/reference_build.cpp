@@ -4,10 +4,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
-#include "baselines/store/digest.hpp"
 
 namespace bench {
 namespace {

@@ -8,9 +8,9 @@
 #include <cerrno>
 #include <set>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
-#include "baselines/store/digest.hpp"
 #include "baselines/store/reference_build.hpp"
 
 namespace bench {

@@ -1,7 +1,7 @@
 #include "baselines/store/store_copy.hpp"
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
-#include "baselines/store/digest.hpp"
 
 namespace bench {
 namespace {

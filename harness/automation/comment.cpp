@@ -1,9 +1,9 @@
 #include "harness/automation/comment.hpp"
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/parsing.hpp"
 #include "baselines/formats/json.hpp"
-#include "baselines/store/digest.hpp"
 #include "harness/system/process.hpp"
 
 namespace bench {

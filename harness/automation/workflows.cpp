@@ -6,10 +6,10 @@
 #include <numeric>
 #include <set>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/parsing.hpp"
 #include "baselines/formats/json.hpp"
-#include "baselines/store/digest.hpp"
 #include "harness/automation/project.hpp"
 #include "harness/automation/workflow_templates.hpp"
 #include "harness/runtimes/runtimes.hpp"

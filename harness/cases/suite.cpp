@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/parsing.hpp"
 #include "base/text_input.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/store/baseline.hpp"
-#include "baselines/store/digest.hpp"
 #include "harness/cases/case_spec.hpp"
 #include "harness/cases/judge_options.hpp"
 #include "harness/cases/lenient_json.hpp"

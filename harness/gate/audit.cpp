@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "baselines/store/digest.hpp"
+#include "base/digest.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/system/file_tracer.hpp"
 #include "harness/system/git.hpp"

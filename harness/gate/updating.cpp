@@ -1,8 +1,8 @@
 #include "harness/gate/updating.hpp"
 
+#include "base/digest.hpp"
 #include "baselines/judge/causes.hpp"
 #include "baselines/judge/judge.hpp"
-#include "baselines/store/digest.hpp"
 #include "harness/gate/audit.hpp"
 #include "harness/gate/checkout.hpp"
 #include "harness/gate/gate.hpp"

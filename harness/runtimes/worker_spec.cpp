@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "baselines/store/digest.hpp"
+#include "base/digest.hpp"
 
 namespace bench {
 

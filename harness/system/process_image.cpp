@@ -9,7 +9,7 @@
 #include <fstream>
 #include <mutex>
 
-#include "baselines/store/digest.hpp"
+#include "base/digest.hpp"
 #include "harness/system/machine.hpp"
 
 namespace bench {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <span>
 
-#include "baselines/store/digest.hpp"
+#include "base/digest.hpp"
 #include "harness/system/machine.hpp"
 #include "harness/system/process_image.hpp"
 #include "harness/system/source_origin.hpp"

@@ -8,9 +8,9 @@
 #include <sstream>
 #include <thread>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/parsing.hpp"
-#include "baselines/store/digest.hpp"
 #include "baselines/store/store.hpp"
 #include "harness/system/cache.hpp"
 #include "harness/system/interruption.hpp"

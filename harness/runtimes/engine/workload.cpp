@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/digest.hpp"
 #include "baselines/model/metrics.hpp"
-#include "baselines/store/digest.hpp"
 #include "harness/engine/inspection.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/interruption.hpp"

@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "base/digest.hpp"
 #include "base/parsing.hpp"
-#include "baselines/store/digest.hpp"
 #include "baselines/store/store.hpp"
 #include "harness/runtimes/libraries.hpp"
 #include "harness/runtimes/llama_cpp/adapter_source.hpp"

@@ -1,7 +1,7 @@
 #include "harness/runtimes/llama_cpp/runtime.hpp"
 
+#include "base/digest.hpp"
 #include "baselines/formats/json.hpp"
-#include "baselines/store/digest.hpp"
 #include "harness/runtimes/libraries.hpp"
 #include "harness/runtimes/llama_cpp/installation.hpp"
 #include "harness/runtimes/llama_cpp/worker.hpp"

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <random>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "baselines/model/metrics.hpp"
 #include "baselines/model/outputs.hpp"
 #include "baselines/model/statistics.hpp"
-#include "baselines/store/digest.hpp"
 #include "harness/runtimes/llama_cpp/installation.hpp"
 #include "harness/runtimes/llama_cpp/profile.hpp"
 #include "harness/system/machine.hpp"

@@ -9,10 +9,10 @@
 #include <ranges>
 #include <span>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
-#include "baselines/store/digest.hpp"
 #include "harness/system/process.hpp"
 
 namespace bench::models {

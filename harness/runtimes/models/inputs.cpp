@@ -5,8 +5,8 @@
 #include <cstring>
 #include <random>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
-#include "baselines/store/digest.hpp"
 #include "baselines/store/store.hpp"
 #include "harness/runtimes/models/tensor_file.hpp"
 #include "harness/traces/dialect.hpp"

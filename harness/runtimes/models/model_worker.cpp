@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "baselines/model/metrics.hpp"
 #include "baselines/model/outputs.hpp"
 #include "baselines/model/statistics.hpp"
-#include "baselines/store/digest.hpp"
 #include "harness/runtimes/models/costs.hpp"
 #include "harness/runtimes/models/probes.hpp"
 #include "harness/system/in_flight.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "baselines/model/outputs.hpp"
-#include "baselines/store/digest.hpp"
 #include "harness/system/clock.hpp"
 
 namespace bench::models {

@@ -10,10 +10,10 @@
 #include <set>
 #include <shared_mutex>
 
+#include "base/digest.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/judge/causes.hpp"
 #include "baselines/model/metrics.hpp"
-#include "baselines/store/digest.hpp"
 #include "harness/cases/case_spec.hpp"
 #include "harness/runtimes/programs/command_run.hpp"
 #include "harness/runtimes/programs/report.hpp"

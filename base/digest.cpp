@@ -1,4 +1,4 @@
-#include "baselines/store/digest.hpp"
+#include "base/digest.hpp"
 
 #include <fmt/ranges.h>
 #include <openssl/evp.h>
