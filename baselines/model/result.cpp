@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/mask.hpp"
+
 namespace bench {
 
 std::string property_text(const Property& property) {
@@ -38,6 +40,16 @@ void mark_as_variant(Row& row) {
   if (!row.variant_of.empty()) return;
   row.variant_of = row.name;
   row.name += " [" + input_shapes(row) + "]";
+}
+
+void mask_names(CaseInfo& info) {
+  const auto mask = [](std::string& text) { text = masked_message(text); };
+  for (Row& row : info.rows) {
+    for (std::string* name : {&row.name, &row.label, &row.op, &row.serves, &row.variant_of})
+      mask(*name);
+  }
+  std::ranges::for_each(info.warnings, mask);
+  std::ranges::for_each(info.failures, mask);
 }
 
 void warn_of_denormals(CaseInfo& info) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/spelling.hpp"
+#include "base/variables.hpp"
 #include "baselines/model/outputs_check.hpp"
 
 namespace bench {
@@ -17,7 +18,6 @@ namespace bench {
 
 using Property = std::variant<bool, int64_t, std::string>;
 using Properties = std::map<std::string, Property>;
-using Strings = std::map<std::string, std::string>;
 
 std::string property_text(const Property& property);
 
@@ -27,6 +27,10 @@ std::string property_text(const Properties& properties, const std::string& key);
 // 0 if the key is absent or no number.
 double property_number(const Properties& properties, const std::string& key);
 
+// ONNX Runtime reports to its makers unless this is 1 when it starts. Workers get it from bench, so
+// it is no setting of the user's.
+inline constexpr const char* kTelemetrySwitch = "ORT_DISABLE_TELEMETRY";
+
 struct Environment {
   // cpu, instruction_sets, cores, isa, threads, compiler, build_flags, date, commit and the like.
   Properties facts{};
@@ -34,7 +38,8 @@ struct Environment {
   Strings libraries{};
   // What tells one build from another, by the file name of each loaded object.
   Strings build_ids{};
-  // The environment variables that steer the libraries.
+  // The environment variables that steer the libraries or the program, as value_to_keep() gives
+  // them.
   Strings settings{};
 };
 
@@ -340,6 +345,9 @@ struct CaseInfo {
 
 // Adds a warning if any of its rows reads such numbers.
 void warn_of_denormals(CaseInfo& info);
+
+// Masks the names and the warnings, for a case whose rows a program or a command line named.
+void mask_names(CaseInfo& info);
 
 struct Case {
   CaseInfo info{};

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "base/digest.hpp"
+#include "base/placeholders.hpp"
 #include "harness/system/machine.hpp"
 #include "harness/system/process_image.hpp"
 #include "harness/system/source_origin.hpp"
@@ -64,23 +65,12 @@ std::vector<Path> loaded_libraries() {
   return libraries;
 }
 
-Strings process_variables() {
-  Strings variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const size_t equals = text.find('=');
-    if (equals != std::string_view::npos) {
-      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
-    }
-  }
-  return variables;
-}
-
 Strings steering_settings(Strings variables) {
   std::erase_if(variables, [](const auto& variable) {
-    return !starts_with_any(
-        variable.first, {"OMP_", "GOMP_", "KMP_", "ONEDNN_", "DNNL_", "MKLDNN_", "ORT_", "GGML_",
-                         "OV_CPU_", "BENCH_EIGEN_", "MALLOC_", "TCMALLOC_", "GLIBC_TUNABLES"});
+    return variable.first == kTelemetrySwitch ||
+           !starts_with_any(variable.first, {"OMP_", "GOMP_", "KMP_", "ONEDNN_", "DNNL_", "MKLDNN_",
+                                             "ORT_", "GGML_", "OV_CPU_", "BENCH_EIGEN_", "MALLOC_",
+                                             "TCMALLOC_", "GLIBC_TUNABLES"});
   });
   return variables;
 }
@@ -97,7 +87,7 @@ Environment describe_environment() {
   environment.facts["bench"] = program_version();
   environment.facts["compiler"] = std::string(BENCH_COMPILER);
   environment.facts["build_flags"] = std::string(BENCH_BUILD_FLAGS);
-  environment.settings = steering_settings(process_variables());
+  environment.settings = values_to_keep(steering_settings(process_variables()));
   for (const auto& [path, build_id] : loaded_objects()) {
     environment.build_ids[path.empty() ? "program" : path.filename()] =
         build_id.empty() ? digest_of_file(path.empty() ? program_path() : path) : build_id;

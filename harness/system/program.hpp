@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "base/variables.hpp"
 #include "baselines/model/result.hpp"
 
 namespace bench {
@@ -14,8 +15,6 @@ Path program_path();
 // The shared libraries in this process now, in load order, apart from the C library's own. Each
 // has the file name that it was asked for by, in its folder's real path.
 std::vector<Path> loaded_libraries();
-
-Strings process_variables();
 
 // Those of the variables that steer the kernel libraries, OpenMP or the allocator.
 Strings steering_settings(Strings variables);
