@@ -34,7 +34,7 @@ install(FILES ${PROJECT_BINARY_DIR}/bench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/
 install(FILES ci/packaging/completion.bash RENAME bench
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_VERSION ${whole_version})

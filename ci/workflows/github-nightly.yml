@@ -132,6 +132,7 @@ jobs:
 
   # To publish the history, let GitHub Actions be the source of the repository's Pages, and set the
   # repository variable BENCH_PAGES to true. The page replaces whatever site is there.
+  # Pages may be public although the repository is private: check who can see it before you do.
   publish:
     needs: record
     if: ${{ !cancelled() && needs.record.result != 'skipped' && vars.BENCH_PAGES == 'true' && (github.event_name == 'schedule' || github.ref == format('refs/heads/{0}', github.event.repository.default_branch)) }}
@@ -147,6 +148,7 @@ jobs:
         with:
           name: bench-report
           path: bench-report
+      - run: echo "::notice::The history goes to GitHub Pages, which may be public although the repository is private."
       - run: mkdir public && cp bench-report/history.html public/index.html && cp bench-report/report.html public/
       - uses: actions/upload-pages-artifact@v5
         with:

@@ -85,6 +85,7 @@ bench-record:
     - bash .bench/run nightly --on-inconclusive fail "$@"
 
 # Publishes the history if the variable BENCH_PAGES is true. The page replaces whatever site is there.
+# Pages may be public although the project is private: check who can see it before you do.
 bench-pages:
   image: @image@
   stage: test
@@ -97,6 +98,7 @@ bench-pages:
     - if: $BENCH_PAGES == "true" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && ($CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web")
       when: always
   script:
+    - echo "The history goes to GitLab Pages, which may be public although the project is private."
     - mkdir public && cp bench-report/history.html public/index.html && cp bench-report/report.html public/
   pages: true
   artifacts:
