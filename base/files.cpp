@@ -32,15 +32,6 @@ bool is_stream(const Path& path) {
          path.parent_path() == "/dev/fd";
 }
 
-bool write_all(int descriptor, std::string_view content) {
-  while (!content.empty()) {
-    const ssize_t written = ::write(descriptor, content.data(), content.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) content.remove_prefix(static_cast<size_t>(written));
-  }
-  return true;
-}
-
 // A new file beside its destination, removed unless it is committed.
 class PartialFile {
  public:
@@ -132,6 +123,15 @@ std::string read_file(const Path& path) {
     content.append(buffer.data(), count);
   }
   return content;
+}
+
+bool write_all(int descriptor, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t written = ::write(descriptor, content.data(), content.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) content.remove_prefix(static_cast<size_t>(written));
+  }
+  return true;
 }
 
 void write_file(const Path& path, std::string_view content) {

@@ -70,6 +70,9 @@ size_t read_some(int descriptor, char* buffer, size_t size, const Path& path);
 
 std::string read_file(const Path& path);
 
+// Returns false, with errno set, if not all of it could be written.
+bool write_all(int descriptor, std::string_view content);
+
 // Leaves either the old content or all of the new, whatever interrupts it. A device or a pipe
 // cannot be replaced and is written to directly.
 void write_file(const Path& path, std::string_view content);

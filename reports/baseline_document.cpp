@@ -1,5 +1,7 @@
 #include "reports/baseline_document.hpp"
 
+#include <fmt/ranges.h>
+
 #include <fmt/format.h>
 
 #include <ranges>
@@ -91,6 +93,18 @@ Document baseline_log(const std::vector<Baseline>& baselines, const Store& /*sto
     document.insert(document.end(), {heading_of(baseline), table});
   }
   return document;
+}
+
+std::string cleaning_text(const Store::Cleaning& cleaning) {
+  std::vector<std::string> held;
+  if (!cleaning.names.empty())
+    held.push_back(fmt::format("the values of {}", fmt::join(cleaning.names, ", ")));
+  if (cleaning.has_dropped_output) held.emplace_back("what failing commands printed");
+  return fmt::format(
+      "An earlier release of bench left {} in this store. That is now removed from its files, but "
+      "stays in git's history and in old caches and reports. Rotate whatever is a secret; "
+      "CHANGELOG.md says how to clean a data branch. This is said only once.",
+      fmt::join(held, ", and "));
 }
 
 }  // namespace bench

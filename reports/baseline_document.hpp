@@ -11,4 +11,7 @@ Document baseline_list(const std::vector<Baseline>& baselines, const Store& stor
 Document baseline_details(const std::vector<Baseline>& baselines, const Store& store);
 Document baseline_log(const std::vector<Baseline>& baselines, const Store& store);
 
+// Says which values a store held, so that they can be rotated.
+std::string cleaning_text(const Store::Cleaning& cleaning);
+
 }  // namespace bench

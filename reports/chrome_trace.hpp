@@ -8,7 +8,8 @@
 namespace bench {
 
 // The format of the trace's "otherData", which holds what events cannot.
-inline constexpr Format kTraceFormat{"bench-trace", 1};
+inline constexpr Format kTraceFormat{
+    .name = "bench-trace", .version = 1, .holds_outside_text = true};
 
 // A trace for Perfetto or chrome://tracing, with one process per case. It reads back whole.
 std::string write_chrome_trace(const Result& result);

@@ -254,6 +254,10 @@ Document case_commands(const Outcome& each) {
                                     ? "If the slowdown is intended, accept it:"
                                     : "To record one:"},
                       ShellLine{each.accept}});
+  if ((each.reproduce + each.accept).find("\"$") != std::string::npos)
+    document.emplace_back(Paragraph{
+        "Values that may be secrets are given as variables there. Set them in your shell first.",
+        Tone::faint});
   return document;
 }
 

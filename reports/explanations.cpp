@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "base/mask.hpp"
+#include "base/placeholders.hpp"
+
 namespace bench {
 namespace {
 
@@ -194,6 +197,21 @@ const char* pattern_of(const Reason& reason) {
     case reference_slower:
       return "The reference takes {amount:.1f} times as long as when it was recorded, so something "
              "may have changed that reaches both sides.";
+    case values_changed:
+      if (reason.other.empty())
+        return "Both sides ran with another {name} than the baseline, so the pair does not show "
+               "what that costs.";
+      return reason.other == "machine"
+                 ? "Both sides ran with another {name} than the baseline. What that costs shows "
+                   "only on the kind of machine that recorded it."
+                 : "Both sides ran with another {name} than the baseline. The times were too noisy "
+                   "to tell whether that costs a little.";
+    case values_cost_nothing:
+      return "both sides ran with another {name} than the baseline, and the reference still takes "
+             "its recorded time.";
+    case values_slowed_reference:
+      return "With another {name} than the baseline had, the reference is slower than recorded or "
+             "does other work. Values that may be secrets are not kept, so both sides got today's.";
     case unproven_slowdown:
       return "Some rows look slower than their limits allow, and the rounds could not prove it: "
              "{name}. That is never taken for a pass. Raise --budget, or use a quieter machine.";
@@ -234,7 +252,9 @@ const char* pattern_of(const Reason& reason) {
 }  // namespace
 
 std::string cause_text(const Cause& cause) {
-  const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
+  const auto shown = [](const std::string& value) {
+    return value.empty() ? "unset" : value_to_show(value);
+  };
   return fmt::format(fmt::runtime(pattern_of(cause)), fmt::arg("name", cause.name),
                      fmt::arg("base", cause.base), fmt::arg("head", cause.head),
                      fmt::arg("change", shown(cause.base) + " -> " + shown(cause.head)));
@@ -259,7 +279,7 @@ std::vector<std::string> own_cause_texts(const Change& change, const Outcome& ou
 
 std::string reason_text(const Reason& reason) {
   return fmt::format(
-      fmt::runtime(pattern_of(reason)), fmt::arg("name", reason.name),
+      fmt::runtime(pattern_of(reason)), fmt::arg("name", masked_message(reason.name)),
       fmt::arg("other", reason.other), fmt::arg("amount", reason.amount), fmt::arg("of", reason.of),
       fmt::arg("causes", fmt::format("{}", fmt::join(cause_texts(reason.causes), "; "))));
 }
@@ -272,7 +292,8 @@ std::vector<std::string> not_checked_texts(const Outcome& outcome) {
 }
 
 std::vector<std::string> warning_texts(const Outcome& outcome) {
-  std::vector<std::string> texts = outcome.warnings;
+  std::vector<std::string> texts(outcome.warnings.size());
+  std::ranges::transform(outcome.warnings, texts.begin(), masked_message);
   const OutputsCheck& outputs = outcome.diff.outputs;
   // A saved comparison has it among its warnings already.
   if (outputs.verdict == OutputsVerdict::different && !outputs.fails &&

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/placeholders.hpp"
 #include "baselines/model/metrics.hpp"
 #include "baselines/model/statistics.hpp"
 #include "reports/advice.hpp"
@@ -274,7 +275,7 @@ std::string environment_text(const Environment& environment) {
   if (unnamed > 0) parts.push_back(counted(unnamed, "other package"));
   add_fact("compiler", "");
   for (const auto& [name, value] : environment.settings) {
-    parts.push_back(fmt::format("{}={}", name, value));
+    parts.push_back(fmt::format("{}={}", name, value_to_show(value)));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }

@@ -94,7 +94,7 @@ foreach(scenario IN LISTS scenarios)
   set(needs SECONDS 1)
   if(name STREQUAL test_several_cores)
     set(needs SEVERAL_CORES)
-  elseif(name MATCHES "guides|programs|shared|workflows")
+  elseif(name MATCHES "guides|programs|secrets|shared|workflows")
     set(needs SECONDS 100)
   endif()
   bench_test(${name} ${needs} COMMAND ${Python3_EXECUTABLE} -B -m unittest -v ${name}

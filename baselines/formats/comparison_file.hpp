@@ -5,7 +5,8 @@
 
 namespace bench {
 
-inline constexpr Format kComparisonFormat{"bench-comparison", 1};
+inline constexpr Format kComparisonFormat{
+    .name = "bench-comparison", .version = 1, .holds_outside_text = true};
 
 enum class RawSamples : uint8_t { without, with };
 

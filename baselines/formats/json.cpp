@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "baselines/formats/unmasked_files.hpp"
 
 namespace bench {
 namespace {
@@ -61,7 +62,18 @@ Json parse_json(std::string_view text, const std::string& origin) {
   }
 }
 
-Json Format::header() const { return {{"format", name}, {"version", version}}; }
+Json Format::header() const {
+  Json json = {{"format", name}, {"version", version}};
+  if (holds_outside_text) json[kMaskedKey] = true;
+  return json;
+}
+
+std::shared_ptr<const Json> Format::masked_copy(const Json& document) const {
+  if (!holds_outside_text || document.contains(kMaskedKey)) return nullptr;
+  const auto copy = std::make_shared<Json>(document);
+  UnmaskedFiles().mask(*copy);
+  return copy;
+}
 
 bool Format::matches(const Json& document) const {
   return document.is_object() && document.contains("format") && document["format"] == name;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/placeholders.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/model/metrics.hpp"
 
@@ -186,6 +187,9 @@ Environment environment_from(const Json& json) {
   reader.optional("libraries", environment.libraries);
   reader.optional("settings", environment.settings);
   reader.optional("build_ids", environment.build_ids);
+  // The worker of an earlier release sends them all as they are.
+  environment.settings.erase(kTelemetrySwitch);
+  environment.settings = values_to_keep(std::move(environment.settings));
   return environment;
 }
 
@@ -406,20 +410,21 @@ Json raw_json(const Case& result) {
 }
 
 Result read_result(const Json& document, const std::string& origin) {
-  const bool has_samples = kResultFormat.read(document, origin, [](const Json& json) {
-    return (json.at("cases").empty() && json.contains("shard")) ||
-           json.at("cases").at(0).contains("rows");
-  });
-  if (!has_samples) {
+  std::optional<Result> saved =
+      kResultFormat.read(document, origin, [](const Json& json) -> std::optional<Result> {
+        if (!(json.at("cases").empty() && json.contains("shard")) &&
+            !json.at("cases").at(0).contains("rows"))
+          return std::nullopt;
+        Result result{.shard = read_shard(json)};
+        for (const Json& each : json.at("cases")) result.cases.push_back(case_from(each));
+        read_sweep(json, result);
+        return result;
+      });
+  if (!saved) {
     fail("'{}' holds only totals, as `--format json` prints them. Save results with `--out FILE`.",
          origin);
   }
-  return kResultFormat.read(document, origin, [](const Json& json) {
-    Result result{.shard = read_shard(json)};
-    for (const Json& each : json.at("cases")) result.cases.push_back(case_from(each));
-    read_sweep(json, result);
-    return result;
-  });
+  return std::move(*saved);
 }
 
 }  // namespace bench

@@ -5,7 +5,8 @@
 
 namespace bench {
 
-inline constexpr Format kResultFormat{"bench-result", 1};
+inline constexpr Format kResultFormat{
+    .name = "bench-result", .version = 1, .holds_outside_text = true};
 
 Json row_json(const Row& row);
 Row row_from(const Json& json);

@@ -8,7 +8,8 @@
 
 namespace bench {
 
-inline constexpr Format kRecordFormat{"bench-history-record", 1};
+inline constexpr Format kRecordFormat{
+    .name = "bench-history-record", .version = 1, .holds_outside_text = true};
 
 // What one paired comparison says of one row.
 struct RowRatio {

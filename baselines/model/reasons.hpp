@@ -124,6 +124,10 @@ struct Reason {
     outputs_unchecked,
     negligible_rows,
     unproven_slowdown,
+    // `name` lists the changed values that are not kept.
+    values_changed,
+    values_cost_nothing,
+    values_slowed_reference,
   };
 
   Kind kind = Kind::none;

@@ -9,7 +9,8 @@
 
 namespace bench {
 
-inline constexpr Format kBaselineFormat{"bench-baseline", 1};
+inline constexpr Format kBaselineFormat{
+    .name = "bench-baseline", .version = 1, .holds_outside_text = true};
 
 enum class LogAction : uint8_t { update, rollback, pin, refine };
 
@@ -35,7 +36,7 @@ struct Checkout {
   std::string commit{};
   // Where in it the commands run.
   std::string folder{};
-  // A shell command; may be empty.
+  // A shell command, with placeholders; may be empty.
   std::string build{};
 
   // Of its folder, which cases share.

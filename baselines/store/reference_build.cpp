@@ -6,16 +6,16 @@
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/placeholders.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
+#include "baselines/model/arguments.hpp"
 
 namespace bench {
 namespace {
 
 namespace fs = std::filesystem;
 
-// It lists each file's digest, and the build is named by the digest of this file.
-constexpr const char* kManifest = "MANIFEST";
 constexpr Format kSubstituteFormat{"bench-substitute-build", 1};
 constexpr const char* kProgram = "bench";
 constexpr const char* kLibraries = "lib";
@@ -114,6 +114,14 @@ bool is_whole(const Store& store, const std::string& digest) {
   }
 }
 
+void write_substitute(const Store& store, const std::string& original,
+                      const Substitute& substitute) {
+  Json json = kSubstituteFormat.header();
+  json.update({{"digest", substitute.digest}, {"differences", substitute.differences}});
+  FieldWriter{json}.optional("is_original", substitute.is_original);
+  write_file(store.builds_folder() / (original + ".json"), json_text(json));
+}
+
 }  // namespace
 
 std::string keep_build(const Store& store, const Store::Lock& /*lock*/,
@@ -122,10 +130,13 @@ std::string keep_build(const Store& store, const Store::Lock& /*lock*/,
   const DeferredSignals deferred;
   const BuildDraft draft(store);
   Json manifest = kBuildFormat.header();
-  manifest["config"] = properties_json(build.config);
-  manifest["settings"] = build.settings;
+  manifest["config"] = properties_json(with_storable_commands(build.config));
+  manifest["settings"] = values_to_keep(build.settings);
   manifest["program"] = draft.add_file(kProgram, build.program);
-  FieldWriter{manifest}.optional("arguments", build.arguments);
+  FieldWriter{manifest}.optional(
+      "arguments",
+      arguments_to_keep(build.arguments, property_text(build.config, "cmd"),
+                        property_text(build.config, "dir") / build.subfolder, *the_mask()));
   FieldWriter{manifest}.optional("subfolder", build.subfolder.string());
   manifest["libraries"] = Json::array();
   for (const Path& library : build.libraries) {
@@ -152,8 +163,8 @@ ReferenceBuild open_build(const Store& store, const std::string& digest) {
   const std::string origin = (folder / kManifest).string();
   const std::string text = read_file(origin);
   if (digest_of_text(text) != digest) fail("'{}' does not match its hash.", origin);
-  const Json manifest = parse_json(text, origin);
-  kBuildFormat.check_header(manifest, origin);
+  const Json manifest =
+      kBuildFormat.read(parse_json(text, origin), origin, [](const Json& json) { return json; });
 
   ReferenceBuild build{.program = checked_file(folder, manifest.at("program")),
                        .settings = manifest.at("settings"),
@@ -183,17 +194,34 @@ Descriptor hold_build(const Store& store, const std::string& digest) {
 
 void keep_substitute(const Store& store, const Store::Lock& /*lock*/, const std::string& original,
                      const Substitute& substitute) {
-  if (substitute.digest == original) return;
-  Json json = kSubstituteFormat.header();
-  json.update({{"digest", substitute.digest}, {"differences", substitute.differences}});
-  write_file(store.builds_folder() / (original + ".json"), json_text(json));
+  if (substitute.digest != original) write_substitute(store, original, substitute);
+}
+
+void replace_manifest(const Store& store, const std::string& digest, const Json& manifest) {
+  const DeferredSignals deferred;
+  const BuildDraft draft(store);
+  const std::string text = json_text(manifest);
+  const std::string renamed = digest_of_text(text);
+  fs::copy(store.builds_folder() / digest, draft.folder(),
+           fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+  write_file(draft.folder() / kManifest, text);
+  if (!fs::exists(store.builds_folder() / renamed))
+    fs::rename(draft.folder(), store.builds_folder() / renamed);
+  for (const Path& file : json_files_in(store.builds_folder())) {
+    Substitute substitute = substitute_for(store, file.stem()).value_or(Substitute());
+    if (std::exchange(substitute.digest, renamed) == digest)
+      write_substitute(store, file.stem(), substitute);
+  }
+  write_substitute(store, digest, {.digest = renamed, .is_original = true});
+  fs::remove_all(store.builds_folder() / digest);
 }
 
 std::optional<Substitute> substitute_for(const Store& store, const std::string& original) {
   const Path path = store.builds_folder() / (original + ".json");
   if (!fs::exists(path) || is_whole(store, original)) return std::nullopt;
   return kSubstituteFormat.read(parse_json(read_file(path), path), path, [](const Json& json) {
-    Substitute substitute{json.at("digest"), json.at("differences")};
+    Substitute substitute{json.at("digest"), json.at("differences"),
+                          json.value("is_original", false)};
     if (!is_digest(substitute.digest)) fail("it names no build");
     return substitute;
   });

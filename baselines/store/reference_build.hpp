@@ -7,7 +7,10 @@
 
 namespace bench {
 
-inline constexpr Format kBuildFormat{"bench-reference-build", 1};
+inline constexpr Format kBuildFormat{
+    .name = "bench-reference-build", .version = 1, .holds_outside_text = true};
+// It lists each file's digest, and the build is named by the digest of this file.
+inline constexpr const char* kManifest = "MANIFEST";
 
 // A program with all that it needs to repeat a baseline's measurement.
 struct ReferenceBuild {
@@ -29,7 +32,8 @@ struct ReferenceBuild {
   bool needs_checkout = false;
 };
 
-// Copies into the store those of the files that it lacks, and returns the build's digest.
+// Copies into the store those of the files that it lacks, and returns the build's digest. Its
+// settings, arguments and commands are kept with placeholders for the values that may be secrets.
 std::string keep_build(const Store& store, const Store::Lock& lock, const ReferenceBuild& build);
 
 // The kept copy, with absolute paths. Throws if it is absent, or if any byte is not as it was kept.
@@ -43,10 +47,16 @@ struct Substitute {
   std::string digest{};
   // How its libraries and compiler differ from the original's.
   std::vector<std::string> differences{};
+  // Whether it is the original itself, under the digest of a new manifest.
+  bool is_original = false;
 };
 
 void keep_substitute(const Store& store, const Store::Lock& lock, const std::string& original,
                      const Substitute& substitute);
+
+// Gives a build another manifest, and so another digest, which the old one then leads to. The
+// caller holds the store's lock.
+void replace_manifest(const Store& store, const std::string& digest, const Json& manifest);
 
 // None if the original is there after all.
 std::optional<Substitute> substitute_for(const Store& store, const std::string& original);

@@ -11,6 +11,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "baselines/formats/json.hpp"
+#include "baselines/store/cleaning.hpp"
 #include "baselines/store/reference_build.hpp"
 
 namespace bench {
@@ -142,6 +143,18 @@ std::vector<Path> Store::files_of(const std::string& id) const {
   return json_files_in(root_ / "cases" / folder_of_case(id));
 }
 
+std::vector<Path> Store::data_files() const {
+  std::vector<Path> files;
+  for (const char* part : {"previous", "history", "cases", "pins"}) {
+    if (!is_directory(root_ / part)) continue;
+    for (const auto& entry : fs::recursive_directory_iterator(root_ / part)) {
+      if (entry.is_regular_file() && entry.path().extension() == ".json")
+        files.push_back(entry.path().lexically_relative(root_));
+    }
+  }
+  return files;
+}
+
 std::optional<Baseline> Store::load(const Path& path) {
   std::error_code error;
   if (!fs::exists(path, error) && !error) return std::nullopt;
@@ -168,13 +181,16 @@ Store::Lock Store::lock() const {
   if (!fs::exists(root_ / ".gitignore")) {
     write_file(root_ / ".gitignore", fmt::format("/builds/\n/.lock\n{}*\n", kPartialMark));
   }
+  if (!cleaning_ && !fs::exists(root_ / kPrivateCopyMark)) {
+    if (cleaning_.emplace(clean_store(*this)) && tell_) tell_(*cleaning_);
+  }
   return held;
 }
 
 Path Store::save(const Lock& /*lock*/, Baseline baseline, const LogEntry& entry) const {
   Path path = path_of(baseline.side.info.id, baseline.side.info.environment);
   if (const std::optional<Baseline> old = load(path)) {
-    const std::string text = read_file(path);
+    const std::string text = json_text(baseline_json(*old));
     baseline.previous = digest_of_text(text);
     baseline.log = old->log;
     make_folders(previous_path(baseline.previous).parent_path());

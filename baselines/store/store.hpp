@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ namespace bench {
 // Both are sorted, and empty if there is no such folder.
 std::vector<Path> entries_of(const Path& folder);
 std::vector<Path> json_files_in(const Path& folder);
+
+// In the root of a private copy, whose changes go back to a store that cleans itself.
+inline constexpr const char* kPrivateCopyMark = ".private-copy";
 
 // A folder of baselines; docs/formats.md gives the layout. Each change to it is one rename, so a
 // reader needs no lock and an interrupted writer leaves it whole.
@@ -28,7 +32,18 @@ class Store {
     uintmax_t bytes = 0;
   };
 
-  explicit Store(Path root) : root_(std::move(root)) {}
+  // What earlier releases had stored unmasked, and the first lock took out.
+  struct Cleaning {
+    std::set<std::string> names{};
+    bool has_dropped_output = false;
+    // Of the files that were rewritten, by their paths in the store.
+    Strings former_digests{};
+
+    explicit operator bool() const { return !names.empty() || has_dropped_output; }
+  };
+
+  explicit Store(Path root, std::function<void(const Cleaning&)> tell = {})
+      : root_(std::move(root)), tell_(std::move(tell)) {}
 
   const Path& root() const { return root_; }
   Path builds_folder() const { return root_ / "builds"; }
@@ -50,11 +65,16 @@ class Store {
   std::vector<Path> files() const;
   std::vector<Path> files_of(const std::string& id) const;
 
+  // All records and baselines, by their paths in the store. What a baseline names comes before it.
+  std::vector<Path> data_files() const;
+
   // None if there is no such file. Throws if it is damaged or newer than this program.
   static std::optional<Baseline> load(const Path& path);
 
-  // Creates the store if need be, waits for other writers, and removes what killed ones left.
+  // Creates the store if need be, waits for other writers, and removes what killed ones left. The
+  // first lock also cleans the store, unless it is a private copy.
   Lock lock() const;
+  Cleaning cleaning() const { return cleaning_.value_or(Cleaning()); }
 
   // Replaces the case's baseline. The old one is kept for rollback, and its log carried on.
   Path save(const Lock& lock, Baseline baseline, const LogEntry& entry) const;
@@ -76,6 +96,8 @@ class Store {
   Path previous_path(const std::string& digest) const;
 
   Path root_;
+  std::function<void(const Cleaning&)> tell_;
+  mutable std::optional<Cleaning> cleaning_;
 };
 
 }  // namespace bench

@@ -6,19 +6,6 @@
 namespace bench {
 namespace {
 
-// The paths of a store's records and baselines. What a baseline names comes before it.
-std::vector<Path> data_files(const Path& root) {
-  std::vector<Path> files;
-  for (const char* part : {"previous", "history", "cases", "pins"}) {
-    if (!is_directory(root / part)) continue;
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(root / part)) {
-      if (entry.is_regular_file() && entry.path().extension() == ".json")
-        files.push_back(entry.path().lexically_relative(root));
-    }
-  }
-  return files;
-}
-
 void move_entries(const Path& from, const Path& to) {
   make_folders(to);
   for (const Path& entry : entries_of(from)) {
@@ -55,12 +42,13 @@ class FileFinder {
 
 StoreCopy::StoreCopy(const Store& original, const std::function<void(const Path&)>& prepare) {
   make_folders(store_.builds_folder());
-  for (const Path& file : data_files(original.root())) {
+  for (const Path& file : original.data_files()) {
     make_folders((store_.root() / file).parent_path());
     copy_file(original.root() / file, store_.root() / file);
   }
   if (prepare) prepare(store_.root());
-  for (const Path& file : data_files(store_.root()))
+  write_file(store_.root() / kPrivateCopyMark, "");
+  for (const Path& file : store_.data_files())
     digests_[file] = digest_of_file(store_.root() / file);
   for (const Path& build : entries_of(original.builds_folder())) {
     const Path copy = store_.builds_folder() / build.filename();
@@ -119,10 +107,13 @@ size_t restore_libraries(const Store& changes, const std::vector<std::string>& d
 
 void apply_changes(const Store& store, const Store::Lock& /*lock*/, const Path& changes,
                    const Strings& replaced) {
-  const std::vector<Path> files = data_files(changes);
+  const Store changed(changes);
+  const std::vector<Path> files = changed.data_files();
+  const Strings cleaned = store.cleaning().former_digests;
   for (const Path& file : files) {
     if (!exists(store.root() / file)) continue;
-    const std::string digest = digest_of_file(store.root() / file);
+    const std::string digest =
+        cleaned.contains(file) ? cleaned.at(file) : digest_of_file(store.root() / file);
     if (digest != digest_of_file(changes / file) &&
         (!replaced.contains(file) || digest != replaced.at(file)))
       fail(
@@ -130,7 +121,6 @@ void apply_changes(const Store& store, const Store::Lock& /*lock*/, const Path& 
           "again.",
           (store.root() / file).string());
   }
-  const Store changed(changes);
   move_entries(changed.files_folder(), store.files_folder());
   remove(changed.files_folder());
   move_entries(changed.builds_folder(), store.builds_folder());

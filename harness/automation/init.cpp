@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/mask.hpp"
 #include "base/text_input.hpp"
 #include "harness/automation/suite_writer.hpp"
 #include "harness/runtimes/runtimes.hpp"
@@ -85,6 +86,27 @@ std::vector<Trial> try_entries(std::vector<TriedEntry>& entries, const InitOptio
     fail("nothing was written, since not every case runs. Mend these, or leave them out.{}",
          faults);
   return all;
+}
+
+// The suite gets committed, so its commands refer to the variables whose values they were given.
+void refer_to_variables(const Mask& mask, std::vector<TriedEntry>& entries, std::string& build,
+                        std::vector<std::string>& steps) {
+  std::vector<std::string*> commands = {&build};
+  for (TriedEntry& entry : entries) {
+    for (auto& [option, text] : entry.case_options) {
+      if (option == "cmd" || option == "build") commands.push_back(&text);
+    }
+  }
+  std::set<std::string> names;
+  for (std::string* command : commands) {
+    for (const NamedPart& part : mask.find(*command, Mask::Text::command)) names.insert(part.name);
+    *command = mask.pasteable(*command);
+  }
+  if (!names.empty())
+    steps.push_back(fmt::format(
+        "The suite's commands refer to {}, whose values may be secrets. Set them wherever it runs, "
+        "or write a value that is no secret into the suite.",
+        fmt::join(names, ", ")));
 }
 
 std::vector<TriedEntry> untried(std::span<const SuiteEntry> listed) {
@@ -208,13 +230,18 @@ InitResult init_project(const InitOptions& options, const Registry& registry) {
     build = suite.build;
   }
   require_absent(make_workflows(options.workflows, options.suite, build, {}).files, options);
+  // The trials add what the commands spell out, which the user typed for this file.
+  const Mask mask = *the_mask();
   const std::vector<Trial> trials = try_entries(entries, options, registry);
 
   auto [files, steps] = make_workflows(options.workflows, options.suite, build, trials);
   require_absent(files, options);
-  if (has_cases(options))
+  if (has_cases(options)) {
+    std::string new_build = keeps_suite ? "" : build;
+    refer_to_variables(mask, keeps_suite ? added : entries, new_build, steps);
     files[options.suite] = keeps_suite ? extended_suite(added, entries, options, steps)
-                                       : suite_text(entries, build, options.suite);
+                                       : suite_text(entries, new_build, options.suite);
+  }
   if (!prefix) {
     steps.emplace_back(
         "This folder is in no git repository. Make one with `git init`, since pull requests and "

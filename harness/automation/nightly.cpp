@@ -10,8 +10,10 @@
 #include "harness/system/provenance.hpp"
 #include "harness/system/worktree.hpp"
 
+#include "base/mask.hpp"
 #include "base/parsing.hpp"
 #include "harness/gate/jobs.hpp"
+#include "reports/baseline_document.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {
@@ -119,6 +121,7 @@ class NightStore {
       : options_(options), reports_(reports) {
     if (!options.data_branch.empty())
       branch_.emplace(Git(), options.data_branch, options.store.root());
+    options.store.lock();  // Cleans it, so that this job is the one to say so.
     before_ = reference_builds();
   }
 
@@ -133,6 +136,7 @@ class NightStore {
       reports_.add_to_summary(
           fmt::format("This job stored the baselines that were due ({}).", stored), false);
 
+    if (store.cleaning()) reports_.add_to_summary(cleaning_text(store.cleaning()), false);
     note_unused_baselines(comparison);
     const Verdict history = check_history(comparison, program);
     const Store::Lock lock = store.lock();
@@ -239,10 +243,10 @@ Verdict report_private_night(const NightOptions& options, const Store& copy,
     if (options.data_branch.empty()) continue;
     each.accept.clear();
     if (each.reproduce.empty()) continue;
-    each.reproduce =
+    each.reproduce = the_mask()->pasteable(
         shell_line(joined({options.project.fallback, "nightly", "--read-only", "--no-build",
                            "--exe", options.project.exe, "--data-branch", options.data_branch},
-                          options.project.case_flags(".")));
+                          options.project.case_flags("."))));
   }
   reports.write(night);
   return night_verdict(options, show_night(options, copy, night));

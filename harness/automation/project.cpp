@@ -1,10 +1,13 @@
 #include "harness/automation/project.hpp"
 
 #include "base/error.hpp"
+#include "base/mask.hpp"
 #include "harness/automation/comment.hpp"
 #include "harness/cases/case_spec.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/system/command_variables.hpp"
 #include "harness/system/program.hpp"
+#include "harness/system/relay.hpp"
 #include "harness/system/trees.hpp"
 
 namespace bench {
@@ -41,9 +44,11 @@ void Project::build_in(const Path& folder) const {
   const auto run_step = [&](const BuildStep& step) {
     if (step.command.empty()) return;
     if (!mark) mark.emplace(folder);
+    add_to_mask(step.command, step.folder);
     const Exit exit = run_in_view({"bash", "-c", step.command}, own_variables, step.folder);
     if (!exit.succeeded())
-      fail("the build failed in '{}': `{}` {}.", step.folder.string(), step.command, exit.text());
+      fail("the build failed in '{}': `{}` {}.", step.folder.string(),
+           the_mask()->pasteable(step.command), exit.text());
   };
   const Path place = absolute(folder).lexically_normal();
   run_step({place, setup});

@@ -1,5 +1,6 @@
 #include "harness/automation/report_folder.hpp"
 
+#include "base/mask.hpp"
 #include "baselines/formats/comparison_file.hpp"
 #include "baselines/formats/json.hpp"
 #include "harness/system/interruption.hpp"
@@ -40,7 +41,8 @@ void ReportFolder::write(const Comparison& comparison) const {
   write_file(summary(), write_comparison_markdown(comparison));
 }
 
-void ReportFolder::add_to_summary(const std::string& text, bool is_failure) const {
+void ReportFolder::add_to_summary(const std::string& message, bool is_failure) const {
+  const std::string text = masked_message(message);
   const std::string before = exists(summary()) ? read_file(summary()) : "";
   write_file(summary(),
              is_failure ? write_markdown({Heading{"This job failed", Tone::bad}, Paragraph{text}}) +

@@ -25,7 +25,7 @@ class ReportFolder {
   void write(const Comparison& comparison) const;
 
   // Adds a paragraph to the summary: at its top if it is why the job fails.
-  void add_to_summary(const std::string& text, bool is_failure) const;
+  void add_to_summary(const std::string& message, bool is_failure) const;
 
   // Runs the job's work, which raises the verdict as it goes. An error ends it, is told to `note`
   // and put in the summary, and does not replace a regression that was found before.

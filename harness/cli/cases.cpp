@@ -5,11 +5,13 @@
 #include <cstdlib>
 #include <ranges>
 
+#include "base/mask.hpp"
 #include "harness/cli/judging.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/provenance.hpp"
 #include "ops/benchdnn/batch_file.hpp"
+#include "reports/baseline_document.hpp"
 #include "reports/explanations.hpp"
 #include "reports/wording.hpp"
 
@@ -161,12 +163,23 @@ Option store_option() {
   return {"store", "DIR", "Keep the baselines here ($BENCH_STORE, or else baselines/store)."};
 }
 
-Store store_from(const Arguments& args) {
+Store store_from(const Invocation& call) {
   const char* variable = std::getenv("BENCH_STORE");
   const std::string root =
-      args.text("store", variable != nullptr && *variable != 0 ? variable : "baselines/store");
+      call.args.text("store", variable != nullptr && *variable != 0 ? variable : "baselines/store");
   if (root.empty()) fail("--store needs a folder.");
-  return Store(root);
+  return Store(root, [&console = call.console](const Store::Cleaning& cleaning) {
+    console.warn(cleaning_text(cleaning));
+  });
+}
+
+std::string reason_from(const Arguments& args) {
+  const std::string reason = args.text("reason");
+  const std::vector<NamedPart> parts = the_mask()->find(reason, Mask::Text::message);
+  // As with --reason "$TITLE", which asks for that sentence to be shown.
+  const bool is_one_sentence =
+      parts.size() == 1 && parts[0].size == reason.size() && reason.find(' ') != std::string::npos;
+  return is_one_sentence ? reason : masked_message(reason);
 }
 
 Strings case_texts(const Arguments& args) { return args.texts(names_of(case_options())); }

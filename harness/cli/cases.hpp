@@ -18,7 +18,10 @@ std::vector<std::string> location_flags();
 std::vector<std::string> flags_beyond_the_engine();
 
 // --store, else $BENCH_STORE, else baselines/store.
-Store store_from(const Arguments& args);
+Store store_from(const Invocation& call);
+
+// The --reason for a baseline's log, masked.
+std::string reason_from(const Arguments& args);
 
 std::optional<Shard> shard_from(const Arguments& args);
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/mask.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {
@@ -46,7 +47,7 @@ void Console::log(const std::string& text) {
   err_ << without_log_commands(text);
 }
 
-void Console::note(const std::string& text) { log(printable(text) + '\n'); }
+void Console::note(const std::string& text) { log(printable(masked_message(text)) + '\n'); }
 
 Progress Console::progress() {
   if (!style_.progress_bar) return no_progress;

@@ -1,5 +1,6 @@
 #include "harness/cli/judging.hpp"
 
+#include "base/mask.hpp"
 #include "harness/cli/cases.hpp"
 #include "harness/cli/outputs.hpp"
 #include "harness/runtimes/runtimes.hpp"
@@ -90,7 +91,9 @@ std::string own_command(const std::string& words, const Outcome& result,
   }
   std::string line;
   for (const auto& [name, value] : kept) line += fmt::format("{}={} ", name, shell_quoted(value));
-  return line + shell_quoted(program_invocation_name) + " " + words;
+  const ProcessMask mask;
+  return mask->pasteable(line) + shell_quoted(program_invocation_name) + " " +
+         mask->pasteable(words);
 }
 
 void note_reproduction(Outcome& result, const std::string& words, const JudgeOptions& options,

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "base/error.hpp"
+#include "base/mask.hpp"
 #include "harness/cli/help.hpp"
 #include "harness/runtimes/serve.hpp"
 #include "harness/system/program.hpp"
@@ -43,6 +44,7 @@ Verdict run(const Command& command, std::vector<std::string> words, const Regist
     console.print(command_help(command));
     return Verdict::pass;
   }
+  the_mask()->allow("bench " + command.name);
   std::vector<Option> options = command.options;
   for (const OptionGroup& group : command.groups) {
     for (const Option& option : group.options) {

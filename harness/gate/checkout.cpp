@@ -1,7 +1,9 @@
 #include "harness/gate/checkout.hpp"
 
+#include "base/mask.hpp"
 #include "base/parsing.hpp"
 #include "harness/runtimes/programs/program_worker.hpp"
+#include "harness/system/command_variables.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/provenance.hpp"
 #include "harness/system/worktree.hpp"
@@ -9,7 +11,16 @@
 namespace bench {
 namespace {
 
-Path prepare_checkout(const Checkout& checkout, const Path& today) {
+// What would set up a checkout of today's commit.
+std::string build_command_of(const CaseSpec& spec) {
+  Strings variables = process_variables();
+  const std::string build = spec.has("build") ? spec.text("build") : variables["BENCH_BUILD"];
+  return variables["BENCH_SETUP"].empty()
+             ? build
+             : fmt::format("({}\n) || exit\n{}", variables["BENCH_SETUP"], build);
+}
+
+Path prepare_checkout(const Checkout& checkout, const std::string& build, const Path& today) {
   if (!is_hash(checkout.commit)) fail("the baseline names no commit.");
   const Worktree place(Git(today), checkout.name());
   const Path& folder = place.top();
@@ -19,10 +30,11 @@ Path prepare_checkout(const Checkout& checkout, const Path& today) {
     return folder;
   place.renew(checkout.commit);
   std::optional<BuildMark> building;
-  if (!checkout.build.empty()) building.emplace(folder);
+  if (!build.empty()) building.emplace(folder);
+  add_to_mask(build, folder / checkout.folder);
   const Capture printed;
   const std::optional<Exit> exit =
-      Process({.command = {"bash", "-c", checkout.build},
+      Process({.command = {"bash", "-c", build},
                .variables = Trees::around(folder, today).redirect(process_variables()),
                .descriptors = {{1, printed.descriptor()}, {2, printed.descriptor()}},
                .is_supervised = true,
@@ -40,13 +52,13 @@ Path prepare_checkout(const Checkout& checkout, const Path& today) {
 std::optional<Checkout> checkout_for(const CaseSpec& spec,
                                      const std::function<void(const std::string&)>& warn) {
   const Path folder = spec.text("dir");
-  Strings variables = process_variables();
+  const Strings variables = process_variables();
+  const std::string build = build_command_of(spec);
+  add_to_mask(build, folder);
   Checkout checkout{
       current_commit(folder),
       output_of({"git", "rev-parse", "--show-prefix"}, variables, folder).value_or(""),
-      spec.has("build") ? spec.text("build") : variables["BENCH_BUILD"]};
-  if (!variables["BENCH_SETUP"].empty())
-    checkout.build = fmt::format("({}\n) || exit\n{}", variables["BENCH_SETUP"], checkout.build);
+      the_mask()->storable(build)};
   if (checkout.commit.empty()) {
     warn(
         "the program is in no git repository, so later gates cannot run it as it is now. They will "
@@ -64,7 +76,7 @@ std::optional<Checkout> checkout_for(const CaseSpec& spec,
 }
 
 WorkerSpec checkout_worker(const Baseline& baseline, const Checkout& checkout,
-                           const WorkerSpec& head) {
+                           const WorkerSpec& head, TodaysValues& values) {
   const Path today = property_text(head.request, "dir");
   WorkerSpec worker{.runtime = head.runtime,
                     .title = "the baseline's commit",
@@ -72,12 +84,15 @@ WorkerSpec checkout_worker(const Baseline& baseline, const Checkout& checkout,
                     .request = head.request,
                     .is_reference = true,
                     .cores = head.cores};
-  worker.request["cmd"] = property_text(baseline.side.info.config, "cmd");
-  worker.request["dir"] = (prepare_checkout(checkout, today) / checkout.folder).string();
+  worker.request["cmd"] = values.command(property_text(baseline.side.info.config, "cmd"),
+                                         property_text(head.request, "cmd"));
+  const std::string build =
+      values.command(checkout.build, build_command_of(CaseSpec::from_request(head.request)));
+  worker.request["dir"] = (prepare_checkout(checkout, build, today) / checkout.folder).string();
   for (const auto& setting : program_settings(head.variables))
     worker.variables.erase(setting.first);
   // An empty one was read by the program, and was not set.
-  for (const auto& [name, value] : baseline.side.info.environment.settings) {
+  for (const auto& [name, value] : values.settings(baseline.side.info.environment.settings)) {
     worker.variables.erase(name);
     if (!value.empty()) worker.variables[name] = value;
   }

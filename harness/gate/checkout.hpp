@@ -2,6 +2,7 @@
 
 #include "baselines/store/store.hpp"
 #include "harness/cases/case_spec.hpp"
+#include "harness/gate/todays_values.hpp"
 #include "harness/runtimes/worker_spec.hpp"
 
 namespace bench {
@@ -14,6 +15,6 @@ std::optional<Checkout> checkout_for(const CaseSpec& spec,
 // The baseline's command, in its checkout, with the settings that it had. The checkout is made and
 // set up unless an earlier gate left it. Throws if that fails.
 WorkerSpec checkout_worker(const Baseline& baseline, const Checkout& checkout,
-                           const WorkerSpec& head);
+                           const WorkerSpec& head, TodaysValues& values);
 
 }  // namespace bench

@@ -6,6 +6,7 @@
 
 #include "baselines/judge/causes.hpp"
 #include "harness/gate/audit.hpp"
+#include "harness/gate/changed_values.hpp"
 #include "harness/gate/reference.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/functions.hpp"
@@ -141,6 +142,8 @@ std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
     today.trees = base.trees.swapped();
     audit_sides(base, today, own);
     Outcome result = sample_paired(base, today, own).at(0);
+    if (const Reason doubt = hold_to_record(baseline, reference, options, result))
+      return UnusableBuild{false, reason_text(doubt)};
     if (result.reason.kind == Reason::Kind::reference_slower)
       return UnusableBuild{false, reason_text(result.reason)};
     explain_by_functions(base, today, options, result);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/mask.hpp"
 #include "baselines/history/archive.hpp"
 #include "harness/gate/gate.hpp"
 #include "harness/system/machine.hpp"
@@ -56,7 +57,7 @@ size_t unchecked_runs(std::vector<Record> records, const Trend& now, const std::
 
 void record_run(const Store& store, const Outcome& result, const std::string& flags) {
   Record record = dated_record(RecordKind::run, result);
-  record.flags = flags;
+  record.flags = the_mask()->pasteable(flags);
   add_record(store, record);
 }
 

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <set>
 
+#include "base/mask.hpp"
 #include "harness/runtimes/engine/preparation.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/system/command_variables.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/provenance.hpp"
 #include "reports/explanations.hpp"
@@ -24,6 +26,22 @@ void drop_limits_that_strict_beats(Policy& suite, const Strings& flags) {
     if (asked.policy.is_strict ? *limit > kStrictLimits[level]
                                : suite.is_strict && std::abs(*limit - kPairedLimits[level]) < 1e-9)
       limit.reset();
+  }
+}
+
+// Its commands are shown even if they never run. Its names must be shown as they are, though a
+// variable may hold one: a row that was masked for that would match no pattern.
+void prepare_mask(const Job& job) {
+  for (const char* command : {"cmd", "build"}) {
+    if (job.spec.has(command)) add_to_mask(job.spec.text(command), job.spec.text("dir"));
+  }
+  const JudgeOptions& options = job.options;
+  const ProcessMask mask;
+  mask->allow(options.id);
+  mask->allow(options.policy.only_layer);
+  for (const PatternLimit& limit : options.policy.pattern_limits) mask->allow(limit.pattern);
+  for (const Waiver& waiver : options.policy.waivers) {
+    for (const std::string& pattern : waiver.layers) mask->allow(pattern);
   }
 }
 
@@ -53,6 +71,7 @@ Job job_of(const JobRequest& request, const SuiteEntry& entry, const CaseSpec& s
       job.notes.push_back(fmt::format("the waiver '{}' expired on {}.", waiver.reason, expires));
     }
   }
+  prepare_mask(job);
   return job;
 }
 

@@ -12,16 +12,19 @@ Reference open_reference(const Store& store, const Baseline& baseline, const Wor
   if (baseline.build.empty())
     fail("the baseline was made from traces, or outside a git repository.");
   Reference reference;
+  TodaysValues values(head, options.timeout());
   if (baseline.checkout) {
     options.progress(options.id + ": setting up the baseline's commit", 0);
-    reference.worker = checkout_worker(baseline, *baseline.checkout, head);
+    reference.worker = checkout_worker(baseline, *baseline.checkout, head, values);
   } else {
     require_unchanged(baseline.used_files, property_text(head.request, "dir"));
     reference.substitute = substitute_for(store, baseline.build);
     const std::string digest = reference.substitute ? reference.substitute->digest : baseline.build;
     reference.hold = hold_build(store, digest);
-    reference.worker = reference_worker(open_build(store, digest), head);
+    reference.worker = reference_worker(values.build(open_build(store, digest)), head);
+    if (reference.substitute && reference.substitute->is_original) reference.substitute.reset();
   }
+  reference.changed_values = values.changed();
   if (reference.worker.runtime->runs_in_folder) {
     CaseInfo recorded = baseline.side.info;
     // A program that was built again has its own warning, and only its data must be as it was.

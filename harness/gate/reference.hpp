@@ -14,6 +14,8 @@ struct Reference {
   std::optional<Substitute> substitute{};
   // Keeps the build from being pruned.
   Descriptor hold{};
+  // See TodaysValues::changed.
+  std::set<std::string> changed_values{};
 };
 
 // Throws if it is lost, or is no longer what was recorded.

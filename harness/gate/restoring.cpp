@@ -4,6 +4,7 @@
 
 #include "baselines/judge/causes.hpp"
 #include "harness/gate/gate.hpp"
+#include "harness/gate/todays_values.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/rounds.hpp"
 #include "harness/system/program.hpp"
@@ -32,9 +33,11 @@ std::vector<std::string> restore_build(const Store& store, const CaseSpec& spec,
                                        const MissingBuild& missing) {
   constexpr double kTimeout = 600;
   WorkerSpec worker = current_worker(spec);
+  Strings settings =
+      TodaysValues(worker, kTimeout).build({.settings = missing.environment.settings}).settings;
   for (const auto& setting : steering_settings(worker.variables))
     worker.variables.erase(setting.first);
-  worker.variables.insert(missing.environment.settings.begin(), missing.environment.settings.end());
+  worker.variables.merge(settings);
   std::mt19937 random;
   const WorkerRound round =
       take_round({workers_of(worker, kTimeout)}, {.iterations = 1}, random)[0];

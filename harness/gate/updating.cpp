@@ -70,10 +70,13 @@ std::string store_recording(const Updater& updater, const Recording& recording,
     baseline.build = digest_of_text(recording.checkout->name() + entry.date);
   } else if (recording.build && !recording.build->program.empty()) {
     baseline.build = keep_build(updater.store, lock, *recording.build);
-    if (job != nullptr && runtime_of(job->spec).runs_in_folder)
+    if (job != nullptr && runtime_of(job->spec).runs_in_folder) {
+      const WorkerSpec head = current_worker(job->spec);
+      TodaysValues values(head, job->options.timeout(), recording.build);
       baseline.used_files = files_not_kept(
-          reference_worker(open_build(updater.store, baseline.build), current_worker(job->spec)),
+          reference_worker(values.build(open_build(updater.store, baseline.build)), head),
           job->spec.text("dir"), job->options.timeout());
+    }
   }
   if (recording.flaw) {
     baseline.unfit = reason_text(recording.flaw);

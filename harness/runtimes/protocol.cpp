@@ -1,5 +1,6 @@
 #include "harness/runtimes/protocol.hpp"
 
+#include "base/mask.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
 #include "harness/cases/case_spec.hpp"
@@ -54,8 +55,9 @@ Conversation::Conversation(Exchange exchange, const WorkerSpec& spec)
 
 Json Conversation::ask(const Json& message) const {
   Json reply = parse_json(exchange_(json_line(message)), "its message");
-  if (reply.contains("error")) throw Refusal(reply["error"].get<std::string>());
-  return reply;
+  if (!reply.contains("error")) return reply;
+  the_mask()->add(reply.value("variables", Strings()), Mask::Owner::program);
+  throw Refusal(masked_output(reply["error"].get<std::string>()));
 }
 
 void Conversation::read_greeting(const Json& reply) {

@@ -34,6 +34,7 @@ Connection start_bench(const WorkerSpec& spec, Scratch scratch) {
                 {{1, own->printed.descriptor()},
                  {2, own->printed.descriptor()},
                  {kWorkerDescriptor, far_end.get()}}};
+  launch.variables[kTelemetrySwitch] = "1";
   if (scratch == Scratch::removed) {
     launch.is_supervised = true;
     launch.variables["TMPDIR"] = launch.scratch = own->scratch.emplace().path();

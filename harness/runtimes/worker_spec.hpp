@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "base/error.hpp"
 #include "harness/system/process.hpp"
@@ -49,6 +50,8 @@ struct WorkerSpec {
   Trees trees{};
   // The values that the user gave the variables that were turned to its own tree.
   Strings unredirected{};
+  // Those that the command or its files spell out, and that it may therefore read.
+  std::set<std::string> named_variables{};
   // If it is open, the command is traced, and each file that it uses is noted there.
   int file_log = -1;
   // Whether it may take its time to find out more than times, since no verdict rests on them.

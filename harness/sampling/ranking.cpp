@@ -9,6 +9,7 @@
 #include "baselines/judge/outputs.hpp"
 #include "baselines/judge/tournament.hpp"
 #include "baselines/model/aggregate.hpp"
+#include "baselines/model/arguments.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/sampler.hpp"
@@ -103,8 +104,9 @@ void rank_cases(const std::vector<CaseSpec>& specs, const Policy& policy, const 
   std::vector<Tournament::Entrant> entrants;
   std::vector<double> guesses_ns;
   for (size_t at = 0; at < specs.size(); ++at) {
-    ranked[at] = {.id = specs[at].id(),
-                  .suite_entry = json_line(properties_json(specs[at].request()))};
+    ranked[at] = {
+        .id = specs[at].id(),
+        .suite_entry = json_line(properties_json(with_storable_commands(specs[at].request())))};
     compare_probes(result.cases[0].info, result.cases[at].info, policy, ranked[at]);
     guesses_ns.push_back(quantile(iteration_times(result.cases[at]), 0));
     entrants.push_back({std::log(guesses_ns.back()), 0, !ranked[at].outputs.fails});

@@ -16,6 +16,7 @@
 #include <memory>
 #include <thread>
 
+#include "base/mask.hpp"
 #include "harness/system/affinity.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/deadline.hpp"
@@ -29,18 +30,6 @@ namespace {
 
 // Above every number that a child is given a descriptor under.
 constexpr int kFirstSpareDescriptor = 16;
-
-struct Pipe {
-  Pipe() {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0)
-      fail("cannot open a pipe: {}.", system_message(errno));
-    read = Descriptor(ends[0]);
-    write = Descriptor(ends[1]);
-  }
-  Descriptor read;
-  Descriptor write;
-};
 
 Descriptor spare_copy(int descriptor) {
   return Descriptor(::fcntl(descriptor, F_DUPFD_CLOEXEC, kFirstSpareDescriptor));
@@ -62,6 +51,13 @@ void leave_a_supervisor(const Launch& launch, int lifeline, pid_t parent) {
 }
 
 }  // namespace
+
+Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot open a pipe: {}.", system_message(errno));
+  read = Descriptor(ends[0]);
+  write = Descriptor(ends[1]);
+}
 
 std::string Exit::text() const {
   if (signal == 0) return fmt::format("exited with code {}", code);
@@ -157,12 +153,13 @@ Capture::Capture() : file_(::memfd_create("bench-capture", MFD_CLOEXEC)) {
 Path Capture::path() const { return fmt::format("/proc/self/fd/{}", file_.get()); }
 
 std::string Capture::tail() const {
-  constexpr off_t kMostCharacters = 1500;
-  std::string text(kMostCharacters, ' ');
-  const off_t start = std::max<off_t>(0, ::lseek(file_.get(), 0, SEEK_END) - kMostCharacters);
+  constexpr size_t kMostCharacters = 1500;
+  // Far more is masked than is shown, since a value that was cut in two would not be found.
+  std::string text(size_t{1} << 18, ' ');
+  const off_t start = std::max<off_t>(0, ::lseek(file_.get(), 0, SEEK_END) - std::ssize(text));
   if (::pread(file_.get(), text.data(), text.size(), start) <= 0) return {};
-  text.erase(text.find_last_not_of(" \n") + 1);
-  return " It said: " + text;
+  text = masked_output(text.erase(text.find_last_not_of(" \n") + 1));
+  return " It said: " + text.substr(text.size() - std::min(text.size(), kMostCharacters));
 }
 
 Exit run_to_end(Launch launch) {
@@ -175,14 +172,6 @@ Exit run_to_end(Launch launch) {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
     throw;
   }
-}
-
-Exit run_in_view(const std::vector<std::string>& command, const Strings& variables,
-                 const Path& folder) {
-  return run_to_end({.command = command,
-                     .variables = variables,
-                     .descriptors = {{1, 1}, {2, 2}},
-                     .folder = folder});
 }
 
 std::optional<std::string> output_of(const std::vector<std::string>& command,

@@ -32,6 +32,13 @@ struct Launch {
   std::vector<size_t> cpus{};
 };
 
+struct Pipe {
+  Pipe();
+
+  Descriptor read;
+  Descriptor write;
+};
+
 struct Exit {
   int code = 0;
   // 0 unless a signal ended the process.
@@ -78,7 +85,7 @@ class Capture {
   int descriptor() const { return file_.get(); }
   Path path() const;
 
-  // The last lines, ready to end an error message; empty if nothing was printed.
+  // The last lines, masked and ready to end an error message; empty if nothing was printed.
   std::string tail() const;
 
  private:
@@ -87,10 +94,6 @@ class Capture {
 
 // Waits for a command that shares the terminal. After Ctrl-C it has a moment to save its work.
 Exit run_to_end(Launch launch);
-
-// The same, with this process's standard output and error.
-Exit run_in_view(const std::vector<std::string>& command, const Strings& variables,
-                 const Path& folder = {});
 
 // What the command prints, once it has succeeded; none if it fails or is not there.
 std::optional<std::string> output_of(const std::vector<std::string>& command,

@@ -46,15 +46,21 @@ std::string elf_build_id(const Path& path) {
 
 }  // namespace
 
+Strings variables_of(pid_t process) {
+  Strings variables;
+  for (const std::string& word : words_in(fmt::format("/proc/{}/environ", process)))
+    variables.emplace(word.substr(0, word.find('=')), word.substr(word.find('=') + 1));
+  return variables;
+}
+
 ProcessImage image_of(pid_t process) {
   const Path folder = fmt::format("/proc/{}", process);
   std::error_code gone;
   ProcessImage image{.program = read_symlink(folder / "exe", gone),
                      .arguments = words_in(folder / "cmdline"),
+                     .variables = variables_of(process),
                      .folder = read_symlink(folder / "cwd", gone)};
   if (!image.arguments.empty()) image.arguments.erase(image.arguments.begin());
-  for (const std::string& word : words_in(folder / "environ"))
-    image.variables.emplace(word.substr(0, word.find('=')), word.substr(word.find('=') + 1));
   image.peak_bytes = resident_bytes("VmHWM", folder);
   std::ifstream maps(folder / "maps");
   for (std::string line; std::getline(maps, line);) {

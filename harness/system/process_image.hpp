@@ -23,6 +23,7 @@ struct ProcessImage {
 };
 
 ProcessImage image_of(pid_t process);
+Strings variables_of(pid_t process);
 
 // What tells this file from another version of it: its ELF build id, or else its digest.
 std::string build_id_of(const Path& file);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/mask.hpp"
 #include "baselines/formats/comparison_file.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
@@ -226,7 +227,7 @@ Result read_text(const ByteSource& source, std::string_view start, const std::st
     throw NotATrace(fmt::format(
         "'{}' is neither JSON, at byte 0, nor a oneDNN verbose log, nor what llama-bench, "
         "OpenVINO, benchdnn or Google Benchmark print, in up to 16 MiB. It begins: {}",
-        origin, printable(start.substr(0, 40))));
+        origin, printable(masked_output(start).substr(0, 40))));
   }
   return result_of(std::move(timeline), false, origin, options);
 }

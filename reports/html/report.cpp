@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/placeholders.hpp"
 #include "baselines/model/statistics.hpp"
 #include "reports/advice.hpp"
 #include "reports/comparison_document.hpp"
@@ -28,7 +29,7 @@ Strings facts_of(const CaseInfo& info) {
     for (const auto& [name, value] : *properties) facts[name] = property_text(value);
   }
   for (const auto& [name, version] : info.environment.libraries) facts[name] = version;
-  for (const auto& [name, value] : info.environment.settings) facts[name] = value;
+  for (const auto& [name, value] : info.environment.settings) facts[name] = value_to_show(value);
   for (const auto& [name, id] : info.environment.build_ids)
     facts["build of " + name] = id.substr(0, 12);
   return facts;

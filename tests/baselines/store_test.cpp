@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/placeholders.hpp"
 #include "baselines/formats/comparison_file.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
@@ -139,15 +141,98 @@ TEST_F(Storing, ACopysChangesReachTheStoreUnlessTheSameBaselineChangedThere) {
   EXPECT_TRUE(is_usable(store, first));
 }
 
+class Cleaning : public Storing {
+ protected:
+  // As an earlier release kept it.
+  std::string keep_unmasked_build() {
+    const Path build = store.builds_folder() / update("program", 1);
+    Json manifest = parse_json(read_file(build / kManifest), "");
+    manifest.erase(kMaskedKey);
+    manifest["settings"] = {{"DB_PWD", "mark0-first"}, {"OMP_PLACES", "cores"}};
+    manifest["arguments"] = {"--login", "mark0-first", "--key=mark0-second"};
+    write_file(build / kManifest, json_text(manifest));
+    std::string digest = digest_of_file(build / kManifest);
+    rename(build, store.builds_folder() / digest);
+    store.amend(store.lock(), file, [&](Baseline& baseline) {
+      baseline.build = digest;
+      return true;
+    });
+    return digest;
+  }
+
+  void unmask_baseline() {
+    Json baseline = parse_json(read_file(file), file);
+    baseline.erase(kMaskedKey);
+    baseline["case"]["environment"]["settings"]["JOB_PAT"] = "mark0-third";
+    write_file(file, json_text(baseline));
+  }
+
+  static void expect_no_mark(const Path& folder) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+      if (!entry.is_regular_file()) continue;
+      EXPECT_THAT(read_file(entry), testing::Not(testing::HasSubstr("mark0"))) << entry;
+    }
+  }
+};
+
+TEST_F(Cleaning, ABuildLosesItsSecretsAndStaysTheBaselinesOwn) {
+  const std::string old = keep_unmasked_build();
+  const std::string lost(64, '0');
+  keep_substitute(store, store.lock(), lost, {old});
+  const std::vector<std::string> arguments = open_build(store, old).arguments;
+  EXPECT_EQ(arguments[1], placeholder_for("DB_PWD", "mark0-first"));
+
+  const Store next(store.root());
+  next.prune(next.lock());
+  EXPECT_THAT(next.cleaning().names, testing::ElementsAre("ARGUMENT_KEY", "DB_PWD"));
+  expect_no_mark(store.root());
+  const Substitute same = substitute_for(store, old).value_or(Substitute());
+  EXPECT_TRUE(same.is_original);
+  EXPECT_TRUE(is_usable(store, lost));
+  const ReferenceBuild build = open_build(store, same.digest);
+  EXPECT_EQ(read_file(build.program), "program");
+  EXPECT_EQ(build.arguments, arguments);
+  EXPECT_EQ(build.settings.at("OMP_PLACES"), "cores");
+}
+
+TEST_F(Cleaning, AShardHandsOnNoSecretAndTheMergeStillNamesIt) {
+  update("first", 1);
+  unmask_baseline();
+  const StoreCopy copy(store);
+  copy.store().save(copy.store().lock(), stored(), {LogAction::update, "second"});
+  const Strings replaced = copy.keep_only_changes();
+  expect_no_mark(copy.store().root());
+
+  const Store merging(store.root());
+  apply_changes(merging, merging.lock(), copy.store().root(), replaced);
+  EXPECT_THAT(merging.cleaning().names, testing::ElementsAre("JOB_PAT"));
+  EXPECT_EQ(stored().log.size(), 2);
+  expect_no_mark(store.root());
+}
+
+TEST_F(Cleaning, AFileWithoutSecretsIsNotRewritten) {
+  make_folders(file.parent_path());
+  copy_file(fixture("version2/baseline.json"), file);
+  store.lock();
+  EXPECT_FALSE(store.cleaning());
+  EXPECT_EQ(read_file(file), read_file(fixture("version2/baseline.json")));
+}
+
 // A released file must open whole for ever, so these are never written again.
 Json version_1(const std::string& name) {
   return parse_json(read_file(fixture("version1/" + name)), name);
 }
 
+Json as_stored_then(Json document) {
+  document.erase(kMaskedKey);
+  return document;
+}
+
 TEST(Formats, Version1FilesOpenWhole) {
-  EXPECT_EQ(baseline_json(read_baseline(version_1("baseline.json"), "")),
+  EXPECT_EQ(as_stored_then(baseline_json(read_baseline(version_1("baseline.json"), ""))),
             version_1("baseline.json"));
-  EXPECT_EQ(record_json(read_record(version_1("record.json"), "")), version_1("record.json"));
+  EXPECT_EQ(as_stored_then(record_json(read_record(version_1("record.json"), ""))),
+            version_1("record.json"));
   const Comparison comparison = read_comparison(version_1("comparison.json"), "");
   EXPECT_EQ(comparison.verdict(), Verdict::regression);
   EXPECT_EQ(Json::parse(write_comparison_json(comparison, RawSamples::with))["cases"][0]["layers"],

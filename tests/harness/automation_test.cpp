@@ -8,6 +8,7 @@
 #include "harness/automation/pull_request.hpp"
 #include "harness/automation/shard_files.hpp"
 #include "harness/cases/suite_change.hpp"
+#include "harness/system/relay.hpp"
 #include "harness/system/worktree.hpp"
 #include "reports/comparison_document.hpp"
 #include "tests/support/samples.hpp"

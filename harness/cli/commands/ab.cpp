@@ -1,3 +1,4 @@
+#include "base/mask.hpp"
 #include "harness/cli/cases.hpp"
 #include "harness/cli/judging.hpp"
 #include "harness/cli/viewing.hpp"
@@ -26,7 +27,8 @@ Configuration side_options_from(const Arguments& args, const std::string& side) 
     const size_t equals = assignment.find('=');
     if (equals == 0 || equals == std::string::npos)
       fail("--{}-env takes NAME=VALUE, not '{}'.", side, assignment);
-    options.variables[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+    const std::string name = assignment.substr(0, equals);
+    the_mask()->add_typed(name, options.variables[name] = assignment.substr(equals + 1));
   }
   return options;
 }

@@ -59,7 +59,7 @@ Verdict nightly(const Invocation& call) {
   const Arguments& args = call.args;
   const NightOptions options{
       project_with_suite(call),
-      store_from(args),
+      store_from(call),
       args.text("out", kDefaultReports),
       args.text("data-branch"),
       args.has("read-only"),

@@ -10,7 +10,7 @@ namespace bench {
 namespace {
 
 Verdict restore(const Invocation& call) {
-  const Store store = store_from(call.args);
+  const Store store = store_from(call);
   const std::string here = current_commit();
   std::set<std::string> commits;
   return for_each_job(jobs_from(call, {}, Check::none), call.console, [&](const Job& job) {

@@ -18,7 +18,7 @@ Updater updater_for(const Invocation& call, const Store& store) {
   Console& console = call.console;
   return {
       store,
-      call.args.text("reason"),
+      reason_from(call.args),
       [&](const Outcome& change) { console.print(comparison_document({{change}}, kMostRows)); },
       [&](const std::string& warning) { console.warn(warning); },
       [&](const Samples& side, const Path& file) {
@@ -31,7 +31,7 @@ Updater updater_for(const Invocation& call, const Store& store) {
 
 Verdict update(const Invocation& call) {
   const Arguments& args = call.args;
-  const Store store = store_from(args);
+  const Store store = store_from(call);
   const Updater updater = updater_for(call, store);
   if (args.has("from")) {
     args.forbid(case_flag_names(), "--from");

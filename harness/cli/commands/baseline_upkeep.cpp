@@ -40,7 +40,7 @@ std::vector<Path> chosen_files(const Invocation& call, const Store& store, bool 
 // A damaged file is named, and does not hide the others.
 Verdict print_baselines(const Invocation& call,
                         Document (*describe)(const std::vector<Baseline>&, const Store&)) {
-  const Store store = store_from(call.args);
+  const Store store = store_from(call);
   const bool as_json = call.args.choice("format", kTableOrJson, false);
   std::vector<Baseline> baselines;
   Verdict verdict = Verdict::pass;
@@ -66,11 +66,11 @@ Verdict print_baselines(const Invocation& call,
 }
 
 Verdict rollback(const Invocation& call) {
-  const Store store = store_from(call.args);
+  const Store store = store_from(call);
   for (const Path& file : chosen_files(call, store, true)) {
-    const Baseline restored = store.rollback(
-        store.lock(), file,
-        {LogAction::rollback, utc_now(), current_commit(), call.args.text("reason")});
+    const Baseline restored =
+        store.rollback(store.lock(), file,
+                       {LogAction::rollback, utc_now(), current_commit(), reason_from(call.args)});
     call.console.print(printable(restored.side.info.id + ": " + restored.log.back().summary) +
                        "\n");
   }
@@ -78,13 +78,13 @@ Verdict rollback(const Invocation& call) {
 }
 
 Verdict pin(const Invocation& call) {
-  const Store store = store_from(call.args);
+  const Store store = store_from(call);
   chosen_files(call, store, false);  // Names a case without a baseline before any is pinned.
   for (const std::string& id : required_ids(call)) {
     const Baseline newest = baselines_for(store, id, machine_environment()).at(0);
     const Baseline pinned = store.pin(store.lock(), store.path_of(id, newest.side.info.environment),
                                       {LogAction::pin, utc_now(), current_commit(),
-                                       call.args.text("reason"), "Drift counts from here."});
+                                       reason_from(call.args), "Drift counts from here."});
     call.console.print(
         printable(pinned.side.info.id) +
         ": pinned. `bench gate --record` now measures drift against this build too.\n");
@@ -93,7 +93,7 @@ Verdict pin(const Invocation& call) {
 }
 
 Verdict prune(const Invocation& call) {
-  const Store store = store_from(call.args);
+  const Store store = store_from(call);
   const Store::Pruned pruned =
       std::filesystem::exists(store.root()) ? store.prune(store.lock()) : Store::Pruned{};
   call.console.print(fmt::format("Removed {} ({:.1f} MB).\n",

@@ -26,9 +26,12 @@ void note_acceptance(Outcome& result, const std::string& flags) {
 }
 
 // A history that cannot be written must not cost the verdict.
-void record_if_asked(const Invocation& call, const std::function<void()>& record) {
+void record_if_asked(const Invocation& call, const Store& store,
+                     const std::function<void()>& record) {
+  if (!call.args.has("record")) return;
   try {
-    if (call.args.has("record")) record();
+    store.lock();  // A record needs none, but the first write cleans the store.
+    record();
   } catch (const Error& error) {
     call.console.note_failure(fmt::format("this run is not in the history: {}", error.what()));
   }
@@ -52,7 +55,7 @@ Comparison gate_files(const Invocation& call, const Store& store) {
     if (comparison.cases.size() == 1)
       note_reproduction(result, "gate " + flags + args.repeat({"suite"}), options);
     note_acceptance(result, flags);
-    record_if_asked(call, [&] { record_run(store, result); });
+    record_if_asked(call, store, [&] { record_run(store, result); });
   }
   return comparison;
 }
@@ -81,7 +84,7 @@ Comparison gate_live(const Invocation& call, const Store& store) {
     note_acceptance(result, job.spec.flags() + args.repeat({"store"}));
     // A night's store is the CI's to write.
     if (args.has("suite") && args.has("record")) result.waiver = suggested_waiver(result);
-    record_if_asked(call, [&] {
+    record_if_asked(call, store, [&] {
       record_run(store, result,
                  args.has("suite") ? suite_flags(args.text("suite"), result.id) : job.spec.flags());
       record_drift(store, result, head, job.options);
@@ -92,7 +95,7 @@ Comparison gate_live(const Invocation& call, const Store& store) {
 
 Verdict gate(const Invocation& call) {
   const ComparisonOutput output(call);
-  const Store store = store_from(call.args);
+  const Store store = store_from(call);
   return output.deliver(call.args.has("from") ? gate_files(call, store) : gate_live(call, store));
 }
 

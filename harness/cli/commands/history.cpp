@@ -87,7 +87,7 @@ Verdict history(const Invocation& call) {
   const bool as_json = args.choice("format", kTableOrJson, false);
   const auto most_undecided =
       static_cast<size_t>(args.integer("undecided", INT32_MAX, 1, INT32_MAX));
-  const Store store = store_from(args);
+  const Store store = store_from(call);
   std::vector<std::string> faults;
   const History all = history_of(call, read_trends(call, store, faults));
   const std::vector<Trend>& trends = all.trends;

@@ -17,7 +17,7 @@ namespace {
 // A baseline that cannot be read is no reason to lose the measurement.
 void set_against_baseline(const Invocation& call, const CaseSpec& spec, Case& measured,
                           View& view) {
-  const Store store = store_from(call.args);
+  const Store store = store_from(call);
   const CaseInfo& info = measured.info;
   try {
     if (const auto baseline = Store::load(store.path_of(info.id, info.environment))) {

@@ -8,11 +8,13 @@
 #include <fstream>
 #include <random>
 
+#include "base/mask.hpp"
 #include "baselines/formats/json.hpp"
 #include "harness/runtimes/programs/python_package.hpp"
 #include "harness/runtimes/programs/report.hpp"
 #include "harness/runtimes/protocol.hpp"
 #include "harness/system/deadline.hpp"
+#include "harness/system/process_image.hpp"
 
 namespace bench {
 namespace {
@@ -64,6 +66,7 @@ CommandRun::CommandRun(WorkerSpec spec, double timeout, const std::vector<size_t
   launch.cpus = cpus;
   // Both sides must find the same order in their sets.
   launch.variables.emplace("PYTHONHASHSEED", "0");
+  launch.variables.emplace(kTelemetrySwitch, "1");
   launch.variables["BENCH_TRACE"] = scratch / "trace.json";
   launch.variables["BENCH_WORKER_SOCKET"] = name;
   offer_python_package(scratch / "python", launch.variables);
@@ -91,12 +94,17 @@ std::optional<CommandRun::Caller> CommandRun::accept_caller(std::chrono::nanosec
       peer.uid != ::geteuid())
     return std::nullopt;
   Caller caller{Channel(std::move(socket)), peer.pid};
+  the_mask()->add(variables_of(peer.pid), Mask::Owner::program);
   const std::optional<std::string> line = caller.channel.receive(timeout_);
   if (!line) return std::nullopt;
-  caller.forks = kWorkerProtocol.read(
-      parse_json(*line, "the program's first message"), "the program's first message",
-      [](const Json& hello) { return hello.value("forks", false); });
-  return caller;
+  const bool serves = kWorkerProtocol.read(parse_json(*line, "the program's first message"),
+                                           "the program's first message", [&](const Json& hello) {
+                                             the_mask()->add(hello.value("variables", Strings()),
+                                                             Mask::Owner::program);
+                                             caller.forks = hello.value("forks", false);
+                                             return !hello.value("exits", false);
+                                           });
+  return serves ? std::optional(std::move(caller)) : std::nullopt;
 }
 
 std::optional<CommandRun::Caller> CommandRun::await_caller() {

@@ -11,6 +11,8 @@
 #include <shared_mutex>
 
 #include "base/digest.hpp"
+#include "base/mask.hpp"
+#include "base/placeholders.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/judge/causes.hpp"
 #include "baselines/model/metrics.hpp"
@@ -20,6 +22,7 @@
 #include "harness/runtimes/programs/whole_command.hpp"
 #include "harness/runtimes/remote_worker.hpp"
 #include "harness/system/clock.hpp"
+#include "harness/system/command_variables.hpp"
 #include "harness/system/machine.hpp"
 #include "harness/system/process_image.hpp"
 #include "harness/system/program.hpp"
@@ -90,11 +93,13 @@ class ServingWorker : public RemoteWorker {
     require_own_sources(report.sources);
     for (const std::string& file : report.data) require_own_data(file);
     CaseInfo& info = result.info;
-    describe_command(spec(), image.variables, info);
     info.metrics[kPeakMemoryMetric] = image.peak_bytes;
     info.environment.facts["threads"] = int64_t{greeting().threads};
     const bool is_native = report.python.empty();
     if (is_native) describe_native(image, info);
+    build_.settings = describe_command(spec(), image.variables, info);
+    if (is_native && spec().is_reference && spec().recorded)
+      info.environment.settings = spec().recorded->environment.settings;
     const std::set<std::string> rebuilt = note_builds(image, info);
     if (const int asked = CaseSpec::from_request(spec().request).threads();
         spec().request.contains("threads") && asked != greeting().threads && !is_native)
@@ -103,7 +108,6 @@ class ServingWorker : public RemoteWorker {
     require_own_libraries(spec(), image.libraries);
     if (spec().recorded) require_as_recorded(info, rebuilt);
     build_.config = spec().request;
-    build_.settings = info.environment.settings;
     // What was preloaded is among the kept libraries.
     if (is_native) build_.settings.erase("LD_PRELOAD");
     build_.python = report.python;
@@ -152,9 +156,6 @@ class ServingWorker : public RemoteWorker {
       if (is_new && !name.starts_with("LD_") && !is_one_of(name, {"PWD", "OLDPWD", "SHLVL", "_"}))
         info.environment.settings[name] = value;
     }
-
-    if (spec().is_reference && spec().recorded)
-      info.environment.settings = spec().recorded->environment.settings;
     for (const std::string& argument : image.arguments) {
       const Path file =
           image.folder / argument.substr(argument.starts_with('-') ? argument.find('=') + 1 : 0);
@@ -310,24 +311,38 @@ class ProgramStarter {
 
 }  // namespace
 
-void describe_command(const WorkerSpec& spec, const Strings& variables, CaseInfo& info) {
+Strings describe_command(const WorkerSpec& spec, const Strings& variables, CaseInfo& info) {
   const CaseSpec named = CaseSpec::from_request(spec.request);
   info.id = info.traits.is_device ? device_id(named.id()) : named.id();
   info.traits.is_opaque = true;
-  info.config["cmd"] = named.text("cmd");
+  info.config["cmd"] = the_mask()->storable(named.text("cmd"));
   if (named.has("concurrency")) info.config["concurrency"] = named.number("concurrency");
   info.environment.facts.merge(machine_environment().facts);
-  info.environment.settings.merge(program_settings(variables));
-  for (auto& [name, value] : info.environment.settings) {
+  Strings settings = std::move(info.environment.settings);
+  the_mask()->add(settings, Mask::Owner::program);
+  settings.merge(program_settings(variables));
+  for (const std::string& name : spec.named_variables) {
+    if (variables.contains(name)) settings.emplace(name, variables.at(name));
+  }
+  for (auto& [name, value] : settings) {
     if (spec.unredirected.contains(name)) value = spec.unredirected.at(name);
   }
   // The copies that a kept program is given are no setting of the user's.
-  if (!spec.libraries.empty()) info.environment.settings.erase("LD_PRELOAD");
+  if (!spec.libraries.empty()) settings.erase("LD_PRELOAD");
+  settings.erase(kTelemetrySwitch);
+  info.environment.settings = values_to_keep(settings);
+  mask_names(info);
+  return settings;
 }
 
 StartWorker program_workers(const WorkerSpec& spec, double timeout) {
   constexpr double kLeastTimeout = 60;
-  return [starter = std::make_shared<ProgramStarter>(spec, std::max(timeout, kLeastTimeout))](
+  const std::string command = property_text(spec.request, "cmd");
+  const Path folder = property_text(spec.request, "dir");
+  add_to_mask(command, folder);
+  WorkerSpec own = spec;
+  own.named_variables = variables_named_by(command, folder, spec.variables);
+  return [starter = std::make_shared<ProgramStarter>(own, std::max(timeout, kLeastTimeout))](
              bool afresh) { return starter->start(afresh); };
 }
 

@@ -15,7 +15,8 @@ void limit_threads(int threads, bool overrides, Strings& variables);
 // Those of the variables that steer a program's libraries, which are more than the engine's.
 Strings program_settings(const Strings& variables);
 
-// Adds what is known of any of the user's commands that ran with these variables.
-void describe_command(const WorkerSpec& spec, const Strings& variables, CaseInfo& info);
+// Adds what is known of any of the user's commands that ran with these variables, and masks
+// what the command reported. Returns its settings with their real values.
+Strings describe_command(const WorkerSpec& spec, const Strings& variables, CaseInfo& info);
 
 }  // namespace bench

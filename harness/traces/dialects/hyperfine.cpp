@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/mask.hpp"
 #include "baselines/formats/json.hpp"
 #include "harness/traces/dialects/samples.hpp"
 #include "harness/traces/dialects/summaries.hpp"
@@ -12,6 +13,7 @@ Case read_hyperfine(const Json& document) {
   SampleTable table("hyperfine", {.has_independent_rows = true});
   for (const Json& result : document.at("results")) {
     const Row row{.name = result.at("command"), .op = result.at("command")};
+    the_mask()->add_command(row.name);
     const Json codes = result.value("exit_codes", Json::array());
     if (std::ranges::any_of(codes, [](const Json& code) { return code != 0; })) {
       table.note_failure(row.name, "its exit code was not 0");
@@ -22,7 +24,9 @@ Case read_hyperfine(const Json& document) {
         table.note_failure(row.name, "it has no time");
     }
   }
-  return table.finish();
+  Case commands = table.finish();
+  mask_names(commands.info);
+  return commands;
 }
 
 }  // namespace bench

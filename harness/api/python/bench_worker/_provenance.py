@@ -6,13 +6,11 @@ import hashlib
 import json
 import os
 import platform
-import re
 import sys
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-_SECRET = re.compile("SECRET|PASSW|CREDENTIAL|(KEY|KEY_ID|TOKEN|PASS|AUTH|URL|URI|DSN)$|^BENCH_", re.IGNORECASE)
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib", "/usr/share/", "/usr/local/lib", "/var/lib/", "/run/")
 
 
@@ -61,7 +59,7 @@ class Provenance:
                 if caller.f_code.co_name not in ("get", "getenv", "__contains__"):
                     return self._get_variable(environ, name)
                 caller = caller.f_back
-            is_named = isinstance(name, str) and not _SECRET.search(name) and name not in ("PATH", "HOME", "PWD", "TMPDIR")
+            is_named = isinstance(name, str) and not name.startswith("BENCH_") and name not in ("PATH", "HOME", "PWD", "TMPDIR")
             if is_named and self._is_own(caller.f_code.co_filename):
                 self._variables.setdefault(name, os.fsdecode(environ._data.get(os.fsencode(name), b"")))
             return self._get_variable(environ, name)

@@ -9,6 +9,8 @@ import socket
 import sys
 import traceback
 import warnings
+from contextlib import suppress
+from types import TracebackType
 from typing import Any, NoReturn
 
 from ._client import Client
@@ -19,14 +21,12 @@ from ._workload import Prepare, prepared
 
 _HEADER = {"format": "bench-worker", "version": 2}
 _PROVENANCE = Provenance()
-if "BENCH_WORKER_SOCKET" in os.environ:
-    _PROVENANCE.start()
 
 
 class _Driver:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, timeout: float | None = None) -> None:
         connection = socket.socket(socket.AF_UNIX)
-        connection.settimeout(None)
+        connection.settimeout(timeout)
         connection.connect("\0" + name)
         self._stream = connection.makefile("rw", encoding="utf-8", errors="replace")
 
@@ -35,6 +35,23 @@ class _Driver:
         print(json.dumps(message, ensure_ascii=False), file=self._stream, flush=True)
         order: dict[str, Any] = json.loads(self._stream.readline() or "{}")
         return order
+
+
+def _report_variables_on_exit(name: str) -> None:
+    """bench must know the variables that the program set for itself, to mask them in a traceback."""
+    print_exception = sys.excepthook
+
+    def report(kind: type[BaseException], error: BaseException, frames: TracebackType | None) -> None:
+        with suppress(OSError):
+            _Driver(name, timeout=2).exchange({**_HEADER, "exits": True, "variables": os.environ.copy()})
+        print_exception(kind, error, frames)
+
+    sys.excepthook = report
+
+
+if "BENCH_WORKER_SOCKET" in os.environ:
+    _report_variables_on_exit(os.environ["BENCH_WORKER_SOCKET"])
+    _PROVENANCE.start()
 
 
 def _serve_round(name: str, prepare: Prepare) -> NoReturn:
@@ -53,7 +70,7 @@ def _serve_round(name: str, prepare: Prepare) -> NoReturn:
             frames = error.__traceback__
             while frames is not None and frames.tb_next is not None and frames.tb_frame.f_globals.get("__package__") == __package__:
                 frames = frames.tb_next
-            driver.exchange({"error": "".join(traceback.format_exception(type(error), error, frames)).rstrip()})
+            driver.exchange({"error": "".join(traceback.format_exception(type(error), error, frames)).rstrip(), "variables": os.environ.copy()})
     finally:
         # What follows serve() in the program is not for a round to run.
         os._exit(0)

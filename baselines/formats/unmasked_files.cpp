@@ -1,0 +1,151 @@
+#include "baselines/formats/unmasked_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "base/placeholders.hpp"
+#include "baselines/formats/json.hpp"
+#include "baselines/model/arguments.hpp"
+
+namespace bench {
+namespace {
+
+// The keys of all formats whose text may have come from outside. Ids, names of layers, commits and
+// digests are left alone, since other files refer to them.
+constexpr std::array kCommandsToRun = {"cmd", "build"};
+constexpr std::array kCommandsToPaste = {"reproduce", "accept", "flags"};
+constexpr std::array kSentences = {"reason",      "summary",     "warnings",   "causes",
+                                   "differences", "not_checked", "suite_entry"};
+
+bool is_among(std::string_view key, const auto& keys) { return std::ranges::count(keys, key) > 0; }
+
+void for_each_text(const Json& json, std::string_view key, const auto& visit) {
+  if (json.is_string()) visit(key, json.get_ref<const std::string&>());
+  for (auto member = json.begin(); json.is_structured() && member != json.end(); ++member) {
+    if (json.is_array() || member.key() != "settings")
+      for_each_text(*member, json.is_object() ? std::string_view(member.key()) : key, visit);
+  }
+}
+
+void for_each_setting(auto& json, const auto& visit) {
+  for (auto member = json.begin(); json.is_structured() && member != json.end(); ++member) {
+    if (json.is_array() || member.key() != "settings" || !member->is_object()) {
+      for_each_setting(*member, visit);
+      continue;
+    }
+    for (auto setting = member->begin(); setting != member->end(); ++setting) {
+      if (setting->is_string()) visit(setting.key(), *setting);
+    }
+  }
+}
+
+struct SettingChange {
+  std::string name;
+  std::array<std::string, 2> values;
+};
+
+// Of the cause "setting NAME: OLD -> NEW".
+std::optional<SettingChange> setting_change_in(const std::string& text) {
+  constexpr std::string_view kOpening = "setting ";
+  const size_t colon = text.find(": ");
+  const size_t arrow = text.find(" -> ", colon);
+  if (!text.starts_with(kOpening) || arrow == std::string::npos) return std::nullopt;
+  return SettingChange{text.substr(kOpening.size(), colon - kOpening.size()),
+                       {text.substr(colon + 2, arrow - colon - 2), text.substr(arrow + 4)}};
+}
+
+bool is_a_value(const std::string& side) {
+  return side != "unset" && !side.starts_with("(hidden ");
+}
+
+// A command's output may hold a secret of that day, which no later run can know.
+size_t start_of_output(const std::string& text) {
+  return std::min({text.find(" It said: "), text.find(" Traceback (most recent call last):\n"),
+                   text.find(" its step threw an exception: ")});
+}
+
+}  // namespace
+
+void UnmaskedFiles::learn(const Json& document) {
+  for_each_setting(document, [&](const std::string& name, const Json& value) {
+    mask_.add(name, value, Mask::Owner::caller);
+  });
+  for_each_text(document, "",
+                [&](std::string_view key, const std::string& text) { learn_text(key, text); });
+}
+
+void UnmaskedFiles::learn_text(std::string_view key, const std::string& text) {
+  if (key == "id") mask_.allow(text);
+  if (is_among(key, kCommandsToRun) || is_among(key, kCommandsToPaste) || text.starts_with("cmd: "))
+    mask_.add_command(text);
+  if (const std::optional<SettingChange> change = setting_change_in(text)) {
+    for (const std::string& value : change->values) {
+      if (is_a_value(value)) mask_.add(change->name, value, Mask::Owner::caller);
+    }
+  }
+}
+
+bool UnmaskedFiles::mask(Json& document) {
+  learn(document);
+  Json masked = {
+      {"format", document.at("format")}, {"version", document.at("version")}, {kMaskedKey, true}};
+  masked.update(document);
+  const Json before = masked;
+  if (masked.contains("arguments")) mask_arguments(masked);
+  for_each_setting(masked,
+                   [&](const std::string& name, Json& value) { value = kept_value(name, value); });
+  mask_members(masked, "");
+  document = std::move(masked);
+  return document != before;
+}
+
+void UnmaskedFiles::mask_arguments(Json& manifest) {
+  const Json& config = manifest.at("config");
+  const std::vector<std::string> given = manifest["arguments"];
+  const std::vector<std::string> kept =
+      arguments_to_keep(given, config.value("cmd", ""),
+                        Path(config.value("dir", "")) / manifest.value("subfolder", ""), mask_);
+  for (const std::string& argument : kept) names_.merge(placeholder_names(argument));
+  manifest["arguments"] = kept;
+}
+
+void UnmaskedFiles::mask_members(Json& json, std::string_view key) {
+  if (json.is_string()) json = masked_text(key, json);
+  for (auto member = json.begin(); json.is_structured() && member != json.end(); ++member) {
+    if (json.is_array() || member.key() != "settings")
+      mask_members(*member, json.is_object() ? std::string_view(member.key()) : key);
+  }
+}
+
+std::string UnmaskedFiles::masked_text(std::string_view key, std::string text) {
+  const bool is_command = is_among(key, kCommandsToRun) || is_among(key, kCommandsToPaste);
+  // A waiver is known to be spent by its very words.
+  if (!is_command && (!is_among(key, kSentences) || text.find("[waiver: ") != std::string::npos))
+    return text;
+  if (std::optional<SettingChange> change = setting_change_in(text)) {
+    for (std::string& value : change->values) {
+      if (is_a_value(value)) value = value_to_show(kept_value(change->name, value));
+    }
+    return fmt::format("setting {}: {} -> {}", change->name, change->values[0], change->values[1]);
+  }
+  if (const size_t at = start_of_output(text); !is_command && at != std::string::npos) {
+    text.replace(at, text.size(),
+                 " (an earlier release kept its output unmasked, so it is left out)");
+    has_dropped_output_ = true;
+  }
+  const Mask::Text kind = is_command ? Mask::Text::command : Mask::Text::message;
+  for (const NamedPart& part : mask_.find(text, kind)) names_.insert(part.name);
+  if (!is_command) return mask_.masked(text, kind);
+  return is_among(key, kCommandsToRun) ? mask_.storable(text) : mask_.pasteable(text);
+}
+
+std::string UnmaskedFiles::kept_value(const std::string& name, const std::string& value) {
+  std::string kept = value_to_keep(name, value);
+  if (kept != value) names_.insert(name);
+  return kept;
+}
+
+}  // namespace bench

@@ -1,0 +1,64 @@
+#include "baselines/model/arguments.hpp"
+
+#include <algorithm>
+
+#include "base/placeholders.hpp"
+
+namespace bench {
+namespace {
+
+// Of "--login=" in "--login=me", and of "-p" in "-pSecret"; 0 if it is no option.
+size_t option_size(const std::string& argument) {
+  if (!argument.starts_with('-')) return 0;
+  if (const size_t equals = argument.find('='); equals != std::string::npos) return equals + 1;
+  return argument.starts_with("--") || is_short_word(argument.substr(1)) ? argument.size() : 2;
+}
+
+std::string name_of_argument(const std::vector<std::string>& arguments, size_t at) {
+  std::string option = arguments[at].substr(0, option_size(arguments[at]));
+  if (option.empty() && at > 0 && option_size(arguments[at - 1]) == arguments[at - 1].size())
+    option = arguments[at - 1];
+  if (option.ends_with('=')) option.pop_back();
+  return option.empty() ? "ARGUMENT_" + std::to_string(at + 1)
+                        : "ARGUMENT_" + variable_name_for(option);
+}
+
+}  // namespace
+
+Properties with_storable_commands(Properties options) {
+  for (const char* option : {"cmd", "build"}) {
+    if (options.contains(option))
+      options[option] = the_mask()->storable(property_text(options, option));
+  }
+  return options;
+}
+
+std::vector<std::string> arguments_to_keep(std::vector<std::string> arguments,
+                                           const std::string& command, const Path& folder,
+                                           const Mask& mask) {
+  const std::vector<std::string> given = arguments;
+  for (size_t at = 0; at < given.size(); ++at) {
+    const size_t start = option_size(given[at]);
+    const std::string value = given[at].substr(start);
+    const bool is_typed = command.find(value) != std::string::npos;
+    std::string kept = mask.storable(value, is_typed ? Mask::Text::command : Mask::Text::output);
+    std::error_code ignored;
+    if (!is_typed && !is_placeholder(kept) &&
+        !(kept == value &&
+          (is_plain_value(value) || is_short_word(value) || exists(folder / value, ignored))))
+      kept = placeholder_for(name_of_argument(given, at), value);
+    arguments[at].replace(start, value.size(), kept);
+  }
+  return arguments;
+}
+
+Strings argument_values(const std::vector<std::string>& arguments) {
+  Strings values;
+  for (size_t at = 0; at < arguments.size(); ++at) {
+    if (const size_t start = option_size(arguments[at]); start < arguments[at].size())
+      values.emplace(name_of_argument(arguments, at), arguments[at].substr(start));
+  }
+  return values;
+}
+
+}  // namespace bench

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "base/files.hpp"
+#include "base/variables.hpp"
+
+namespace bench {
+
+// Tells the mask what a shell command sets: by itself, in the scripts that it names, in the files
+// that those load, and in the folder's .env file. A process that fails early shows us no more.
+void add_to_mask(const std::string& command, const Path& folder);
+
+// Those of the variables whose names the command, or a script or program that it names, spells out.
+// It is all that can be known of a program that does not say what it read.
+std::set<std::string> variables_named_by(const std::string& command, const Path& folder,
+                                         const Strings& variables);
+
+}  // namespace bench

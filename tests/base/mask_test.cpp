@@ -1,0 +1,172 @@
+#include "base/mask.hpp"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "base/placeholders.hpp"
+#include "baselines/formats/json.hpp"
+#include "baselines/model/arguments.hpp"
+#include "harness/system/process.hpp"
+#include "reports/wording.hpp"
+#include "tests/support/samples.hpp"
+
+namespace bench::test {
+namespace {
+
+using testing::ElementsAre;
+using Text = Mask::Text;
+
+Mask mask_of(const Strings& variables) {
+  Mask mask;
+  mask.add(variables, Mask::Owner::caller);
+  return mask;
+}
+
+std::string awkward_text() {
+  return *rc::gen::container<std::string>(rc::gen::elementOf(std::string("ab1'\"\\$`#%&<+/:=@ é")));
+}
+
+std::string marked_value() { return "x" + awkward_text() + "MARK0MARK" + awkward_text() + "y"; }
+
+RC_GTEST_PROP(Masking, AValueIsFoundHoweverItIsQuoted, ()) {
+  const std::string value = marked_value();
+  const Mask mask = mask_of({{"ANY", value}});
+  std::string encoded;
+  for (const char letter : value) encoded += fmt::format("%{:02X}", static_cast<uint8_t>(letter));
+  RC_ASSERT(mask.masked("denied: " + encoded + ".", Text::output) == "denied: $ANY.");
+  std::vector<std::string> forms = {value, shell_quoted(value), shell_quoted(shell_quoted(value))};
+  // JSON would replace a broken character.
+  if (printable(value) == value) forms.push_back(json_line(value));
+  for (const std::string& form : forms) {
+    const std::string masked = mask.masked("denied: " + form, Text::output);
+    RC_ASSERT(masked.find("MARK") == std::string::npos);
+    RC_ASSERT(mask.masked(masked, Text::output) == masked);
+  }
+}
+
+RC_GTEST_PROP(Masking, APastedCommandGetsTheSameWords, ()) {
+  const Strings variables = {{"ANY", marked_value()}};
+  const std::string word = awkward_text() + variables.at("ANY") + awkward_text();
+  const std::string line = mask_of(variables).pasteable(shell_line({"printf", "%s", word}));
+  RC_ASSERT(line.find("MARK") == std::string::npos);
+  RC_ASSERT(output_of({"/bin/sh", "-c", line}, variables) == word);
+}
+
+RC_GTEST_PROP(Masking, AStoredCommandIsRestoredWithTodaysValue, ()) {
+  const std::string first = marked_value();
+  const std::string today = *rc::gen::arbitrary<bool>() ? first : "rotated-value";
+  const std::string stored = mask_of({{"ANY", first}}).storable("fetch " + first + " && make");
+  RC_ASSERT(stored.find("MARK") == std::string::npos);
+  std::set<std::string> changed;
+  RC_ASSERT(restored(
+                stored, "make", [&](const std::string& /*name*/) { return today; }, changed) ==
+            "fetch " + today + " && make");
+  RC_ASSERT(changed.contains("ANY") == (today != first));
+}
+
+TEST(Masking, OnlyKnownSettingsFlagsAndSmallNumbersAreKept) {
+  const Strings kept = {{"ONEDNN_MAX_CPU_ISA", "AVX2"},
+                        {"DEBUG", "True"},
+                        {"SEQUENCE", "16384"},
+                        {"RATE", "0.0001"},
+                        {"UNSET", ""},
+                        {"COUNT", "1000000"}};
+  EXPECT_EQ(values_to_keep(kept), kept);
+  for (const auto& [name, value] : values_to_keep({{"TORCH_HUB_TOKEN", "abc"},
+                                                   {"OMP_LICENCE", "sesame"},
+                                                   {"PIN", "481516"},
+                                                   {"MODEL_PATH", "/usr"},
+                                                   {"USER", "someone"}}))
+    EXPECT_THAT(value, testing::MatchesRegex("\\$\\{" + name + "#[0-9a-f]{4}\\}"));
+}
+
+TEST(Masking, PartsOfAValueAreFoundByThemselves) {
+  const Mask mask = mask_of({{"KEY", "-----BEGIN KEY-----\nMIIEvQIBADAN\nBgkqhkiG9w0B\n"},
+                             {"DATABASE", "postgres://app:p4ss@db.invalid/app"},
+                             {"HOOK", "https://chat.invalid/services/T01/B02/abcdefgh"},
+                             {"STORAGE", "Account=ours;Key=Zm9vYmFyYmF6cXV4MTIz=="}});
+  for (const char* part :
+       {"BgkqhkiG9w0B", "p4ss", "/services/T01/B02/abcdefgh", "Zm9vYmFyYmF6cXV4MTIz"})
+    EXPECT_THAT(mask.masked(part, Text::output), testing::MatchesRegex("\\$[A-Z_0-9]+")) << part;
+}
+
+TEST(Masking, AddressesLoseTheirCredentials) {
+  for (const auto& [address, shown] :
+       Strings{{"https://me:p@ss@example.org:8/a@b",
+                "https://me:$EXAMPLE_ORG_PASSWORD@example.org:8/a@b"},
+               {"https://ghp_abcdef@example.org", "https://$EXAMPLE_ORG_USER@example.org"},
+               {"s3://bucket/m?v=2&sig=Zm9vYmFy%3D now", "s3://bucket/m?v=2&sig=$BUCKET_SIG now"},
+               {"ssh://git@example.org/a", "ssh://git@example.org/a"},
+               {"https://me:$TOKEN@example.org", "https://me:$TOKEN@example.org"}})
+    EXPECT_EQ(Mask().masked(address, Text::output), shown);
+}
+
+TEST(Masking, ACommandsOwnValuesAreMaskedAndItsChoicesStay) {
+  const std::string command =
+      "MODE=fast KEY='two words' sh -c 'PAT=abc123 x' --api-key sesame --tokenizer bert-base -H "
+      "\"Authorization: Bearer t0k3n\" N=$M";
+  Mask mask;
+  mask.add_command(command);
+  EXPECT_EQ(mask.masked(command, Text::command),
+            "MODE=fast KEY='$KEY' sh -c 'PAT=$PAT x' --api-key $API_KEY --tokenizer bert-base -H "
+            "\"Authorization: Bearer $BEARER\" N=$M");
+}
+
+TEST(Masking, OrdinaryTextStaysAsItIs) {
+  Mask mask = mask_of({{"BRANCH", "main"},
+                       {"GITHUB_SHA", "0123456789abcdef"},
+                       {"TOOLS", "/usr/bin"},
+                       {"VERSION", "3.11.7"},
+                       {"NET", "mobilenet_v2"}});
+  mask.allow("mobilenet_v2,batch=2");
+  const std::string text = "/usr/bin/python 3.11.7 main.py domain mobilenet_v2 0123456789abcdef";
+  EXPECT_EQ(mask.masked(text, Text::output), text);
+  EXPECT_EQ(mask.masked("denied for main.", Text::output), "denied for $BRANCH.");
+  EXPECT_EQ(mask.masked("the main thread", Text::message), "the main thread");
+}
+
+TEST(Masking, TwoValuesOfOneVariableGetTwoNames) {
+  Mask mask;
+  mask.add_typed("KEY", "first-value");
+  mask.add_typed("KEY", "second-value");
+  EXPECT_EQ(mask.pasteable("KEY=first-value KEY=second-value"), R"(KEY="$KEY" KEY="$KEY_2")");
+}
+
+TEST(Masking, AWordThatAVariableHeldByChanceIsRestoredFromTodaysCommand) {
+  const std::string stored = mask_of({{"STAGE", "train"}}).storable("python p.py train --fast");
+  std::set<std::string> changed;
+  const auto stage = [](const std::string& /*name*/) { return "deploy"; };
+  EXPECT_EQ(restored(stored, "python p.py train --fast --new", stage, changed),
+            "python p.py train --fast");
+  EXPECT_THAT(changed, testing::IsEmpty());
+  EXPECT_THAT(error_of([&] {
+                restored(
+                    stored, "", [](const std::string& /*name*/) { return std::nullopt; }, changed);
+              }),
+              testing::HasSubstr("Set STAGE"));
+}
+
+TEST(Masking, AnArgumentIsKeptOnlyIfItCannotBeASecret) {
+  const std::vector<std::string> given = {"--login",
+                                          "from-a-file",
+                                          "--key=from-a-variable",
+                                          "-pfrom-nowhere",
+                                          "--size",
+                                          "1x3x224x224",
+                                          "8",
+                                          "fast",
+                                          "bin",
+                                          "stray-word"};
+  const auto kept = arguments_to_keep(given, "./start 1x3x224x224", "/usr",
+                                      mask_of({{"KEY", "from-a-variable"}}));
+  EXPECT_THAT(kept, ElementsAre("--login", placeholder_for("ARGUMENT_LOGIN", "from-a-file"),
+                                "--key=" + placeholder_for("KEY", "from-a-variable"),
+                                "-p" + placeholder_for("ARGUMENT_P", "from-nowhere"), "--size",
+                                "1x3x224x224", "8", "fast", "bin",
+                                placeholder_for("ARGUMENT_10", "stray-word")));
+  EXPECT_EQ(argument_values(given).at("ARGUMENT_LOGIN"), "from-a-file");
+}
+
+}  // namespace
+}  // namespace bench::test
