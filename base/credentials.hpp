@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace bench {
@@ -28,15 +29,20 @@ struct ShellWord {
 // The words of shell text. It need not be valid: a quote that stays open ends with its line.
 std::vector<ShellWord> shell_words_in(std::string_view text);
 
-struct TypedValue {
-  std::string name{};
-  std::string value{};
-  // Whether the text itself calls it a password, a token or the like.
-  bool is_credential = false;
-};
+// Names and values, in order. A name may come twice.
+using TypedValues = std::vector<std::pair<std::string, std::string>>;
 
-// What shell text spells out: NAME=value, the credentials of addresses, and the value of an option
-// such as --password or of a header such as Authorization.
-std::vector<TypedValue> values_typed_in(std::string_view text);
+// NAME=value in shell text, and the default in ${NAME:-value}.
+TypedValues assignments_in(std::string_view text);
+
+// Those, and the credentials that a command spells out: of addresses, of options such as
+// --password, of headers such as Authorization, and whatever looks like a random token.
+TypedValues values_typed_in(std::string_view command);
+
+// The entries of a .env file, in which a value needs no quotes and a quoted one may span lines.
+TypedValues dot_env_entries(std::string_view text);
+
+// Whether letters and digits alternate as in a generated token. A commit's hash does not count.
+bool looks_random(std::string_view run);
 
 }  // namespace bench

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
-#include "base/parsing.hpp"
 #include "base/placeholders.hpp"
 
 namespace bench {
@@ -20,35 +18,36 @@ std::string_view without_outer_space(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
-// What a program may print by itself: a line of a key, or the token in a header or a webhook.
-std::vector<std::string> printable_parts(std::string_view value) {
-  constexpr size_t kShortestLine = 8;
-  constexpr size_t kShortestToken = 16;
-  std::vector<std::string> parts;
-  for (const std::string& line : split(value, '\n')) {
-    if (line.size() >= kShortestLine) parts.emplace_back(without_outer_space(line));
-    const size_t scheme = line.find("://");
-    const size_t path = scheme == std::string::npos ? scheme : line.find('/', scheme + 3);
-    if (path != std::string::npos && line.size() - path >= kShortestToken)
-      parts.push_back(line.substr(path));
+// What a program may print by itself: a line of a key, an item of a list, a field of JSON or of a
+// connection string, or the path of a webhook.
+std::vector<std::string_view> printable_parts(std::string_view value) {
+  constexpr size_t kShortestPart = 8;
+  constexpr size_t kShortestPath = 16;
+  std::vector<std::string_view> parts;
+  const size_t scheme = value.find("://");
+  const char* const separators =
+      scheme == std::string_view::npos ? " \t\r\n,;:=\"'{}[]" : " \t\r\n,;\"'";
+  for (size_t at = 0, end = 0; at < value.size(); at = end + 1) {
+    end = std::min(value.find_first_of(separators, at), value.size());
+    const std::string_view part = value.substr(at, end - at);
+    if (part.size() >= kShortestPart && !is_ordinary_word(part) && !part.starts_with('-') &&
+        !names_a_file(part))
+      parts.push_back(part);
   }
-  for (size_t at = 0; at < value.size(); ++at) {
-    const size_t start = at;
-    while (at < value.size() && is_name_character(value[at])) ++at;
-    const std::string_view run = value.substr(start, at - start);
-    if (run.size() >= kShortestToken && run.find_first_of("0123456789") != std::string_view::npos)
-      parts.emplace_back(run);
-  }
+  const size_t path = scheme == std::string_view::npos ? scheme : value.find('/', scheme + 3);
+  if (path != std::string_view::npos && value.size() - path >= kShortestPath)
+    parts.push_back(value.substr(path));
+  std::ranges::copy_if(name_runs(value), std::back_inserter(parts), looks_random);
   return parts;
 }
 
 // How many bytes at the start of the text spell this one: as it is, as %XX, or escaped.
 size_t spelling_size(std::string_view text, char letter) {
-  unsigned char code = 0;
-  if (text.size() >= 3 && text[0] == '%' &&
-      std::from_chars(&text[1], &text[2] + 1, code, 16).ptr == &text[2] + 1 &&
-      code == static_cast<unsigned char>(letter))
-    return 3;
+  for (const std::string_view escape : {"%", "\\x"}) {
+    if (text.starts_with(escape) && in_upper_case(text.substr(escape.size(), 2)) ==
+                                        fmt::format("{:02X}", static_cast<unsigned char>(letter)))
+      return escape.size() + 2;
+  }
   if (letter == '\n' && text.starts_with("\\n")) return 2;
   for (const std::string_view quoted : {R"('\'')", R"('"'"')"}) {
     if (letter == '\'' && text.starts_with(quoted)) return quoted.size();
@@ -60,8 +59,19 @@ size_t spelling_size(std::string_view text, char letter) {
 // put backslashes and quotes into a value, and addresses encode it.
 size_t match_size(std::string_view text, std::string_view value) {
   if (text.starts_with(value) && !value.ends_with('\'')) return value.size();
+  constexpr size_t kUnicodeEscape = 6;
   size_t at = 0;
+  bool is_in_escape = false;
   for (const char letter : value) {
+    // JSON spells all the bytes of a character with one or two escapes.
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte >= 0xc0 || byte < 0x80)
+      is_in_escape = byte >= 0xc0 && text.substr(at).starts_with("\\u");
+    if (is_in_escape) {
+      at = std::min(text.size(),
+                    at + (kUnicodeEscape * ((byte >= 0xc0 ? 1U : 0U) + (byte >= 0xf0 ? 1U : 0U))));
+      continue;
+    }
     size_t size = 0;
     while ((size = spelling_size(text.substr(at), letter)) == 0) {
       if (at == 0 || text.substr(at, 1).find_first_of("\\'\"") != 0) return 0;
@@ -72,10 +82,20 @@ size_t match_size(std::string_view text, std::string_view value) {
   return at;
 }
 
-// A short value counts only by itself, and a short word not as a part of a path or a flag either.
+// Programs print the start of a token, to tell it from others.
+size_t token_start_size(std::string_view text, std::string_view value) {
+  constexpr size_t kShortest = 12;
+  const auto size = static_cast<size_t>(std::ranges::mismatch(text, value).in1 - text.begin());
+  return size >= kShortest && std::ranges::all_of(value, is_name_character) && looks_random(value)
+             ? size
+             : 0;
+}
+
+// A short value counts only by itself, and an ordinary word not as a part of a path or a flag
+// either.
 bool stands_alone(std::string_view text, size_t start, size_t end, std::string_view value) {
   constexpr size_t kShortestInWord = 6;
-  const bool is_word = is_short_word(value);
+  const bool is_word = is_ordinary_word(value);
   const auto joins = [&](size_t next, size_t beyond) {
     if (next >= text.size()) return false;
     const bool is_dot =
@@ -87,8 +107,9 @@ bool stands_alone(std::string_view text, size_t start, size_t end, std::string_v
          (!joins(start - 1, start - 2) && !joins(end, end + 1));
 }
 
-// The quote that is open after shell text, given the one that was open before; 0 for none.
-char quote_after(std::string_view text, char quote) {
+// The quote that is open after shell text; 0 for none.
+char quote_after(std::string_view text) {
+  char quote = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '\\' && quote != '\'') {
       ++at;
@@ -99,16 +120,14 @@ char quote_after(std::string_view text, char quote) {
   return quote;
 }
 
-// `replace` is given the text since the last part, the part's own text, and its name.
-template <typename Replace>
+// `replace` is given each part's name and text.
 std::string replace_parts(std::string_view text, const std::vector<NamedPart>& parts,
-                          Replace replace) {
+                          const auto& replace) {
   std::string result;
   size_t done = 0;
   for (const auto& [at, size, name] : parts) {
-    const std::string_view before = text.substr(done, at - done);
-    result += before;
-    result += replace(before, text.substr(at, size), name);
+    result += text.substr(done, at - done);
+    result += replace(name, text.substr(at, size));
     done = at + size;
   }
   return result += text.substr(done);
@@ -117,32 +136,37 @@ std::string replace_parts(std::string_view text, const std::vector<NamedPart>& p
 }  // namespace
 
 void Mask::add(const std::string& name, const std::string& value, Owner owner) {
-  if (may_keep_value(name, value) || is_standard_variable(name) || is_placeholder(value)) return;
+  if (is_standard_variable(name) || is_placeholder(value)) return;
   const std::string_view text = without_outer_space(value);
-  if (names_a_file(text)) return;
-  add_value(name, text, owner);
+  if (may_keep_value(name, text) ||
+      (names_a_file(text) && !(is_ordinary_word(text) && is_credential_name(name))))
+    return;
+  add_value({name, std::string(text), owner, is_ordinary_word(text) && !is_credential_name(name)});
   for (const NamedPart& part : credentials_in(text))
-    add_value(part.name, text.substr(part.at, part.size), owner);
-  for (const std::string& part : printable_parts(text))
-    add_value(name + "_PART", part, Owner::program);
+    add_value({part.name, std::string(text.substr(part.at, part.size)), owner, false});
+  for (const std::string_view part : printable_parts(text)) {
+    if (!is_plain_value(part))
+      add_value({name + "_PART", std::string(part), Owner::program, !looks_random(part)});
+  }
 }
 
 void Mask::add(const Strings& variables, Owner owner) {
   for (const auto& [name, value] : variables) add(name, value, owner);
 }
 
-void Mask::add_typed(const std::string& name, const std::string& value) {
-  if (is_short_word(value) && !is_known(value)) allow(value);
-  add(name, value, Owner::caller);
+void Mask::add(const TypedValues& values, Owner owner) {
+  for (const auto& [name, value] : values) add(name, value, owner);
 }
 
-void Mask::add_command(std::string_view command) {
-  for (const auto& [name, value, is_credential] : values_typed_in(command))
-    is_credential ? add(name, value, Owner::caller) : add_typed(name, value);
-}
-
-void Mask::add_file(std::string_view text, Owner owner) {
-  for (const TypedValue& each : values_typed_in(text)) add(each.name, each.value, owner);
+Mask Mask::only(const std::set<std::string>& names) const {
+  Mask copy = *this;
+  std::erase_if(copy.secrets_, [&](const auto& entry) {
+    const std::string name = variable_of(entry.second.name);
+    return !is_credential_name(name) && std::ranges::none_of(names, [&](const std::string& each) {
+      return name.starts_with(each);
+    });
+  });
+  return copy;
 }
 
 void Mask::allow(const std::string& text) {
@@ -152,43 +176,41 @@ void Mask::allow(const std::string& text) {
   });
 }
 
-bool Mask::is_known(std::string_view value) const {
-  return std::ranges::any_of(secrets_,
-                             [&](const auto& entry) { return entry.second.value == value; });
-}
-
-void Mask::add_value(const std::string& name, std::string_view value, Owner owner) {
+void Mask::add_value(Secret secret) {
+  const std::string& value = secret.value;
   const auto shows_it = [&](const std::string& text) {
     return text.find(value) != std::string::npos;
   };
-  if (value.size() < kShortestValue || is_plain_value(value) ||
-      std::ranges::any_of(allowed_, shows_it))
-    return;
+  if (value.size() < kShortestValue || std::ranges::any_of(allowed_, shows_it)) return;
   for (auto [each, end] = secrets_.equal_range(value[0]); each != end; ++each) {
-    if (each->second.value != value) continue;
-    if (each->second.owner <= owner) return;
-    secrets_.erase(each);
-    break;
+    const Secret& known = each->second;
+    if (known.value == value && known.owner <= secret.owner &&
+        (secret.is_only_in_output || !known.is_only_in_output))
+      return;
   }
   // Two sides may give one variable different values.
-  std::string own = name;
-  for (int number = 2; values_.emplace(own, value).first->second != value; ++number)
-    own = fmt::format("{}_{}", name, number);
-  secrets_.emplace(value[0], Secret{own, std::string(value), owner});
+  const std::string variable = secret.name;
+  for (int number = 2; values_.emplace(secret.name, value).first->second != value; ++number)
+    secret.name = fmt::format("{}_{}", variable, number);
+  if (secret.name != variable) made_up_names_.emplace(secret.name, variable);
+  const char first = value[0];
+  secrets_.emplace(first, std::move(secret));
 }
 
 NamedPart Mask::longest_at(std::string_view text, size_t at, Text kind) const {
   NamedPart longest{at};
-  // An address may have encoded any first byte.
-  auto [each, end] = text[at] == '%' ? std::pair(secrets_.begin(), secrets_.end())
-                                     : secrets_.equal_range(text[at]);
+  // An escape may stand for any first byte.
+  auto [each, end] = text[at] == '%' || text[at] == '\\'
+                         ? std::pair(secrets_.begin(), secrets_.end())
+                         : secrets_.equal_range(text[at]);
   for (; each != end; ++each) {
-    const auto& [name, value, owner] = each->second;
-    const size_t size = match_size(text.substr(at), value);
-    if (size <= longest.size || (kind == Text::command && owner == Owner::program) ||
-        (kind == Text::message && is_short_word(value)) ||
-        !stands_alone(text, at, at + size, value))
+    const auto& [name, value, owner, is_only_in_output] = each->second;
+    if ((kind == Text::command && owner == Owner::program) ||
+        (kind != Text::output && is_only_in_output))
       continue;
+    size_t size = match_size(text.substr(at), value);
+    if (size == 0 && kind == Text::output) size = token_start_size(text.substr(at), value);
+    if (size <= longest.size || !stands_alone(text, at, at + size, value)) continue;
     longest = {at, size, name};
   }
   return longest;
@@ -212,30 +234,45 @@ std::vector<NamedPart> Mask::find(std::string_view text, Text kind) const {
 }
 
 std::string Mask::masked(std::string_view text, Text kind) const {
-  return replace_parts(text, find(text, kind),
-                       [](std::string_view /*before*/, std::string_view /*part*/,
-                          const std::string& name) { return "$" + name; });
+  return replace_parts(
+      text, find(text, kind),
+      [](const std::string& name, std::string_view /*part*/) { return "$" + name; });
 }
 
-std::string Mask::pasteable(std::string_view command) const {
-  char quote = 0;
-  const auto reference = [&](std::string_view before, std::string_view part,
-                             const std::string& name) {
-    const char opened = quote_after(before, quote);
-    quote = quote_after(part, opened);
-    const std::string value = is_variable_name(name) ? "$" + name : "$(printenv " + name + ")";
+std::string Mask::pasteable(std::string_view command, bool is_required) const {
+  std::string line;
+  size_t done = 0;
+  for (const auto& [at, size, name] : find(command, Text::command)) {
+    const auto open_at = [&](size_t place) { return quote_after(command.substr(0, place)); };
+    const char before = open_at(at);
+    const char after = open_at(at + size);
+    std::string value =
+        is_required || made_up_names_.contains(name) ? "${" + name + ":?}" : "$" + name;
+    if (!is_variable_name(name)) value = "$(printenv " + name + ")";
+    // Quotes that hold nothing else are left out.
+    const bool opens_here = before != 0 && at > done && open_at(at - 1) == 0;
+    const bool closes_here = after != 0 && command.substr(at + size).starts_with(after);
+    line += command.substr(done, at - done - (opens_here ? 1 : 0));
+    if (before != 0 && !opens_here) line += before;
     // Unquoted, it was several words, and must become so again.
-    if (opened == 0 && quote == 0 && part.find(' ') != std::string_view::npos) return value;
-    return std::string(opened == 0 ? 0 : 1, opened) + '"' + value + '"' +
-           std::string(quote == 0 ? 0 : 1, quote);
-  };
-  return replace_parts(command, find(command, Text::command), reference);
+    const bool is_words =
+        before == 0 && after == 0 && command.substr(at, size).find(' ') != std::string_view::npos;
+    line += is_words ? value : '"' + value + '"';
+    if (after != 0 && !closes_here) line += after;
+    done = at + size + (closes_here ? 1 : 0);
+  }
+  return line += command.substr(done);
 }
 
 std::string Mask::storable(std::string_view command, Text kind) const {
   return replace_parts(command, find(command, kind),
-                       [](std::string_view /*before*/, std::string_view part,
-                          const std::string& name) { return placeholder_for(name, part); });
+                       [&](const std::string& name, std::string_view part) {
+                         return placeholder_for(variable_of(name), part);
+                       });
+}
+
+std::string Mask::variable_of(const std::string& name) const {
+  return made_up_names_.contains(name) ? made_up_names_.at(name) : name;
 }
 
 std::optional<std::string> Mask::value_of(const std::string& name) const {
@@ -243,12 +280,21 @@ std::optional<std::string> Mask::value_of(const std::string& name) const {
 }
 
 Mask* ProcessMask::operator->() const {
-  static Mask mask = [] {
-    Mask first;
-    first.add(process_variables(), Mask::Owner::caller);
-    return first;
+  // It is never destroyed, since a relay may still be at work while the process exits.
+  static Mask* const kMask = [] {
+    auto* mask = new Mask();
+    mask->add(process_variables(), Mask::Owner::caller);
+    return mask;
   }();
-  return &mask;
+  return kMask;
+}
+
+std::string masked_output(std::string_view text) {
+  const ProcessMask mask;
+  for (const auto& [name, value] : assignments_in(text)) {
+    if (is_credential_name(name)) mask->add(name, value, Mask::Owner::program);
+  }
+  return mask->masked(text, Mask::Text::output);
 }
 
 std::recursive_mutex& ProcessMask::mutex() {

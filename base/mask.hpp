@@ -24,20 +24,21 @@ class Mask {
   enum class Text : uint8_t {
     // What a program printed or raised.
     output,
-    // A name, or a message with sentences of ours. Short words stay in these.
+    // A name, or a message with sentences of ours.
     message,
     // What the caller typed.
     command,
   };
 
-  // These pass over values that cannot be secrets.
+  // These pass over values that cannot be secrets. An ordinary word is masked only in output,
+  // unless its name is a credential's.
   void add(const std::string& name, const std::string& value, Owner owner);
   void add(const Strings& variables, Owner owner);
-  // A short word that is typed on a command line, as in MODE=fast, is taken for a choice.
-  void add_typed(const std::string& name, const std::string& value);
-  void add_command(std::string_view command);
-  // The assignments of a script or a .env file.
-  void add_file(std::string_view text, Owner owner);
+  void add(const TypedValues& values, Owner owner);
+  void add_command(std::string_view command) { add(values_typed_in(command), Owner::caller); }
+
+  // A copy that knows only these variables, and those that are named as credentials.
+  Mask only(const std::set<std::string>& names) const;
 
   // For text that is shown as it is, such as a case's id. Hiding its parts elsewhere gains nothing.
   void allow(const std::string& text);
@@ -45,13 +46,16 @@ class Mask {
   // With $NAME for each value.
   std::string masked(std::string_view text, Text kind) const;
   // With "$NAME", quoted so that a shell makes the same words of it.
-  std::string pasteable(std::string_view command) const;
+  // Where the variable is required, or its name was made up, the shell stops if it is not set.
+  std::string pasteable(std::string_view command, bool is_required = false) const;
   // With a placeholder for each value, from which a later run can restore the command.
   std::string storable(std::string_view command, Text kind = Text::command) const;
 
   // The parts that those replace, in order.
   std::vector<NamedPart> find(std::string_view text, Text kind) const;
 
+  // KEY for KEY_2, which names a second value of it.
+  std::string variable_of(const std::string& name) const;
   std::optional<std::string> value_of(const std::string& name) const;
 
  private:
@@ -59,15 +63,17 @@ class Mask {
     std::string name;
     std::string value;
     Owner owner;
+    bool is_only_in_output;
   };
 
-  void add_value(const std::string& name, std::string_view value, Owner owner);
-  bool is_known(std::string_view value) const;
+  void add_value(Secret secret);
   NamedPart longest_at(std::string_view text, size_t at, Text kind) const;
 
   // By the first byte of the value.
   std::multimap<char, Secret> secrets_;
   Strings values_;
+  // The variable of each name that was numbered.
+  Strings made_up_names_;
   std::set<std::string> allowed_;
 };
 
@@ -86,9 +92,8 @@ class ProcessMask {
 
 inline ProcessMask the_mask() { return {}; }
 
-inline std::string masked_output(std::string_view text) {
-  return the_mask()->masked(text, Mask::Text::output);
-}
+// It first learns the credentials that the text assigns, as the trace of a shell does.
+std::string masked_output(std::string_view text);
 
 inline std::string masked_message(std::string_view text) {
   return the_mask()->masked(text, Mask::Text::message);

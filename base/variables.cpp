@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <functional>
 
 #include "base/parsing.hpp"
 
@@ -43,11 +45,13 @@ constexpr std::string_view kStandardVariables =
     " CI_MERGE_REQUEST_DIFF_BASE_SHA CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"
     " CI_MERGE_REQUEST_TARGET_BRANCH_NAME CI_MERGE_REQUEST_TARGET_BRANCH_SHA CI_PIPELINE_ID"
     " CI_PIPELINE_SOURCE CI_PROJECT_NAME CI_PROJECT_NAMESPACE CI_PROJECT_PATH"
+    " CI_COMMIT_DESCRIPTION CI_COMMIT_MESSAGE CI_COMMIT_TITLE CI_MERGE_REQUEST_DESCRIPTION"
+    " CI_MERGE_REQUEST_TITLE CI_PROJECT_DESCRIPTION"
     " CI_PROJECT_ROOT_NAMESPACE CI_PROJECT_TITLE SLURM_JOB_NAME SLURM_JOB_PARTITION ";
 
 constexpr std::string_view kFlagWords =
-    " true false yes no y n on off none auto default all cpu gpu cuda debug info warning error"
-    " f32 f16 fp32 fp16 bf16 int8 float32 float16 bfloat16 ";
+    " TRUE FALSE YES NO Y N ON OFF NONE AUTO DEFAULT ALL CPU GPU CUDA DEBUG INFO WARNING ERROR"
+    " F32 F16 FP32 FP16 BF16 INT8 FLOAT32 FLOAT16 BFLOAT16 ";
 
 bool is_listed(std::string_view list, std::string_view word) {
   return word.find(' ') == std::string_view::npos &&
@@ -56,10 +60,10 @@ bool is_listed(std::string_view list, std::string_view word) {
 
 bool is_small_number(std::string_view value) {
   constexpr ptrdiff_t kMostDigits = 5;
-  if (value.find_first_not_of("0123456789.,+-e") != std::string_view::npos) return false;
+  if (value.find_first_not_of("0123456789.,+-E") != std::string_view::npos) return false;
   const size_t first = value.find_first_of("123456789");
   if (first == std::string_view::npos) return true;
-  return std::ranges::count_if(value.substr(first, value.find_last_of("123456789e") + 1 - first),
+  return std::ranges::count_if(value.substr(first, value.find_last_of("123456789E") + 1 - first),
                                [](unsigned char each) { return std::isalnum(each) != 0; }) <=
          kMostDigits;
 }
@@ -79,19 +83,41 @@ Strings process_variables() {
 }
 
 bool is_plain_value(std::string_view value) {
-  std::string lower(value);
-  std::ranges::transform(lower, lower.begin(),
-                         [](unsigned char each) { return static_cast<char>(std::tolower(each)); });
-  return is_small_number(lower) || is_listed(kFlagWords, lower);
+  const std::string upper = in_upper_case(value);
+  return is_small_number(upper) || is_listed(kFlagWords, upper);
 }
 
-bool is_short_word(std::string_view value) {
-  return value.size() < 8 &&
-         std::ranges::all_of(value, [](unsigned char each) { return std::isalpha(each) != 0; });
+bool is_ordinary_word(std::string_view value) {
+  constexpr size_t kLongest = 10;
+  const std::string_view letters = value.substr(0, value.find_last_not_of("0123456789") + 1);
+  const auto lie_in = [](std::string_view text, char first, char last) {
+    return std::ranges::all_of(text, [&](char each) { return each >= first && each <= last; });
+  };
+  return !letters.empty() && value.size() <= kLongest && value.size() - letters.size() <= 2 &&
+         lie_in(in_upper_case(letters), 'A', 'Z') &&
+         (lie_in(letters.substr(1), 'a', 'z') || lie_in(letters, 'A', 'Z'));
+}
+
+bool is_credential_name(std::string_view name) {
+  const std::string upper = "_" + variable_name_for(name);
+  const auto holds = [&](const char* part) { return upper.find(part) != std::string::npos; };
+  const auto ends_so = [&](const char* ending) { return upper.ends_with(ending); };
+  return std::ranges::any_of(std::array{"PASSW", "PASSPHRASE", "SECRET", "CREDENTIAL"}, holds) ||
+         std::ranges::any_of(std::array{"TOKEN", "_KEY", "APIKEY", "PWD", "_PW", "_PASS", "_PAT",
+                                        "_PIN", "_AUTH", "_AUTHORIZATION", "_BEARER"},
+                             ends_so);
 }
 
 bool may_keep_value(std::string_view name, std::string_view value) {
-  return is_plain_value(value) || is_listed(kKnownSettings, name);
+  const bool is_pin = value.size() >= 4 && is_hash(value) && is_credential_name(name);
+  return (is_plain_value(value) && !is_pin) || is_listed(kKnownSettings, name);
+}
+
+std::string in_upper_case(std::string_view text) {
+  std::string upper(text);
+  std::ranges::transform(upper, upper.begin(),
+                         [](unsigned char each) { return static_cast<char>(std::toupper(each)); });
+  return upper;
 }
 
 bool is_standard_variable(std::string_view name) { return is_listed(kStandardVariables, name); }
@@ -109,15 +135,24 @@ bool is_name_character(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
+std::vector<std::string_view> name_runs(std::string_view text) {
+  std::vector<std::string_view> runs;
+  for (const auto* end = text.begin(); end != text.end();) {
+    const auto* start = std::find_if(end, text.end(), is_name_character);
+    end = std::find_if_not(start, text.end(), is_name_character);
+    if (start != end) runs.emplace_back(start, end);
+  }
+  return runs;
+}
+
 bool is_variable_name(std::string_view text) {
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
          std::ranges::all_of(text, is_name_character);
 }
 
 std::string variable_name_for(std::string_view words) {
-  std::string name;
-  for (const char letter : words.substr(std::min(words.find_first_not_of('-'), words.size())))
-    name += is_name_character(letter) ? static_cast<char>(std::toupper(letter)) : '_';
+  std::string name = in_upper_case({std::ranges::find_if(words, is_name_character), words.end()});
+  std::ranges::replace_if(name, std::not_fn(is_name_character), '_');
   return is_variable_name(name) ? name : "_" + name;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace bench {
 
@@ -14,8 +15,13 @@ Strings process_variables();
 // most, not counting zeros at its ends.
 bool is_plain_value(std::string_view value);
 
-// Whether it is a word of under eight letters, which any text may hold by chance.
-bool is_short_word(std::string_view value);
+// Whether it looks like "train" or "python3": ten characters at most, of which the last two may be
+// digits. Any text may hold such a word by chance.
+bool is_ordinary_word(std::string_view value);
+
+// Whether a variable or an option is named as a password, a token or a key is. That only ever hides
+// more: the words and numbers that other names may show.
+bool is_credential_name(std::string_view name);
 
 // Whether the value may be stored and shown: it is plain, or a library's known setting.
 bool may_keep_value(std::string_view name, std::string_view value);
@@ -26,9 +32,14 @@ bool is_standard_variable(std::string_view name);
 // Whether it is the path of something that exists, or a search path that has such an entry.
 bool names_a_file(std::string_view value);
 
+std::string in_upper_case(std::string_view text);
+
 // Whether a shell could have a variable of this name.
 bool is_variable_name(std::string_view text);
 bool is_name_character(char letter);
+
+// The longest stretches of such characters in a text.
+std::vector<std::string_view> name_runs(std::string_view text);
 
 // A variable's name for something that has none: "api-key" gives API_KEY.
 std::string variable_name_for(std::string_view words);

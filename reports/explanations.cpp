@@ -199,19 +199,21 @@ const char* pattern_of(const Reason& reason) {
              "may have changed that reaches both sides.";
     case values_changed:
       if (reason.other.empty())
-        return "Both sides ran with another {name} than the baseline, so the pair does not show "
-               "what that costs.";
+        return "The baseline does not have today's {name}. Both sides ran with that, so the pair "
+               "does not show what it costs.";
       return reason.other == "machine"
-                 ? "Both sides ran with another {name} than the baseline. What that costs shows "
-                   "only on the kind of machine that recorded it."
-                 : "Both sides ran with another {name} than the baseline. The times were too noisy "
-                   "to tell whether that costs a little.";
+                 ? "The baseline does not have today's {name}. Both sides ran with that, and what "
+                   "it "
+                   "costs shows only on the kind of machine that recorded the baseline."
+                 : "The baseline does not have today's {name}. Both sides ran with that, and the "
+                   "times were too noisy to tell whether it costs a little.";
     case values_cost_nothing:
-      return "both sides ran with another {name} than the baseline, and the reference still takes "
-             "its recorded time.";
+      return "the baseline does not have today's {name}. Both sides ran with that, and the "
+             "reference "
+             "still takes its recorded time.";
     case values_slowed_reference:
-      return "With another {name} than the baseline had, the reference is slower than recorded or "
-             "does other work. Values that may be secrets are not kept, so both sides got today's.";
+      return "it is slower than recorded, or does other work, with today's {name}. Values that may "
+             "be secrets are not kept, so it cannot run with the baseline's.";
     case unproven_slowdown:
       return "Some rows look slower than their limits allow, and the rounds could not prove it: "
              "{name}. That is never taken for a pass. Raise --budget, or use a quieter machine.";

@@ -67,6 +67,22 @@ size_t start_of_output(const std::string& text) {
                    text.find(" its step threw an exception: ")});
 }
 
+// The caller's shell may have put a secret there that was rotated long ago.
+bool may_be_old_secret(const std::string& word) {
+  constexpr size_t kShortest = 10;
+  const bool is_a_name = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
+  const bool has_token = std::ranges::any_of(name_runs(word), looks_random);
+  return word.size() >= kShortest && !is_a_name && word.find('$') == std::string::npos &&
+         (has_token || word.find_first_of("./= ") == std::string::npos);
+}
+
+// Each gets the name by which a later run finds today's argument in its place.
+void learn_arguments(const std::string& command, Mask& mask) {
+  for (const auto& [name, value] : argument_values(command_words(command))) {
+    if (may_be_old_secret(value)) mask.add(name, value, Mask::Owner::caller);
+  }
+}
+
 }  // namespace
 
 void UnmaskedFiles::learn(const Json& document) {
@@ -81,6 +97,14 @@ void UnmaskedFiles::learn_text(std::string_view key, const std::string& text) {
   if (key == "id") mask_.allow(text);
   if (is_among(key, kCommandsToRun) || is_among(key, kCommandsToPaste) || text.starts_with("cmd: "))
     mask_.add_command(text);
+  if (is_among(key, kCommandsToRun) || text.starts_with("cmd: ")) learn_arguments(text, mask_);
+  if (is_among(key, kCommandsToPaste)) {
+    const std::vector<std::string> words = command_words(text);
+    for (size_t at = 1; at < words.size(); ++at) {
+      if (words[at - 1].ends_with("-cmd") || words[at - 1] == "--build")
+        learn_arguments(words[at], mask_);
+    }
+  }
   if (const std::optional<SettingChange> change = setting_change_in(text)) {
     for (const std::string& value : change->values) {
       if (is_a_value(value)) mask_.add(change->name, value, Mask::Owner::caller);
@@ -137,7 +161,7 @@ std::string UnmaskedFiles::masked_text(std::string_view key, std::string text) {
     has_dropped_output_ = true;
   }
   const Mask::Text kind = is_command ? Mask::Text::command : Mask::Text::message;
-  for (const NamedPart& part : mask_.find(text, kind)) names_.insert(part.name);
+  for (const NamedPart& part : mask_.find(text, kind)) names_.insert(mask_.variable_of(part.name));
   if (!is_command) return mask_.masked(text, kind);
   return is_among(key, kCommandsToRun) ? mask_.storable(text) : mask_.pasteable(text);
 }

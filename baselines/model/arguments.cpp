@@ -11,7 +11,7 @@ namespace {
 size_t option_size(const std::string& argument) {
   if (!argument.starts_with('-')) return 0;
   if (const size_t equals = argument.find('='); equals != std::string::npos) return equals + 1;
-  return argument.starts_with("--") || is_short_word(argument.substr(1)) ? argument.size() : 2;
+  return argument.starts_with("--") || is_ordinary_word(argument.substr(1)) ? argument.size() : 2;
 }
 
 std::string name_of_argument(const std::vector<std::string>& arguments, size_t at) {
@@ -45,20 +45,35 @@ std::vector<std::string> arguments_to_keep(std::vector<std::string> arguments,
     std::error_code ignored;
     if (!is_typed && !is_placeholder(kept) &&
         !(kept == value &&
-          (is_plain_value(value) || is_short_word(value) || exists(folder / value, ignored))))
+          (is_plain_value(value) || exists(folder / value, ignored) ||
+           (is_ordinary_word(value) && !is_credential_name(name_of_argument(given, at))))))
       kept = placeholder_for(name_of_argument(given, at), value);
     arguments[at].replace(start, value.size(), kept);
   }
   return arguments;
 }
 
-Strings argument_values(const std::vector<std::string>& arguments) {
-  Strings values;
+TypedValues argument_values(const std::vector<std::string>& arguments) {
+  TypedValues values;
   for (size_t at = 0; at < arguments.size(); ++at) {
     if (const size_t start = option_size(arguments[at]); start < arguments[at].size())
-      values.emplace(name_of_argument(arguments, at), arguments[at].substr(start));
+      values.emplace_back(name_of_argument(arguments, at), arguments[at].substr(start));
   }
   return values;
+}
+
+std::optional<std::string> argument_value(const std::vector<std::string>& arguments,
+                                          const std::string& name) {
+  for (const auto& [own, value] : argument_values(arguments)) {
+    if (own == name) return value;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> command_words(const std::string& command) {
+  std::vector<std::string> words;
+  for (ShellWord& word : shell_words_in(command)) words.push_back(std::move(word.text));
+  return words;
 }
 
 }  // namespace bench

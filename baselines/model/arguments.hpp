@@ -13,7 +13,7 @@ namespace bench {
 Properties with_storable_commands(Properties options);
 
 // A program's arguments with a placeholder for each value that may be a secret, since a script can
-// take one from anywhere. Options, plain values, short words, the files in `folder` and what
+// take one from anywhere. Options, plain values, ordinary words, the files in `folder` and what
 // `command` spells out stay.
 std::vector<std::string> arguments_to_keep(std::vector<std::string> arguments,
                                            const std::string& command, const Path& folder,
@@ -21,6 +21,10 @@ std::vector<std::string> arguments_to_keep(std::vector<std::string> arguments,
 
 // Their values, by the names that the placeholders have where no variable is known: ARGUMENT_LOGIN
 // for that of --login, and ARGUMENT_2 for a second argument that follows no option.
-Strings argument_values(const std::vector<std::string>& arguments);
+TypedValues argument_values(const std::vector<std::string>& arguments);
+std::optional<std::string> argument_value(const std::vector<std::string>& arguments,
+                                          const std::string& name);
+
+std::vector<std::string> command_words(const std::string& command);
 
 }  // namespace bench

@@ -42,14 +42,14 @@ void mark_as_variant(Row& row) {
   row.name += " [" + input_shapes(row) + "]";
 }
 
-void mask_names(CaseInfo& info) {
-  const auto mask = [](std::string& text) { text = masked_message(text); };
+void mask_names(CaseInfo& info, const Mask& mask) {
+  const auto apply = [&](std::string& text) { text = mask.masked(text, Mask::Text::message); };
   for (Row& row : info.rows) {
     for (std::string* name : {&row.name, &row.label, &row.op, &row.serves, &row.variant_of})
-      mask(*name);
+      apply(*name);
   }
-  std::ranges::for_each(info.warnings, mask);
-  std::ranges::for_each(info.failures, mask);
+  std::ranges::for_each(info.warnings, apply);
+  std::ranges::for_each(info.failures, apply);
 }
 
 void warn_of_denormals(CaseInfo& info) {

@@ -346,8 +346,10 @@ struct CaseInfo {
 // Adds a warning if any of its rows reads such numbers.
 void warn_of_denormals(CaseInfo& info);
 
+class Mask;
+
 // Masks the names and the warnings, for a case whose rows a program or a command line named.
-void mask_names(CaseInfo& info);
+void mask_names(CaseInfo& info, const Mask& mask);
 
 struct Case {
   CaseInfo info{};

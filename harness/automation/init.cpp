@@ -100,7 +100,7 @@ void refer_to_variables(const Mask& mask, std::vector<TriedEntry>& entries, std:
   std::set<std::string> names;
   for (std::string* command : commands) {
     for (const NamedPart& part : mask.find(*command, Mask::Text::command)) names.insert(part.name);
-    *command = mask.pasteable(*command);
+    *command = mask.pasteable(*command, true);
   }
   if (!names.empty())
     steps.push_back(fmt::format(

@@ -18,7 +18,8 @@ std::set<std::string> changed_values(const Baseline& baseline, const Reference& 
   std::set<std::string> names = reference.changed_values;
   for (const Cause& cause : describe_differences(baseline.side.info, base)) {
     if (cause.kind == Cause::Kind::setting &&
-        (is_placeholder(cause.base) || is_placeholder(cause.head)))
+        (is_placeholder(cause.base) ||
+         !baseline.side.info.environment.settings.contains(cause.name)))
       names.insert(cause.name);
   }
   return names;

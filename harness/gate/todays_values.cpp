@@ -10,8 +10,14 @@ namespace bench {
 
 std::string TodaysValues::command(const std::string& stored, const std::string& today) {
   the_mask()->add_command(today);
-  return restored(
-      stored, today, [](const std::string& name) { return the_mask()->value_of(name); }, changed_);
+  const auto lookup = [&](const std::string& name) -> std::optional<std::string> {
+    for (const auto& [own, value] : values_typed_in(today)) {
+      if (own == name) return value;
+    }
+    const std::optional<std::string> variable = the_mask()->value_of(name);
+    return variable ? variable : argument_value(command_words(today), name);
+  };
+  return restored(stored, today, lookup, changed_);
 }
 
 ReferenceBuild TodaysValues::build(ReferenceBuild kept) {
@@ -24,8 +30,7 @@ ReferenceBuild TodaysValues::build(ReferenceBuild kept) {
     setting = now ? std::next(setting) : kept.settings.erase(setting);
   }
   const auto lookup = [&](const std::string& name) -> std::optional<std::string> {
-    const Strings values = argument_values(observed().arguments);
-    if (values.contains(name)) return values.at(name);
+    if (auto argument = argument_value(observed().arguments, name)) return argument;
     const std::optional<std::string> variable = value_of(name);
     return variable ? variable : the_mask()->value_of(name);
   };

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 #include "base/files.hpp"
 #include "base/variables.hpp"
@@ -12,9 +13,11 @@ namespace bench {
 // that those load, and in the folder's .env file. A process that fails early shows us no more.
 void add_to_mask(const std::string& command, const Path& folder);
 
-// Those of the variables whose names the command, or a script or program that it names, spells out.
-// It is all that can be known of a program that does not say what it read.
+// Those of the variables whose names the command, or a script, module or program that it leads to,
+// spells out. It is all that can be known of a program that does not say what it read.
 std::set<std::string> variables_named_by(const std::string& command, const Path& folder,
+                                         const Strings& variables);
+std::set<std::string> variables_named_in(const std::vector<std::string>& files,
                                          const Strings& variables);
 
 }  // namespace bench

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -73,7 +74,7 @@ class RelayedStream {
     Pipe pipe;
     end_ = std::move(pipe.write);
     relay_ = std::make_shared<Relay>(std::move(pipe.read), destination);
-    // The thread inherits the mask, and so leaves the signals to those who wait for them.
+    // The thread inherits the blocked signals, and so leaves them to the thread that defers them.
     const DeferredSignals deferred;
     std::thread([relay = relay_] { relay->run(); }).detach();
   }
@@ -88,15 +89,24 @@ class RelayedStream {
   std::shared_ptr<Relay> relay_;
 };
 
+bool is_one_file(int first, int second) {
+  struct stat a = {};
+  struct stat b = {};
+  return ::fstat(first, &a) == 0 && ::fstat(second, &b) == 0 && a.st_dev == b.st_dev &&
+         a.st_ino == b.st_ino;
+}
+
 }  // namespace
 
 Exit run_in_view(const std::vector<std::string>& command, const Strings& variables,
                  const Path& folder) {
   const RelayedStream errors(STDERR_FILENO);
   const RelayedStream output(STDOUT_FILENO);
+  // Only one pipe keeps the order of the lines in one log.
+  const RelayedStream& second = is_one_file(STDOUT_FILENO, STDERR_FILENO) ? output : errors;
   return run_to_end({.command = command,
                      .variables = variables,
-                     .descriptors = {{1, output.descriptor()}, {2, errors.descriptor()}},
+                     .descriptors = {{1, output.descriptor()}, {2, second.descriptor()}},
                      .folder = folder});
 }
 

@@ -37,7 +37,8 @@ RC_GTEST_PROP(Masking, AValueIsFoundHoweverItIsQuoted, ()) {
   RC_ASSERT(mask.masked("denied: " + encoded + ".", Text::output) == "denied: $ANY.");
   std::vector<std::string> forms = {value, shell_quoted(value), shell_quoted(shell_quoted(value))};
   // JSON would replace a broken character.
-  if (printable(value) == value) forms.push_back(json_line(value));
+  if (printable(value) == value)
+    forms.insert(forms.end(), {json_line(value), Json(value).dump(-1, ' ', true)});
   for (const std::string& form : forms) {
     const std::string masked = mask.masked("denied: " + form, Text::output);
     RC_ASSERT(masked.find("MARK") == std::string::npos);
@@ -77,6 +78,7 @@ TEST(Masking, OnlyKnownSettingsFlagsAndSmallNumbersAreKept) {
                                                    {"OMP_LICENCE", "sesame"},
                                                    {"PIN", "481516"},
                                                    {"MODEL_PATH", "/usr"},
+                                                   {"DB_PASSWORD", "1234"},
                                                    {"USER", "someone"}}))
     EXPECT_THAT(value, testing::MatchesRegex("\\$\\{" + name + "#[0-9a-f]{4}\\}"));
 }
@@ -85,32 +87,52 @@ TEST(Masking, PartsOfAValueAreFoundByThemselves) {
   const Mask mask = mask_of({{"KEY", "-----BEGIN KEY-----\nMIIEvQIBADAN\nBgkqhkiG9w0B\n"},
                              {"DATABASE", "postgres://app:p4ss@db.invalid/app"},
                              {"HOOK", "https://chat.invalid/services/T01/B02/abcdefgh"},
-                             {"STORAGE", "Account=ours;Key=Zm9vYmFyYmF6cXV4MTIz=="}});
-  for (const char* part :
-       {"BgkqhkiG9w0B", "p4ss", "/services/T01/B02/abcdefgh", "Zm9vYmFyYmF6cXV4MTIz"})
+                             {"STORAGE", "Account=ours;Key=Zm9vYmFyYmF6cXV4MTIz=="},
+                             {"LOGINS", R"({"password":"js0n!pass"},admin:second-one)"},
+                             {"LONG", "q7Zp3Kd9Xw2Lm8Vb4Nc6Rt1Y"}});
+  for (const char* part : {"BgkqhkiG9w0B", "p4ss", "/services/T01/B02/abcdefgh",
+                           "Zm9vYmFyYmF6cXV4MTIz", "js0n!pass", "second-one", "q7Zp3Kd9Xw2Lm8"})
     EXPECT_THAT(mask.masked(part, Text::output), testing::MatchesRegex("\\$[A-Z_0-9]+")) << part;
 }
 
 TEST(Masking, AddressesLoseTheirCredentials) {
-  for (const auto& [address, shown] :
-       Strings{{"https://me:p@ss@example.org:8/a@b",
-                "https://me:$EXAMPLE_ORG_PASSWORD@example.org:8/a@b"},
-               {"https://ghp_abcdef@example.org", "https://$EXAMPLE_ORG_USER@example.org"},
-               {"s3://bucket/m?v=2&sig=Zm9vYmFy%3D now", "s3://bucket/m?v=2&sig=$BUCKET_SIG now"},
-               {"ssh://git@example.org/a", "ssh://git@example.org/a"},
-               {"https://me:$TOKEN@example.org", "https://me:$TOKEN@example.org"}})
+  for (const auto& [address, shown] : Strings{
+           {"https://me:p@ss@example.org:8/a@b",
+            "https://me:$EXAMPLE_ORG_PASSWORD@example.org:8/a@b"},
+           {"https://ghp_abcdef@example.org", "https://$EXAMPLE_ORG_USER@example.org"},
+           {"s3://bucket/m?v=2&sig=Zm9vYmFy%3D now", "s3://bucket/m?v=2&sig=$BUCKET_SIG now"},
+           {"https://me:sl/ash@example.org/x", "https://me:$EXAMPLE_ORG_PASSWORD@example.org/x"},
+           {"https://example.org:8/a@b", "https://example.org:8/a@b"},
+           {"ssh://git@example.org/a", "ssh://git@example.org/a"},
+           {"https://me:$TOKEN@example.org", "https://me:$TOKEN@example.org"}})
     EXPECT_EQ(Mask().masked(address, Text::output), shown);
 }
 
 TEST(Masking, ACommandsOwnValuesAreMaskedAndItsChoicesStay) {
-  const std::string command =
-      "MODE=fast KEY='two words' sh -c 'PAT=abc123 x' --api-key sesame --tokenizer bert-base -H "
-      "\"Authorization: Bearer t0k3n\" N=$M";
-  Mask mask;
-  mask.add_command(command);
-  EXPECT_EQ(mask.masked(command, Text::command),
-            "MODE=fast KEY='$KEY' sh -c 'PAT=$PAT x' --api-key $API_KEY --tokenizer bert-base -H "
-            "\"Authorization: Bearer $BEARER\" N=$M");
+  for (const auto& [command, shown] :
+       Strings{{"MODE=fast N=$M p --tokenizer bert-base --max-token 128", ""},
+               {"git checkout 0123456789abcdef0123 && p Qwen2ForConditionalGeneration", ""},
+               {"A='two words' sh -c 'PGPASSWORD=letmein x'",
+                "A='$A' sh -c 'PGPASSWORD=$PGPASSWORD x'"},
+               {"p --secret-key sesame db.password=a-b-c",
+                "p --secret-key $SECRET_KEY db.password=$DB_PASSWORD"},
+               {"curl -u me:sesame -H 'Authorization: Basic bWU6cHc='",
+                "curl -u me:$PASSWORD -H 'Authorization: Basic $AUTHORIZATION'"},
+               {"p 'Server=db;Pwd=a-b-c' /hook/q7Zp3Kd9Xw2Lm8Vb4Nc6Rt1Y",
+                "p 'Server=db;Pwd=$PASSWORD' /hook/$TOKEN"},
+               {R"(p '{"api_key": "a-b-c", "n": 1}')", R"(p '{"api_key": "$API_KEY", "n": 1}')"}}) {
+    Mask mask;
+    mask.add_command(command);
+    EXPECT_EQ(mask.masked(command, Text::command), shown.empty() ? command : shown);
+  }
+}
+
+TEST(Masking, FilesAndScriptsGiveTheirValues) {
+  using testing::Pair;
+  EXPECT_THAT(dot_env_entries("# note\nA = two words # why\nexport b=\"x\ny\"\nEMPTY=\nC=$(a)&1"),
+              ElementsAre(Pair("A", "two words"), Pair("b", "x\ny"), Pair("C", "$(a)&1")));
+  EXPECT_THAT(assignments_in("export A=${A:-first}; : \"${B:=second}\"; C=$D E='f g'"),
+              ElementsAre(Pair("A", "first"), Pair("B", "second"), Pair("E", "f g")));
 }
 
 TEST(Masking, OrdinaryTextStaysAsItIs) {
@@ -118,27 +140,30 @@ TEST(Masking, OrdinaryTextStaysAsItIs) {
                        {"GITHUB_SHA", "0123456789abcdef"},
                        {"TOOLS", "/usr/bin"},
                        {"VERSION", "3.11.7"},
+                       {"PYTHON", "python3"},
                        {"NET", "mobilenet_v2"}});
   mask.allow("mobilenet_v2,batch=2");
-  const std::string text = "/usr/bin/python 3.11.7 main.py domain mobilenet_v2 0123456789abcdef";
+  const std::string text =
+      "/usr/bin/python3.11 3.11.7 main.py domain mobilenet_v2 0123456789abcdef";
   EXPECT_EQ(mask.masked(text, Text::output), text);
   EXPECT_EQ(mask.masked("denied for main.", Text::output), "denied for $BRANCH.");
   EXPECT_EQ(mask.masked("the main thread", Text::message), "the main thread");
+  EXPECT_EQ(mask.pasteable("python3 p.py main"), "python3 p.py main");
 }
 
 TEST(Masking, TwoValuesOfOneVariableGetTwoNames) {
   Mask mask;
-  mask.add_typed("KEY", "first-value");
-  mask.add_typed("KEY", "second-value");
-  EXPECT_EQ(mask.pasteable("KEY=first-value KEY=second-value"), R"(KEY="$KEY" KEY="$KEY_2")");
+  mask.add_command("KEY=first-value KEY=second-value");
+  EXPECT_EQ(mask.pasteable("KEY='first-value' KEY=second-value"), R"(KEY="$KEY" KEY="${KEY_2:?}")");
 }
 
 TEST(Masking, AWordThatAVariableHeldByChanceIsRestoredFromTodaysCommand) {
-  const std::string stored = mask_of({{"STAGE", "train"}}).storable("python p.py train --fast");
+  const std::string stored =
+      mask_of({{"STAGE", "train-all"}}).storable("python p.py train-all --fast");
   std::set<std::string> changed;
   const auto stage = [](const std::string& /*name*/) { return "deploy"; };
-  EXPECT_EQ(restored(stored, "python p.py train --fast --new", stage, changed),
-            "python p.py train --fast");
+  EXPECT_EQ(restored(stored, "python p.py train-all --fast --new", stage, changed),
+            "python p.py train-all --fast");
   EXPECT_THAT(changed, testing::IsEmpty());
   EXPECT_THAT(error_of([&] {
                 restored(
@@ -165,7 +190,7 @@ TEST(Masking, AnArgumentIsKeptOnlyIfItCannotBeASecret) {
                                 "-p" + placeholder_for("ARGUMENT_P", "from-nowhere"), "--size",
                                 "1x3x224x224", "8", "fast", "bin",
                                 placeholder_for("ARGUMENT_10", "stray-word")));
-  EXPECT_EQ(argument_values(given).at("ARGUMENT_LOGIN"), "from-a-file");
+  EXPECT_EQ(argument_value(given, "ARGUMENT_LOGIN"), "from-a-file");
 }
 
 }  // namespace

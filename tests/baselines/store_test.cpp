@@ -210,6 +210,14 @@ TEST_F(Cleaning, AShardHandsOnNoSecretAndTheMergeStillNamesIt) {
   expect_no_mark(store.root());
 }
 
+TEST_F(Cleaning, AnOldCommandLosesAnArgumentThatNoVariableExplains) {
+  Json baseline = parse_json(read_file(fixture("version2/baseline.json")), "");
+  baseline["case"]["config"]["cmd"] = "python3 serve_models.py --licence mark0rotated transformers";
+  EXPECT_EQ(property_text(read_baseline(baseline, "").side.info.config, "cmd"),
+            "python3 serve_models.py --licence " +
+                placeholder_for("ARGUMENT_LICENCE", "mark0rotated") + " transformers");
+}
+
 TEST_F(Cleaning, AFileWithoutSecretsIsNotRewritten) {
   make_folders(file.parent_path());
   copy_file(fixture("version2/baseline.json"), file);

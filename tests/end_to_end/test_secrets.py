@@ -168,8 +168,30 @@ class EveryCommand(Project):
         self.write("secrets", f"export SOURCED={MARK}sourced")
         self.write("project/start", '. ./.env; . ../secrets; echo "denied for $FROM_DOT_ENV $SOURCED" >&2; exit 1')
         self.assertIn("denied for $FROM_DOT_ENV $SOURCED", self.bench("run", "--name", "mine", "--cmd", "sh start", code=2))
+        self.write("project/start", "set -x; API_KEY=$(echo mark)0traced; echo denied for $API_KEY >&2; exit 1")
+        self.assertIn("denied for $API_KEY", self.bench("run", "--name", "mine", "--cmd", "sh start", code=2))
         self.write("project/main.py", 'import bench_worker, os\nos.environ["LOADED"] = "mark" + "0" * 9 + "x"\nraise OSError(os.environ["LOADED"])')
         self.assertIn("OSError: $LOADED", self.bench("run", "--name", "mine", "--cmd", f"{PYTHON} main.py", code=2))
+
+    def test_variables_that_match_by_chance_change_no_name_and_no_command(self):
+        self.variables = {"TASK": "inference", "PART": "encoder.attention", "KIND": "baseline", "MODE": "train"}
+        self.write("project/main.py", "import bench_worker\ndef step():\n    with bench_worker.span('inference/encoder.attention'):\n        pass\n"
+                   "bench_worker.serve(lambda: step)")
+        case = ["--name", "mine", "--cmd", f"{PYTHON} main.py train"]
+        self.assertIn("inference/encoder.attention", self.bench("run", *case, "--by", "layer"))
+        self.assertIn("bench baseline update", self.bench("gate", *case, code=3))
+        self.bench("init", *case)
+        self.assertIn("main.py train", (self.project / "bench.json").read_text())
+
+    def test_variables_that_a_programs_modules_name_are_settings(self):
+        self.variables = {"MODEL_URI": MARK + "-model", "UNUSED_URI": MARK + "-unused"}
+        self.write("project/package/settings.py", "import os\nmodel_uri = {name.lower(): value for name, value in os.environ.items()}['model_uri']")
+        self.write("project/whole.py", "from package import settings")
+        self.write("project/served.py", "import bench_worker\n__import__('package.settings')\nbench_worker.serve(lambda: lambda: None)")
+        for script in ("whole.py", "served.py"):
+            output = self.bench("run", "--name", "mine", "--cmd", f"{PYTHON} {script}", "--iterations", 1)
+            self.assertIn("MODEL_URI=(hidden", output)
+            self.assertNotIn("UNUSED_URI", output)
 
     def test_a_server_that_the_set_up_leaves_running_holds_nothing_up(self):
         self.write("project/bench.json", {"cases": [{"net": "lenet"}]})

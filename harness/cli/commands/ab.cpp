@@ -28,7 +28,8 @@ Configuration side_options_from(const Arguments& args, const std::string& side) 
     if (equals == 0 || equals == std::string::npos)
       fail("--{}-env takes NAME=VALUE, not '{}'.", side, assignment);
     const std::string name = assignment.substr(0, equals);
-    the_mask()->add_typed(name, options.variables[name] = assignment.substr(equals + 1));
+    the_mask()->add(name, options.variables[name] = assignment.substr(equals + 1),
+                    Mask::Owner::caller);
   }
   return options;
 }
@@ -122,8 +123,9 @@ Comparison compare_commands(const Invocation& call, const Configurations& sides)
 Verdict ab(const Invocation& call) {
   const ComparisonOutput output(call);
   const bool commands = call.args.has("base-cmd") || call.args.has("head-cmd");
-  const Configurations sides(side_options_from(call.args, "base"),
-                             side_options_from(call.args, "head"), call.registry);
+  // The base's values get their variables' own names in the mask.
+  const Configuration base = side_options_from(call.args, "base");
+  const Configurations sides(base, side_options_from(call.args, "head"), call.registry);
   return output.deliver(commands ? compare_commands(call, sides) : compare_workers(call, sides));
 }
 

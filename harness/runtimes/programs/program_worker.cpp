@@ -97,9 +97,14 @@ class ServingWorker : public RemoteWorker {
     info.environment.facts["threads"] = int64_t{greeting().threads};
     const bool is_native = report.python.empty();
     if (is_native) describe_native(image, info);
+    // A library of settings reads all variables at once, and the program only names those it wants.
+    for (const std::string& name : variables_named_in(report.sources, image.variables))
+      info.environment.settings.emplace(name, image.variables.at(name));
     build_.settings = describe_command(spec(), image.variables, info);
-    if (is_native && spec().is_reference && spec().recorded)
-      info.environment.settings = spec().recorded->environment.settings;
+    if (is_native && spec().is_reference && spec().recorded) {
+      for (const auto& [name, value] : spec().recorded->environment.settings)
+        info.environment.settings[name] = value;
+    }
     const std::set<std::string> rebuilt = note_builds(image, info);
     if (const int asked = CaseSpec::from_request(spec().request).threads();
         spec().request.contains("threads") && asked != greeting().threads && !is_native)
@@ -331,7 +336,10 @@ Strings describe_command(const WorkerSpec& spec, const Strings& variables, CaseI
   if (!spec.libraries.empty()) settings.erase("LD_PRELOAD");
   settings.erase(kTelemetrySwitch);
   info.environment.settings = values_to_keep(settings);
-  mask_names(info);
+  // Any other variable could match a name only by chance, and would differ from job to job.
+  std::set<std::string> used = placeholder_names(property_text(info.config, "cmd"));
+  for (const auto& setting : settings) used.insert(setting.first);
+  mask_names(info, the_mask()->only(used));
   return settings;
 }
 

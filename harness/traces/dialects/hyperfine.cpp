@@ -25,7 +25,7 @@ Case read_hyperfine(const Json& document) {
     }
   }
   Case commands = table.finish();
-  mask_names(commands.info);
+  mask_names(commands.info, *the_mask());
   return commands;
 }
 
