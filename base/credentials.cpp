@@ -1,7 +1,6 @@
 #include "base/credentials.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 #include "base/parsing.hpp"

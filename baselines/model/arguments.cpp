@@ -43,11 +43,11 @@ std::vector<std::string> arguments_to_keep(std::vector<std::string> arguments,
     const bool is_typed = command.find(value) != std::string::npos;
     std::string kept = mask.storable(value, is_typed ? Mask::Text::command : Mask::Text::output);
     std::error_code ignored;
-    if (!is_typed && !is_placeholder(kept) &&
-        !(kept == value &&
-          (is_plain_value(value) || exists(folder / value, ignored) ||
-           (is_ordinary_word(value) && !is_credential_name(name_of_argument(given, at))))))
-      kept = placeholder_for(name_of_argument(given, at), value);
+    const std::string name = name_of_argument(given, at);
+    const bool is_harmless = may_keep_value(name, value) || exists(folder / value, ignored) ||
+                             (is_ordinary_word(value) && !is_credential_name(name));
+    if (!is_typed && !is_placeholder(kept) && (kept != value || !is_harmless))
+      kept = placeholder_for(name, value);
     arguments[at].replace(start, value.size(), kept);
   }
   return arguments;

@@ -56,7 +56,7 @@ RC_GTEST_PROP(Masking, APastedCommandGetsTheSameWords, ()) {
 
 RC_GTEST_PROP(Masking, AStoredCommandIsRestoredWithTodaysValue, ()) {
   const std::string first = marked_value();
-  const std::string today = *rc::gen::arbitrary<bool>() ? first : "rotated-value";
+  std::string today = *rc::gen::arbitrary<bool>() ? first : "rotated-value";
   const std::string stored = mask_of({{"ANY", first}}).storable("fetch " + first + " && make");
   RC_ASSERT(stored.find("MARK") == std::string::npos);
   std::set<std::string> changed;

@@ -97,14 +97,14 @@ std::optional<CommandRun::Caller> CommandRun::accept_caller(std::chrono::nanosec
   the_mask()->add(variables_of(peer.pid), Mask::Owner::program);
   const std::optional<std::string> line = caller.channel.receive(timeout_);
   if (!line) return std::nullopt;
-  const bool serves = kWorkerProtocol.read(parse_json(*line, "the program's first message"),
-                                           "the program's first message", [&](const Json& hello) {
-                                             the_mask()->add(hello.value("variables", Strings()),
-                                                             Mask::Owner::program);
-                                             caller.forks = hello.value("forks", false);
-                                             return !hello.value("exits", false);
-                                           });
-  return serves ? std::optional(std::move(caller)) : std::nullopt;
+  const auto serves = [&](const Json& hello) {
+    the_mask()->add(hello.value("variables", Strings()), Mask::Owner::program);
+    caller.forks = hello.value("forks", false);
+    return !hello.value("exits", false);
+  };
+  const std::string origin = "the program's first message";
+  if (!kWorkerProtocol.read(parse_json(*line, origin), origin, serves)) return std::nullopt;
+  return caller;
 }
 
 std::optional<CommandRun::Caller> CommandRun::await_caller() {
