@@ -246,8 +246,7 @@ std::string Mask::pasteable(std::string_view command, bool is_required) const {
     const auto open_at = [&](size_t place) { return quote_after(command.substr(0, place)); };
     const char before = open_at(at);
     const char after = open_at(at + size);
-    std::string value =
-        is_required || made_up_names_.contains(name) ? "${" + name + ":?}" : "$" + name;
+    std::string value = is_required ? "${" + name + ":?}" : "$" + name;
     if (!is_variable_name(name)) value = "$(printenv " + name + ")";
     // Quotes that hold nothing else are left out.
     const bool opens_here = before != 0 && at > done && open_at(at - 1) == 0;

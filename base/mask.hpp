@@ -46,7 +46,7 @@ class Mask {
   // With $NAME for each value.
   std::string masked(std::string_view text, Text kind) const;
   // With "$NAME", quoted so that a shell makes the same words of it.
-  // Where the variable is required, or its name was made up, the shell stops if it is not set.
+  // Where the variable is required, the shell stops if it is not set.
   std::string pasteable(std::string_view command, bool is_required = false) const;
   // With a placeholder for each value, from which a later run can restore the command.
   std::string storable(std::string_view command, Text kind = Text::command) const;

@@ -1,5 +1,10 @@
 #include "harness/cli/judging.hpp"
 
+#include <fmt/ranges.h>
+
+#include <cstdlib>
+#include <set>
+
 #include "base/mask.hpp"
 #include "harness/cli/cases.hpp"
 #include "harness/cli/outputs.hpp"
@@ -92,8 +97,17 @@ std::string own_command(const std::string& words, const Outcome& result,
   std::string line;
   for (const auto& [name, value] : kept) line += fmt::format("{}={} ", name, shell_quoted(value));
   const ProcessMask mask;
-  return mask->pasteable(line) + shell_quoted(program_invocation_name) + " " +
-         mask->pasteable(words);
+  line = mask->pasteable(line);
+  // A value that was typed is in no variable yet. The command could pass with an empty one, and
+  // also if both sides inherited the variable that the user then sets.
+  std::set<std::string> to_be_set;
+  for (const NamedPart& part : mask->find(words, Mask::Text::command)) {
+    if (std::getenv(part.name.c_str()) == nullptr) to_be_set.insert(part.name);
+  }
+  if (!to_be_set.empty())
+    line = fmt::format(R"(: "${{{}:?}}" && {}env -u {} )", fmt::join(to_be_set, R"(:?}" "${)"),
+                       line, fmt::join(to_be_set, " -u "));
+  return line + shell_quoted(program_invocation_name) + " " + mask->pasteable(words);
 }
 
 void note_reproduction(Outcome& result, const std::string& words, const JudgeOptions& options,

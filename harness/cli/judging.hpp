@@ -26,7 +26,8 @@ JudgeOptions judge_options_from(const Invocation& call, const std::string& id);
 Comparison judge_saved_runs(const Invocation& call,
                             const std::function<Comparison(const PolicyOf&)>& judge);
 
-// This program as it was called, with the variables that steer it or the case, and then `words`.
+// This program as it was called, with the variables that steer it or the case, and then `words`. It
+// is masked.
 std::string own_command(const std::string& words, const Outcome& result = {},
                         const std::vector<std::string>& more_variables = {});
 

@@ -154,7 +154,7 @@ TEST(Masking, OrdinaryTextStaysAsItIs) {
 TEST(Masking, TwoValuesOfOneVariableGetTwoNames) {
   Mask mask;
   mask.add_command("KEY=first-value KEY=second-value");
-  EXPECT_EQ(mask.pasteable("KEY='first-value' KEY=second-value"), R"(KEY="$KEY" KEY="${KEY_2:?}")");
+  EXPECT_EQ(mask.pasteable("KEY='first-value' KEY=second-value"), R"(KEY="$KEY" KEY="$KEY_2")");
 }
 
 TEST(Masking, AWordThatAVariableHeldByChanceIsRestoredFromTodaysCommand) {

@@ -9,7 +9,7 @@ class Causes(Scenario):
         case = self.differing("--head-env", "FAULT=reference:conv2")
         self.assertIn("fell to a reference kernel", row(case, "conv2")["causes"][0])
         self.assertTrue(case["reproduce"].endswith("--layer conv2"))
-        self.call("sh", "-c", f'bench() {{ "{FAULTY}" "$@"; }}; ' + case["reproduce"], code=1)
+        self.call("sh", "-c", f'bench() {{ "{FAULTY}" "$@"; }}; ' + case["reproduce"], env={"FAULT": "reference:conv2"}, code=1)
 
     def test_an_extra_reorder(self):
         added = row(self.differing("--head-env", "FAULT=plain:relu2", "--layer", "conv1", code=0), "relu2_reorder")

@@ -132,7 +132,8 @@ class EveryCommand(Project):
         line = json.loads((self.project / "out/a.json").read_text())["cases"][0]["reproduce"]
         for name in (self.names[1], self.names[3], "TYPED"):
             self.assertIn(f'"${name}"', line)
-        self.assertIn("REGRESSION", self.call("sh", "-c", line, cwd=self.project, env=self.variables, code=1))
+        self.assertRegex(self.call("bash", "-c", line, cwd=self.project, env=self.variables, code=(1, 127)), r"^bash: .*TYPED: [^\n]*\n$")
+        self.assertIn("REGRESSION", self.call("sh", "-c", line, cwd=self.project, env={**self.variables, "TYPED": "set again"}, code=1))
 
     def test_nights_shards_pull_requests_and_bisection(self):
         self.start_project(3)
