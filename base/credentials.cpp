@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/parsing.hpp"
+#include "base/shell_text.hpp"
 #include "base/variables.hpp"
 
 namespace bench {
@@ -113,33 +114,6 @@ std::vector<NamedPart> credentials_in(std::string_view text) {
     add_credentials(text.substr(at, end - at), at, parts);
   }
   return parts;
-}
-
-std::vector<ShellWord> shell_words_in(std::string_view text) {
-  std::vector<ShellWord> words;
-  bool is_in_word = false;
-  char quote = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '\n' || (quote == 0 && std::string_view(" \t\r;&|()").find(letter) != kNowhere)) {
-      is_in_word = false;
-      quote = 0;
-      continue;
-    }
-    const bool opens = quote == 0 && (letter == '\'' || letter == '"');
-    if (!is_in_word) words.push_back({.begins_with_quote = opens});
-    is_in_word = true;
-    ShellWord& word = words.back();
-    if (opens || (quote != 0 && letter == quote)) {
-      quote = opens ? letter : '\0';
-    } else if (letter == '\\' && quote == 0 && at + 1 < text.size()) {
-      word.text += text[++at];
-    } else {
-      word.is_expanded = word.is_expanded || (quote != '\'' && (letter == '$' || letter == '`'));
-      word.text += letter;
-    }
-  }
-  return words;
 }
 
 TypedValues assignments_in(std::string_view text) {

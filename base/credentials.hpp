@@ -18,17 +18,6 @@ struct NamedPart {
 // after its host, as EXAMPLE_ORG_PASSWORD is, so that a later run gives it the same name.
 std::vector<NamedPart> credentials_in(std::string_view text);
 
-struct ShellWord {
-  // Without its quotes.
-  std::string text{};
-  bool begins_with_quote = false;
-  // Whether the shell would put a variable or a command's output into it.
-  bool is_expanded = false;
-};
-
-// The words of shell text. It need not be valid: a quote that stays open ends with its line.
-std::vector<ShellWord> shell_words_in(std::string_view text);
-
 // Names and values, in order. A name may come twice.
 using TypedValues = std::vector<std::pair<std::string, std::string>>;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/placeholders.hpp"
+#include "base/shell_text.hpp"
 
 namespace bench {
 namespace {
@@ -105,19 +106,6 @@ bool stands_alone(std::string_view text, size_t start, size_t end, std::string_v
   };
   return (!is_word && value.size() >= kShortestInWord) ||
          (!joins(start - 1, start - 2) && !joins(end, end + 1));
-}
-
-// The quote that is open after shell text; 0 for none.
-char quote_after(std::string_view text) {
-  char quote = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\\' && quote != '\'') {
-      ++at;
-    } else if (quote != 0 ? text[at] == quote : text[at] == '\'' || text[at] == '"') {
-      quote = quote != 0 ? '\0' : text[at];
-    }
-  }
-  return quote;
 }
 
 // `replace` is given each part's name and text.

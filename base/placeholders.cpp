@@ -57,6 +57,7 @@ std::string value_to_keep(const std::string& name, const std::string& value) {
 }
 
 Strings values_to_keep(Strings variables) {
+  variables.erase(kTelemetrySwitch);
   for (auto& [name, value] : variables) value = value_to_keep(name, value);
   return variables;
 }

@@ -21,6 +21,7 @@ std::set<std::string> placeholder_names(std::string_view text);
 
 // The value itself if it may be kept or is a placeholder already, and else its placeholder.
 std::string value_to_keep(const std::string& name, const std::string& value);
+// The same for a case's settings, which never include kTelemetrySwitch.
 Strings values_to_keep(Strings variables);
 
 // A kept value for people to read, with "(hidden 3fa2)" for a placeholder.

@@ -9,6 +9,10 @@ namespace bench {
 
 using Strings = std::map<std::string, std::string>;
 
+// ONNX Runtime reports to its makers unless this is 1 when it starts. Workers get it from bench, so
+// it is no setting of the user's.
+inline constexpr const char* kTelemetrySwitch = "ORT_DISABLE_TELEMETRY";
+
 Strings process_variables();
 
 // Whether it is empty, a flag such as "true" or "bf16", or a number or version of five digits at

@@ -198,15 +198,14 @@ const char* pattern_of(const Reason& reason) {
       return "The reference takes {amount:.1f} times as long as when it was recorded, so something "
              "may have changed that reaches both sides.";
     case values_changed:
-      if (reason.other.empty())
-        return "The baseline does not have today's {name}. Both sides ran with that, so the pair "
-               "does not show what it costs.";
-      return reason.other == "machine"
-                 ? "The baseline does not have today's {name}. Both sides ran with that, and what "
-                   "it "
-                   "costs shows only on the kind of machine that recorded the baseline."
-                 : "The baseline does not have today's {name}. Both sides ran with that, and the "
-                   "times were too noisy to tell whether it costs a little.";
+      return "The baseline does not have today's {name}. Both sides ran with that, so the pair "
+             "does not show what it costs.";
+    case values_on_other_machine:
+      return "The baseline does not have today's {name}. Both sides ran with that, and what it "
+             "costs shows only on the kind of machine that recorded the baseline.";
+    case values_too_noisy:
+      return "The baseline does not have today's {name}. Both sides ran with that, and the "
+             "times were too noisy to tell whether it costs a little.";
     case values_cost_nothing:
       return "the baseline does not have today's {name}. Both sides ran with that, and the "
              "reference "

@@ -188,7 +188,6 @@ Environment environment_from(const Json& json) {
   reader.optional("settings", environment.settings);
   reader.optional("build_ids", environment.build_ids);
   // The worker of an earlier release sends them all as they are.
-  environment.settings.erase(kTelemetrySwitch);
   environment.settings = values_to_keep(std::move(environment.settings));
   return environment;
 }

@@ -7,8 +7,9 @@
 #include <optional>
 
 #include "base/placeholders.hpp"
+#include "base/shell_text.hpp"
 #include "baselines/formats/json.hpp"
-#include "baselines/model/arguments.hpp"
+#include "baselines/model/masking.hpp"
 
 namespace bench {
 namespace {
@@ -22,23 +23,14 @@ constexpr std::array kSentences = {"reason",      "summary",     "warnings",   "
 
 bool is_among(std::string_view key, const auto& keys) { return std::ranges::count(keys, key) > 0; }
 
-void for_each_text(const Json& json, std::string_view key, const auto& visit) {
-  if (json.is_string()) visit(key, json.get_ref<const std::string&>());
+// Visits each string with its key, and whether it is the value of the setting of that name.
+void for_each_string(auto& json, const auto& visit, const std::string& key = "",
+                     bool is_setting = false) {
+  if (json.is_string()) visit(key, json, is_setting);
   for (auto member = json.begin(); json.is_structured() && member != json.end(); ++member) {
-    if (json.is_array() || member.key() != "settings")
-      for_each_text(*member, json.is_object() ? std::string_view(member.key()) : key, visit);
-  }
-}
-
-void for_each_setting(auto& json, const auto& visit) {
-  for (auto member = json.begin(); json.is_structured() && member != json.end(); ++member) {
-    if (json.is_array() || member.key() != "settings" || !member->is_object()) {
-      for_each_setting(*member, visit);
-      continue;
-    }
-    for (auto setting = member->begin(); setting != member->end(); ++setting) {
-      if (setting->is_string()) visit(setting.key(), *setting);
-    }
+    if (member->is_string() || member->is_structured())
+      for_each_string(*member, visit, json.is_object() ? member.key() : key,
+                      json.is_object() && key == "settings");
   }
 }
 
@@ -86,11 +78,13 @@ void learn_arguments(const std::string& command, Mask& mask) {
 }  // namespace
 
 void UnmaskedFiles::learn(const Json& document) {
-  for_each_setting(document, [&](const std::string& name, const Json& value) {
-    mask_.add(name, value, Mask::Owner::caller);
+  // The settings come first, so that a value goes by its variable's own name.
+  for_each_string(document, [&](const std::string& name, const Json& value, bool is_setting) {
+    if (is_setting) mask_.add(name, value, Mask::Owner::caller);
   });
-  for_each_text(document, "",
-                [&](std::string_view key, const std::string& text) { learn_text(key, text); });
+  for_each_string(document, [&](const std::string& key, const Json& text, bool is_setting) {
+    if (!is_setting) learn_text(key, text.get_ref<const std::string&>());
+  });
 }
 
 void UnmaskedFiles::learn_text(std::string_view key, const std::string& text) {
@@ -114,19 +108,20 @@ void UnmaskedFiles::learn_text(std::string_view key, const std::string& text) {
 
 bool UnmaskedFiles::mask(Json& document) {
   learn(document);
-  Json masked = {
+  bool has_changed = document.contains("arguments") && mask_arguments(document);
+  for_each_string(document, [&](const std::string& key, Json& text, bool is_setting) {
+    Json masked = is_setting ? kept_value(key, text) : masked_text(key, text);
+    has_changed = has_changed || masked != text;
+    text = std::move(masked);
+  });
+  Json marked = {
       {"format", document.at("format")}, {"version", document.at("version")}, {kMaskedKey, true}};
-  masked.update(document);
-  const Json before = masked;
-  if (masked.contains("arguments")) mask_arguments(masked);
-  for_each_setting(masked,
-                   [&](const std::string& name, Json& value) { value = kept_value(name, value); });
-  mask_members(masked, "");
-  document = std::move(masked);
-  return document != before;
+  for (const auto& member : document.items()) marked[member.key()] = std::move(member.value());
+  document = std::move(marked);
+  return has_changed;
 }
 
-void UnmaskedFiles::mask_arguments(Json& manifest) {
+bool UnmaskedFiles::mask_arguments(Json& manifest) {
   const Json& config = manifest.at("config");
   const std::vector<std::string> given = manifest["arguments"];
   const std::vector<std::string> kept =
@@ -134,14 +129,7 @@ void UnmaskedFiles::mask_arguments(Json& manifest) {
                         Path(config.value("dir", "")) / manifest.value("subfolder", ""), mask_);
   for (const std::string& argument : kept) names_.merge(placeholder_names(argument));
   manifest["arguments"] = kept;
-}
-
-void UnmaskedFiles::mask_members(Json& json, std::string_view key) {
-  if (json.is_string()) json = masked_text(key, json);
-  for (auto member = json.begin(); json.is_structured() && member != json.end(); ++member) {
-    if (json.is_array() || member.key() != "settings")
-      mask_members(*member, json.is_object() ? std::string_view(member.key()) : key);
-  }
+  return kept != given;
 }
 
 std::string UnmaskedFiles::masked_text(std::string_view key, std::string text) {

@@ -26,10 +26,10 @@ class UnmaskedFiles {
 
  private:
   void learn_text(std::string_view key, const std::string& text);
-  void mask_members(Json& json, std::string_view key);
   std::string masked_text(std::string_view key, std::string text);
   std::string kept_value(const std::string& name, const std::string& value);
-  void mask_arguments(Json& manifest);
+  // Returns whether it changed any.
+  bool mask_arguments(Json& manifest);
 
   Mask mask_ = *the_mask();
   std::set<std::string> names_;

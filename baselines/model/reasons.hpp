@@ -126,6 +126,8 @@ struct Reason {
     unproven_slowdown,
     // `name` lists the changed values that are not kept.
     values_changed,
+    values_on_other_machine,
+    values_too_noisy,
     values_cost_nothing,
     values_slowed_reference,
   };

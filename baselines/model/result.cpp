@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/mask.hpp"
-
 namespace bench {
 
 std::string property_text(const Property& property) {
@@ -40,16 +38,6 @@ void mark_as_variant(Row& row) {
   if (!row.variant_of.empty()) return;
   row.variant_of = row.name;
   row.name += " [" + input_shapes(row) + "]";
-}
-
-void mask_names(CaseInfo& info, const Mask& mask) {
-  const auto apply = [&](std::string& text) { text = mask.masked(text, Mask::Text::message); };
-  for (Row& row : info.rows) {
-    for (std::string* name : {&row.name, &row.label, &row.op, &row.serves, &row.variant_of})
-      apply(*name);
-  }
-  std::ranges::for_each(info.warnings, apply);
-  std::ranges::for_each(info.failures, apply);
 }
 
 void warn_of_denormals(CaseInfo& info) {

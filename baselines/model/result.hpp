@@ -27,10 +27,6 @@ std::string property_text(const Properties& properties, const std::string& key);
 // 0 if the key is absent or no number.
 double property_number(const Properties& properties, const std::string& key);
 
-// ONNX Runtime reports to its makers unless this is 1 when it starts. Workers get it from bench, so
-// it is no setting of the user's.
-inline constexpr const char* kTelemetrySwitch = "ORT_DISABLE_TELEMETRY";
-
 struct Environment {
   // cpu, instruction_sets, cores, isa, threads, compiler, build_flags, date, commit and the like.
   Properties facts{};
@@ -345,11 +341,6 @@ struct CaseInfo {
 
 // Adds a warning if any of its rows reads such numbers.
 void warn_of_denormals(CaseInfo& info);
-
-class Mask;
-
-// Masks the names and the warnings, for a case whose rows a program or a command line named.
-void mask_names(CaseInfo& info, const Mask& mask);
 
 struct Case {
   CaseInfo info{};

@@ -9,7 +9,7 @@
 #include "base/placeholders.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/formats/result_file.hpp"
-#include "baselines/model/arguments.hpp"
+#include "baselines/model/masking.hpp"
 
 namespace bench {
 namespace {

@@ -63,7 +63,7 @@ Reason hold_to_record(const Baseline& baseline, const Reference& reference, Judg
   }
   if (!machine_differences(baseline.side.info.environment, machine_environment()).empty()) {
     if (does_other_work(baseline.side.info, base)) return {values_slowed_reference, names};
-    paired.not_checked.push_back({values_changed, names, "machine"});
+    paired.not_checked.push_back({values_on_other_machine, names});
     return {};
   }
   // The waivers and the other circumstances are those of the head.
@@ -76,7 +76,7 @@ Reason hold_to_record(const Baseline& baseline, const Reference& reference, Judg
   if (alone.verdict == Verdict::pass && baseline.unfit.empty()) {
     paired.warnings.push_back(reason_text({values_cost_nothing, names}));
   } else {
-    paired.not_checked.push_back({values_changed, names, "noise"});
+    paired.not_checked.push_back({values_too_noisy, names});
   }
   return {};
 }

@@ -2,7 +2,8 @@
 
 #include "base/mask.hpp"
 #include "base/placeholders.hpp"
-#include "baselines/model/arguments.hpp"
+#include "base/shell_text.hpp"
+#include "baselines/model/masking.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/rounds.hpp"
 

@@ -9,7 +9,7 @@
 #include "baselines/judge/outputs.hpp"
 #include "baselines/judge/tournament.hpp"
 #include "baselines/model/aggregate.hpp"
-#include "baselines/model/arguments.hpp"
+#include "baselines/model/masking.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/sampler.hpp"

@@ -9,6 +9,7 @@
 
 #include "base/mask.hpp"
 #include "base/parsing.hpp"
+#include "base/shell_text.hpp"
 
 namespace bench {
 namespace {
@@ -156,10 +157,15 @@ std::set<std::string> variables_named_by(const std::string& command, const Path&
   return names;
 }
 
-std::set<std::string> variables_named_in(const std::vector<std::string>& files,
-                                         const Strings& variables) {
+std::set<std::string> SourceSearch::variables_named_in(const std::vector<std::string>& files,
+                                                       const Strings& variables) {
   std::set<std::string> names;
-  for (const std::string& file : files) add_variables_named(content_of(file), variables, names);
+  for (const std::string& file : files) {
+    const auto [entry, is_new] = names_by_file_.try_emplace(file);
+    if (is_new) add_variables_named(content_of(file), variables, entry->second);
+    names.insert(entry->second.begin(), entry->second.end());
+  }
+  std::erase_if(names, [&](const std::string& name) { return !variables.contains(name); });
   return names;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -17,7 +18,15 @@ void add_to_mask(const std::string& command, const Path& folder);
 // spells out. It is all that can be known of a program that does not say what it read.
 std::set<std::string> variables_named_by(const std::string& command, const Path& folder,
                                          const Strings& variables);
-std::set<std::string> variables_named_in(const std::vector<std::string>& files,
-                                         const Strings& variables);
+
+// The same for a program's source files. Every round reports them again, and each is searched once.
+class SourceSearch {
+ public:
+  std::set<std::string> variables_named_in(const std::vector<std::string>& files,
+                                           const Strings& variables);
+
+ private:
+  std::map<std::string, std::set<std::string>> names_by_file_;
+};
 
 }  // namespace bench

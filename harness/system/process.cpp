@@ -155,8 +155,10 @@ Path Capture::path() const { return fmt::format("/proc/self/fd/{}", file_.get())
 std::string Capture::tail() const {
   constexpr size_t kMostCharacters = 1500;
   // Far more is masked than is shown, since a value that was cut in two would not be found.
-  std::string text(size_t{1} << 18, ' ');
-  const off_t start = std::max<off_t>(0, ::lseek(file_.get(), 0, SEEK_END) - std::ssize(text));
+  constexpr off_t kMostMasked = 1 << 18;
+  const off_t end = ::lseek(file_.get(), 0, SEEK_END);
+  const off_t start = std::max<off_t>(0, end - kMostMasked);
+  std::string text(static_cast<size_t>(std::max<off_t>(end - start, 0)), ' ');
   if (::pread(file_.get(), text.data(), text.size(), start) <= 0) return {};
   text = masked_output(text.erase(text.find_last_not_of(" \n") + 1));
   return " It said: " + text.substr(text.size() - std::min(text.size(), kMostCharacters));

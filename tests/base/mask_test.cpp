@@ -6,7 +6,7 @@
 
 #include "base/placeholders.hpp"
 #include "baselines/formats/json.hpp"
-#include "baselines/model/arguments.hpp"
+#include "baselines/model/masking.hpp"
 #include "harness/system/process.hpp"
 #include "reports/wording.hpp"
 #include "tests/support/samples.hpp"

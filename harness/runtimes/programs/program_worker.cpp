@@ -15,6 +15,7 @@
 #include "base/placeholders.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/judge/causes.hpp"
+#include "baselines/model/masking.hpp"
 #include "baselines/model/metrics.hpp"
 #include "harness/cases/case_spec.hpp"
 #include "harness/runtimes/programs/command_run.hpp"
@@ -55,11 +56,12 @@ class TracedWorker : public Worker {
 class ServingWorker : public RemoteWorker {
  public:
   ServingWorker(const WorkerSpec& spec, double timeout, Connection connection, pid_t process,
-                Strings launched_with, bool is_forked)
+                Strings launched_with, bool is_forked, std::shared_ptr<SourceSearch> sources)
       : RemoteWorker(spec, timeout, std::move(connection)),
         process_(process),
         launched_with_(std::move(launched_with)),
-        is_forked_(is_forked) {}
+        is_forked_(is_forked),
+        sources_(std::move(sources)) {}
 
   Capabilities capabilities() const override {
     Capabilities own = greeting().capabilities;
@@ -98,7 +100,7 @@ class ServingWorker : public RemoteWorker {
     const bool is_native = report.python.empty();
     if (is_native) describe_native(image, info);
     // A library of settings reads all variables at once, and the program only names those it wants.
-    for (const std::string& name : variables_named_in(report.sources, image.variables))
+    for (const std::string& name : sources_->variables_named_in(report.sources, image.variables))
       info.environment.settings.emplace(name, image.variables.at(name));
     build_.settings = describe_command(spec(), image.variables, info);
     if (is_native && spec().is_reference && spec().recorded) {
@@ -214,6 +216,7 @@ class ServingWorker : public RemoteWorker {
   pid_t process_;
   Strings launched_with_;
   bool is_forked_;
+  std::shared_ptr<SourceSearch> sources_;
   ReferenceBuild build_;
   std::vector<PythonSample> samples_;
   // finish() meets its errors again.
@@ -302,7 +305,7 @@ class ProgramStarter {
     return std::make_unique<ServingWorker>(
         spec_, timeout_,
         Connection{std::move(caller.channel), group, std::move(ending), std::move(owner)},
-        caller.process, run.variables(), server_ && server_->is_shared);
+        caller.process, run.variables(), server_ && server_->is_shared, sources_);
   }
 
   // Held by each side while it starts.
@@ -310,6 +313,7 @@ class ProgramStarter {
   WorkerSpec spec_;
   double timeout_;
   std::shared_ptr<ForkServer> server_;
+  std::shared_ptr<SourceSearch> sources_ = std::make_shared<SourceSearch>();
   // Of a command that knows nothing of bench.
   std::optional<RunCost> first_run_;
 };
@@ -334,7 +338,6 @@ Strings describe_command(const WorkerSpec& spec, const Strings& variables, CaseI
   }
   // The copies that a kept program is given are no setting of the user's.
   if (!spec.libraries.empty()) settings.erase("LD_PRELOAD");
-  settings.erase(kTelemetrySwitch);
   info.environment.settings = values_to_keep(settings);
   // Any other variable could match a name only by chance, and would differ from job to job.
   std::set<std::string> used = placeholder_names(property_text(info.config, "cmd"));

@@ -2,6 +2,7 @@
 
 #include "base/mask.hpp"
 #include "baselines/formats/json.hpp"
+#include "baselines/model/masking.hpp"
 #include "harness/traces/dialects/samples.hpp"
 #include "harness/traces/dialects/summaries.hpp"
 

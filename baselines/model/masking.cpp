@@ -1,4 +1,4 @@
-#include "baselines/model/arguments.hpp"
+#include "baselines/model/masking.hpp"
 
 #include <algorithm>
 
@@ -70,10 +70,14 @@ std::optional<std::string> argument_value(const std::vector<std::string>& argume
   return std::nullopt;
 }
 
-std::vector<std::string> command_words(const std::string& command) {
-  std::vector<std::string> words;
-  for (ShellWord& word : shell_words_in(command)) words.push_back(std::move(word.text));
-  return words;
+void mask_names(CaseInfo& info, const Mask& mask) {
+  const auto apply = [&](std::string& text) { text = mask.masked(text, Mask::Text::message); };
+  for (Row& row : info.rows) {
+    for (std::string* name : {&row.name, &row.label, &row.op, &row.serves, &row.variant_of})
+      apply(*name);
+  }
+  std::ranges::for_each(info.warnings, apply);
+  std::ranges::for_each(info.failures, apply);
 }
 
 }  // namespace bench

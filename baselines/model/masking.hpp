@@ -25,6 +25,7 @@ TypedValues argument_values(const std::vector<std::string>& arguments);
 std::optional<std::string> argument_value(const std::vector<std::string>& arguments,
                                           const std::string& name);
 
-std::vector<std::string> command_words(const std::string& command);
+// Masks the names and the warnings, for a case whose rows a program or a command line named.
+void mask_names(CaseInfo& info, const Mask& mask);
 
 }  // namespace bench
