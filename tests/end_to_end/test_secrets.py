@@ -121,6 +121,14 @@ class EveryCommand(Project):
             self.bench("history", "--html", "out/history.html", "--format", form)
             for command in ("list", "show", "log"):
                 self.bench("baseline", command, "--format", form)
+        self.bench("baseline", "restore", "--net", "lenet")
+        self.bench("baseline", "prune")
+        self.bench("list")
+        for form in ("table", "json"):
+            self.bench("verify", "--net", "lenet", "--format", form)
+        self.bench("ops", "--net", "lenet", "--layer", "conv2", "--benchmark_format=json")
+        self.bench("parse", "out/trace.json")
+        self.assertIn("OSError", self.bench("selftest", *self.case_flags, env={"FAIL": "1"}, code=2))
         self.bench("run", "--model", self.values[4], code=2)
         self.bench("show", self.write("notes", self.values[0] * 9), code=2)
         self.assert_nothing_published()
