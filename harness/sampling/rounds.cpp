@@ -81,7 +81,7 @@ class RoundRun {
 
   void for_each_worker(bool is_together, const std::function<void(size_t at)>& work) const {
     if (is_together) {
-      run_together([&] { work(order_[0]); }, [&] { work(order_[1]); });
+      options_.run_together([&] { work(order_[0]); }, [&] { work(order_[1]); });
     } else {
       std::ranges::for_each(order_, work);
     }

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "harness/runtimes/worker.hpp"
+#include "harness/system/second_thread.hpp"
 
 namespace bench {
 
@@ -28,6 +29,10 @@ struct Pairing {
   bool has_worked = false;
 };
 
+// Runs both at once, and returns when both have ended.
+using RunTogether =
+    std::function<void(const std::function<void()>& first, const std::function<void()>& second)>;
+
 struct RoundOptions {
   // The CPU that the workers' threads are bound from. With none they stay unbound.
   std::optional<int> first_cpu{};
@@ -52,6 +57,7 @@ struct RoundOptions {
   bool afresh = false;
   // Told the part that is done, between turns.
   std::function<void(double fraction)> progress = [](double /*fraction*/) {};
+  RunTogether run_together = bench::run_together;
 };
 
 struct WorkerRound {

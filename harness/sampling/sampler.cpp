@@ -69,6 +69,7 @@ void Sampler::add_round(bool is_long) {
                                        : ::sched_getcpu();
   next_.first_cpu = cpu;
   next_.is_long = is_long;
+  next_.run_together = host_.run_together;
   next_.pairing = &host_.pairing;
   const std::vector<WorkerRound> rounds = take_round(workers_, next_, random_);
   const Method method = method_of(rounds);

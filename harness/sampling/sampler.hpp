@@ -25,6 +25,7 @@ struct Host {
   unsigned seed = 0;
   // The best that a pair may try.
   Pairing pairing{};
+  RunTogether run_together = bench::run_together;
 };
 
 Host this_host(const JudgeOptions& options = {});
