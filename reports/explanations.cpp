@@ -232,7 +232,8 @@ const char* pattern_of(const Reason& reason) {
              "baseline.";
     case not_traced:
       return "Which files each side's processes use was not checked, since they could not be "
-             "traced. A container needs the right to call ptrace, and a program must be able to "
+             "traced, so the sides never ran at once. A container needs the right to call ptrace, "
+             "and a program must be able to "
              "run under a debugger.";
     case unfit_numbers:
       return "The baseline's times were recorded on a noisy machine, and cannot clear a case "
@@ -245,6 +246,38 @@ const char* pattern_of(const Reason& reason) {
       return "The {name} needs {of} requests, and each side served {amount}. Raise --budget.";
     case requests_unpaired:
       return "--requests needs a program that serves turns, and a reference build to pair it with.";
+    case gain_on_repeats:
+      return "The gain exists only on repeated inputs, as far as was seen: a process's first call "
+             "takes {amount:.3g} ms, against {of:.3g} ms in the base. If the head remembers its "
+             "answers, give the step many different requests.";
+    case borrowed_file:
+      return "The {other} ran on '{name}', which the other side wrote, so it may not have done "
+             "its own work. Let each side keep that file in its own folder.";
+    case outside_server:
+      return "Part of the work is done by the server at {name}, which neither side started, so a "
+             "change in that server is not measured. Let the command start its own.";
+    case first_run_slower:
+      return "The first run does work that later runs skip. It took {amount:.3g} s in the head and "
+             "{of:.3g} s in the base, and one run proves nothing. Let the command begin by "
+             "removing what it made, or move that work into the build command.";
+    case first_run_only:
+      return "The first run does work that later runs skip, and was timed only once: {amount:.3g} "
+             "s in the head and {of:.3g} s in the base.";
+    case sides_wait: return "They share no core, because they wait for something.";
+    case sides_have_helpers:
+      return "They have all cores, because they work with several threads or processes.";
+    case other_busy_cores:
+      return "They have all cores, because the base keeps {of:.1f} busy and the head {amount:.1f}.";
+    case shared_file: return "Both use '{name}', and at least one writes it.";
+    case shared_address: return "Both use the address {name}.";
+    case own_versions:
+      return "Each side makes another '{name}'. Each was given its own, and both were removed "
+             "afterwards.";
+    case one_thread:
+      return "The rounds used one thread, since both sides keep about {amount:.1f} cores busy when "
+             "they run alone.";
+    case plain_rounds_decide:
+      return "Sharper rounds disagreed with plain runs of each side, so plain runs decide.";
     case new_case: return "This case is new. It runs, but the base has nothing to compare it with.";
   }
   return "{name}";
@@ -308,16 +341,23 @@ std::string outputs_text(const OutputsCheck& outputs) {
     return "The code under test computes NaN or infinity where the base does not. `bench verify` "
            "finds the layer of an engine case.";
   if (outputs.verdict != OutputsVerdict::different) return {};
-  if (outputs.difference == 0) return "The outputs differ in number or shape.";
+  if (outputs.change == OutputsChange::vanished)
+    return "The outputs differ: the base's step returns a result, and the head's returns none.";
+  if (outputs.change == OutputsChange::unrepeated)
+    return "The outputs differ: the base always gives one answer to the same request, and the head "
+           "does not.";
+  if (outputs.difference == 0) return "The outputs differ in number, kind or shape.";
+  const char* const excuse = outputs.fails ? ""
+                                           : " This fails nothing, since the model or the code was "
+                                             "edited, or only a warning was asked for.";
+  if (outputs.change == OutputsChange::text)
+    return fmt::format("The outputs differ: the head gives another text.{}", excuse);
   return fmt::format(
       "The outputs differ: the largest error is {} the base's largest value, and {:g}% is "
       "allowed.{}",
       outputs.difference < 1 ? fmt::format("{:.2g}% of", 100 * outputs.difference)
                              : fmt::format("{:.2g} times", outputs.difference),
-      100 * outputs.tolerance,
-      outputs.fails
-          ? ""
-          : " This fails nothing, since the model changed or only a warning was asked for.");
+      100 * outputs.tolerance, excuse);
 }
 
 std::string substitute_text(const std::vector<std::string>& differences) {

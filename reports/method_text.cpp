@@ -72,8 +72,8 @@ std::string limits_text(const Diff& found, const Change& total) {
          "\"unclear\" if it is not yet proven either way." +
          (std::ranges::any_of(found.layers, is_unproven) ||
                   std::ranges::any_of(found.ops, is_unproven) || is_unproven(total)
-              ? " \"Over, unproven\" is beyond the limit in these runs, which are too few or were "
-                "not confirmed by others. "
+              ? " \"Over, unproven\" is beyond the limit in these runs, which are too few to prove "
+                "it. "
               : " ");
 }
 
@@ -86,21 +86,25 @@ std::string metrics_text(const Diff& found) {
   return parts.empty() ? "" : fmt::format(" Also compared: {}.", fmt::join(parts, "; "));
 }
 
+std::string pairing_text(const Outcome& each) {
+  // By Overlap.
+  constexpr std::array kWays = {"shared one core, and each was timed without its waits for it",
+                                "ran in turns", "ran one after the other"};
+  const Evidence& evidence = each.evidence;
+  std::string text =
+      fmt::format("Paired: the base and the head {}, for {} in {:.1f} s.",
+                  kWays.at(static_cast<size_t>(evidence.overlap)),
+                  counted(static_cast<size_t>(evidence.head_rounds), "round"), evidence.seconds);
+  for (const Reason& reason : evidence.pairing) text += " " + reason_text(reason);
+  if (const std::optional<Change>& plain = each.diff.plain)
+    text += fmt::format(" Each alone, and less exactly: {}.",
+                        times_text(plain->base_ms, plain->head_ms));
+  return text;
+}
+
 std::string method_text(const Outcome& each) {
   const auto rounds = static_cast<size_t>(each.evidence.head_rounds);
-  if (each.evidence.method == Method::commands) {
-    return fmt::format(
-        "Whole processes alternated: {} in {:.1f} s. Best times are compared, with wide limits. A "
-        "program that serves turns gets the narrow ones.",
-        counted(rounds, "round"), each.evidence.seconds);
-  }
-  if (each.evidence.method == Method::paired) {
-    return fmt::format("Paired: the base and the head {}, for {} in {:.1f} s.",
-                       each.evidence.shares_core
-                           ? "shared one core, and each was timed without its waits for it"
-                           : "ran in turns",
-                       counted(rounds, "round"), each.evidence.seconds);
-  }
+  if (each.evidence.method == Method::paired) return pairing_text(each);
   const std::string counts =
       each.evidence.method == Method::stored
           ? fmt::format("Stored numbers: {} against the baseline's {}.", counted(rounds, "round"),

@@ -49,6 +49,7 @@ void fields(MaybeConst<OutputsCheck> auto& outputs, auto& visit) {
   visit.optional("difference", outputs.difference);
   visit.optional("tolerance", outputs.tolerance);
   visit.optional("fails", outputs.fails);
+  visit.named("change", outputs.change, kOutputsChanges);
 }
 
 void fields(MaybeConst<Outcome> auto& each, auto& visit) {
@@ -73,6 +74,7 @@ void fields(MaybeConst<Outcome> auto& each, auto& visit) {
 namespace {
 
 constexpr const char* kSharedCore = "shared_core";
+constexpr const char* kProcesses = "processes";
 constexpr const char* kReferenceBuildKey = "reference_build";
 
 Json causes_json(const std::vector<Cause>& causes, const Wording& wording) {
@@ -127,17 +129,22 @@ MetricChange metric_from(const Metric& metric, const Json& json) {
   return {&metric, change, decides};
 }
 
+const char* turns_of(const Evidence& evidence) {
+  if (evidence.overlap == Overlap::shared_core) return kSharedCore;
+  return evidence.overlap == Overlap::apart || evidence.head.info.traits.is_timed_whole
+             ? kProcesses
+             : "iterations";
+}
+
 Json outcome_json(const Outcome& each, RawSamples raw, const Wording& wording) {
   const Evidence& evidence = each.evidence;
   const Diff& found = each.diff;
   Json json = each;
   json["method"] = method_name(evidence.method);
-  if (evidence.method == Method::paired || evidence.method == Method::commands)
-    json["turns"] = evidence.method == Method::paired && !evidence.head.info.traits.is_timed_whole
-                        ? "iterations"
-                        : "processes";
   if (each.verdict == Verdict::inconclusive) json["doubt"] = name_of(kDoubts, each.doubt);
-  if (evidence.shares_core) json["turns"] = kSharedCore;
+  if (evidence.method == Method::paired) json["turns"] = turns_of(evidence);
+  for (const Reason& reason : evidence.pairing) json["pairing"].push_back(wording.reason(reason));
+  if (found.plain) json["plain"] = change_json(*found.plain, wording);
   json["summary"] = wording.summary(each);
   if (each.reason) json["reason"] = wording.reason(each.reason);
   if (each.reason.kind == Reason::Kind::no_baseline) json["baseline"] = "missing";
@@ -172,7 +179,11 @@ Outcome outcome_from(const Json& json) {
     if (json.at("method") == method_name(method)) evidence.method = method;
   }
 
-  evidence.shares_core = json.value("turns", "") == kSharedCore;
+  if (json.value("turns", "") == kSharedCore) evidence.overlap = Overlap::shared_core;
+  if (json.value("turns", "") == kProcesses) evidence.overlap = Overlap::apart;
+  for (const Json& words : json.value("pairing", Json::array()))
+    evidence.pairing.push_back({Reason::Kind::recorded, words});
+  if (json.contains("plain")) found.plain = change_from(json["plain"]);
   if (json.contains("reason")) each.reason = {Reason::Kind::recorded, json["reason"]};
   // Earlier releases did not say.
   if (!json.contains("baseline"))
@@ -198,8 +209,6 @@ Outcome outcome_from(const Json& json) {
     if (!json.contains(key)) continue;
     *side = json[key].contains("rows") ? samples_from(json[key]) : Samples{heading_from(json[key])};
   }
-  if (json.value("turns", "") == "processes" && !evidence.head.info.traits.is_timed_whole)
-    evidence.method = Method::commands;
   if (const auto fact = evidence.base.info.environment.facts.extract(kReferenceBuildKey))
     evidence.reference_build = property_text(fact.mapped());
   return each;

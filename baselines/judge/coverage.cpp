@@ -91,10 +91,9 @@ Reason why_incomparable(const CaseInfo& base, const CaseInfo& head, Method metho
                         bool across_machines) {
   if (base.traits.is_timed_whole != head.traits.is_timed_whole)
     return {Why::one_side_whole, base.traits.is_timed_whole ? "base" : "head"};
-  if (method == Method::paired) return {};
   if ((base.source == kMeasuredSource) != (head.source == kMeasuredSource))
     return {Why::other_profiler, base.source, head.source};
-  if (method != Method::commands) {
+  if (method != Method::paired) {
     const std::vector<Cause> machines = machine_differences(base.environment, head.environment);
     if (!machines.empty() && !across_machines)
       return {.kind = Why::other_machine,

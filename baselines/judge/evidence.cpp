@@ -52,7 +52,7 @@ std::vector<double> log_ratios(const std::vector<double>& head, const std::vecto
   return logs;
 }
 
-Change compare_turns(const Quantity& quantity, RowThreshold threshold) {
+Change compare_turns(const Quantity& quantity, const RowThreshold& threshold) {
   std::vector<PairedRound> rounds(std::min(round_count(quantity.base), round_count(quantity.head)));
   for (size_t at = 0; at < rounds.size(); ++at) {
     PairedRound& round =
@@ -64,12 +64,9 @@ Change compare_turns(const Quantity& quantity, RowThreshold threshold) {
   const auto is_missed = [](const PairedRound& round) {
     return median(round.base) == 0 || median(round.head) == 0;
   };
-  if (2 * std::ranges::count_if(rounds, is_missed) < std::ssize(rounds)) {
-    threshold.fresh_from -= static_cast<size_t>(std::ranges::count_if(
-        std::span(rounds).first(std::min(threshold.fresh_from, rounds.size())), is_missed));
+  if (2 * std::ranges::count_if(rounds, is_missed) < std::ssize(rounds))
     std::erase_if(rounds, is_missed);
-  }
-  return compare_paired(rounds, typical_time(quantity.base, Method::paired), threshold);
+  return compare_paired(std::move(rounds), typical_time(quantity.base, Method::paired), threshold);
 }
 
 // How far above the true best time that of so few rounds may lie, as a factor.
@@ -195,26 +192,6 @@ Change compare_files(const Quantity& quantity, const RowThreshold& threshold) {
   return change;
 }
 
-// Best times settle most rows. Neighbouring processes also form pairs, which prove a slowdown
-// sooner.
-Change compare_processes(const Quantity& quantity, const RowThreshold& threshold) {
-  constexpr size_t kFewestRounds = 6;
-  Change best_times = compare_best_times(quantity, Method::commands, threshold, kFewestRounds);
-  if (best_times.verdict != RowVerdict::unclear || round_count(quantity.head) < kFewestRounds) {
-    return best_times;
-  }
-  const std::vector<double> base = round_sums(quantity.base, &RoundTimes::min);
-  const std::vector<double> head = round_sums(quantity.head, &RoundTimes::min);
-  std::vector<PairedRound> rounds(std::min(base.size(), head.size()));
-  for (size_t at = 0; at < rounds.size(); ++at) rounds[at] = {{base[at]}, {head[at]}};
-  const Change pairs = compare_paired(rounds, best_time(quantity.base), threshold);
-  const bool both_slower =
-      pairs.verdict == RowVerdict::slower && best_times.ratio > 1 + threshold.limit;
-  const bool is_cleared = pairs.verdict == RowVerdict::same &&
-                          !is_typically_slower(quantity, Method::commands, threshold);
-  return both_slower || is_cleared ? pairs : best_times;
-}
-
 }  // namespace
 
 double typical_time(const Parts& parts, Method method) {
@@ -237,10 +214,9 @@ Change compare_quantity(const Quantity& quantity, Method method, const RowThresh
   switch (method) {
     case Method::paired: return compare_turns(quantity, threshold);
     case Method::stored: return compare_best_times(quantity, method, threshold, kFewestFileRounds);
-    case Method::files: return compare_files(quantity, threshold);
-    case Method::commands: break;
+    case Method::files: break;
   }
-  return compare_processes(quantity, threshold);
+  return compare_files(quantity, threshold);
 }
 
 }  // namespace bench

@@ -1,15 +1,12 @@
 #pragma once
 
 #include "baselines/judge/quantities.hpp"
+#include "baselines/judge/sequential.hpp"
 
 namespace bench {
 
 // docs/method.md explains the rules, and gives the measurements behind their constants.
 
-inline constexpr size_t kFewestPairedRounds = 4;
-
-// A paired suspect gets at least this many fresh rounds before it fails.
-inline constexpr size_t kConfirmingRounds = 2;
 // After this many rounds a best time is taken at its word.
 inline constexpr size_t kConclusiveRounds = 48;
 
@@ -19,7 +16,7 @@ struct RowThreshold {
   double limit = 0;
   // What a best time must exceed to fail on its own: never less than their default limit.
   double best_time_limit = 0;
-  // The chance of a false alarm that this quantity may spend on this look.
+  // The chance of a false alarm that each of its series may spend.
   double alpha = 0;
   // How much slower the machine was for the head, as a factor of at least 1.
   double machine_slowdown = 1;
@@ -27,11 +24,6 @@ struct RowThreshold {
   double machine_speedup = 1;
   // How far typical iterations lay above the best ones, as a factor of at least 1.
   double jitter = 1;
-  // At least so many rounds, from the one at `fresh_from` on, must bear a slowdown out.
-  size_t confirming_rounds = 0;
-  size_t fresh_from = 0;
-  // Whether those before them may agree only because they are forks of one process.
-  bool has_forks = false;
   bool is_total = false;
 };
 

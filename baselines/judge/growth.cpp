@@ -51,4 +51,19 @@ std::vector<Cause> growth_causes(const Samples& base, const Samples& head, const
   return causes;
 }
 
+Reason gain_on_repeats(const Diff& found) {
+  constexpr double kMostRatio = 0.8;
+  // A first call that is mostly warm-up says nothing of the work.
+  constexpr double kMostWarmUp = 3;
+  const auto first = std::ranges::find(found.metrics, std::string_view(kFirstIterationMetric),
+                                       [](const MetricChange& each) { return each.metric->name; });
+  if (first == found.metrics.end() || !found.total || found.total->ratio > kMostRatio ||
+      first->change.base_ms > kMostWarmUp * found.total->base_ms ||
+      first->change.added_ms() < found.total->added_ms() / 3)
+    return {};
+  return {.kind = Reason::Kind::gain_on_repeats,
+          .amount = first->change.head_ms,
+          .of = first->change.base_ms};
+}
+
 }  // namespace bench

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "baselines/judge/causes.hpp"
 #include "baselines/judge/coverage.hpp"
@@ -47,11 +46,11 @@ class Judge {
         known_(known),
         quantities_(quantities_of(base, head, method)),
         waivers_(base, head, quantities_, policy),
-        thresholds_(base, head, method, policy, quantities_),
+        thresholds_(base, head, method, policy, quantities_, known.has_failed),
         coverage_(coverage_of(base, head, quantities_, policy)),
         is_one_recording_(method == Method::files && same_recording(base, head)) {}
 
-  InterimOutcome run() {
+  Look run() {
     Outcome result{.id = head_.info.id,
                    .evidence = {method_, static_cast<int64_t>(base_.round_count()),
                                 static_cast<int64_t>(head_.round_count())},
@@ -81,39 +80,22 @@ class Judge {
     waive_metrics(policy_.waivers, found);
     for (MetricChange& each : found.metrics) {
       each.decides = each.decides && policy_.only_layer.empty();
-      if (each.decides) add_deciding({Level::total, each.change});
+      if (each.decides) deciding_.push_back({Level::total, each.change});
     }
     found.outputs = confirmed_outputs();
+    if (const Reason note = gain_on_repeats(found)) result.not_checked.push_back(note);
     const bool wants_more = conclude(deciding_, standing(), result);
     if (result.verdict == Verdict::pass) warn_of_idle_waivers(policy_, result);
-    InterimOutcome interim{std::move(result), wants_more, new_suspects_, false, false, false};
+    Look look{std::move(result), wants_more, false, false, false};
     for (const DecidingRow& row : deciding_) {
       if (row.change.verdict != RowVerdict::unclear) continue;
-      interim.has_suspects |= row.change.is_suspect;
-      (row.level == Level::total ? interim.wants_total : interim.wants_rows) = true;
-      interim.wants_long_rounds |= row.level == Level::total && row.change.needs_long_rounds;
+      (row.level == Level::total ? look.wants_total : look.wants_rows) = true;
+      look.wants_long_rounds |= row.level == Level::total && row.change.needs_long_rounds;
     }
-    return interim;
+    return look;
   }
 
  private:
-  RowThreshold with_confirmation(RowThreshold threshold, const Suspect& suspect) const {
-    if (known_.confirming_rounds == 0 || method_ != Method::paired) return threshold;
-    const auto since = known_.suspects.find(suspect);
-    threshold.confirming_rounds = known_.confirming_rounds;
-    threshold.has_forks = known_.has_forks;
-    threshold.fresh_from = since == known_.suspects.end() ? head_.round_count() : since->second;
-    return threshold;
-  }
-
-  void add_deciding(DecidingRow row) {
-    const Suspect suspect(row.level, row.change.name);
-    if (row.change.verdict == RowVerdict::unclear && unconfirmed_.contains(suspect) &&
-        !known_.suspects.contains(suspect))
-      new_suspects_.push_back(suspect);
-    deciding_.push_back(std::move(row));
-  }
-
   void add_row(size_t at, Diff& found) {
     const Quantity& quantity = quantities_[at];
     Change& change = changes_[at];
@@ -126,7 +108,7 @@ class Judge {
                               change.ratio > 1.5 &&
                               is_typically_slower(quantity, method_, thresholds_.of(quantity));
     if (!is_profiler_overhead(quantity)) {
-      if (decides(quantity)) add_deciding(std::move(row));
+      if (decides(quantity)) deciding_.push_back(std::move(row));
     } else {
       // It grows with the number of nodes, and the total is taken with the profiler off.
       change.exceeds_limit = false;
@@ -139,13 +121,9 @@ class Judge {
 
   // Under the row's own limit or `at_least` this one, whichever is wider.
   Change compare(const Quantity& quantity, double at_least) {
-    const Suspect row(quantity.level, quantity.name);
-    // One that cannot fail the case is not worth more rounds.
     const RowThreshold threshold = thresholds_.of(quantity, at_least);
-    Change change = compare_quantity(
-        quantity, method_, decides(quantity) ? with_confirmation(threshold, row) : threshold);
+    Change change = compare_quantity(quantity, method_, threshold);
     change.limit = threshold.limit;
-    if (change.is_suspect && !is_profiler_overhead(quantity)) unconfirmed_.insert(row);
     if (is_one_recording_ && change.verdict == RowVerdict::unclear)
       change.verdict = RowVerdict::same;
     return change;
@@ -226,14 +204,13 @@ class Judge {
   bool decides(const Quantity& quantity) const {
     if (!policy_.only_layer.empty())
       return quantity.level == Level::layer && quantity.name == policy_.only_layer;
-    if (coverage_.is_total_only || policy_.fail_on == Level::total)
+    if (coverage_.is_total_only || thresholds_.is_one_row() || policy_.fail_on == Level::total)
       return quantity.level == Level::total;
     return head_.info.traits.has_independent_rows ? quantity.level == policy_.fail_on
                                                   : quantity.level <= policy_.fail_on;
   }
 
   void add_metric(const Metric& metric, Outcome& result) {
-    const Suspect suspect(Level::total, metric.title);
     if (head_.info.traits.total_is == metric.name && base_.info.traits.total_is == metric.name) {
       result.diff.metrics.push_back({&metric, changes_[0]});
       result.diff.metrics.back().change.name = metric.title;
@@ -244,15 +221,12 @@ class Judge {
                              !base_.info.traits.has_independent_rows;
     const bool is_limited =
         (chosen_limit(metric, policy_) || is_promised) && policy_.only_layer.empty();
-    const RowThreshold threshold = thresholds_.of(quantities_[0]);
-    if (auto change =
-            compare_metric(metric, base_, head_, method_, policy_,
-                           is_limited ? with_confirmation(threshold, suspect) : threshold)) {
-      if (change->change.is_suspect) unconfirmed_.insert(suspect);
+    if (auto change = compare_metric(metric, base_, head_, method_, policy_,
+                                     thresholds_.of_metrics(quantities_[0]))) {
       if (is_limited && change->change.high == 0 && metric.quantile > 0)
         result.not_checked.push_back(
             {.kind = Reason::Kind::too_few_requests,
-             .name = suspect.second,
+             .name = std::string(metric.title),
              .amount = static_cast<double>(result.evidence.iterations),
              .of = static_cast<double>(fewest_times_for(metric.quantile))});
       result.diff.metrics.push_back(std::move(*change));
@@ -266,17 +240,21 @@ class Judge {
 
   // Outputs that differ may only be random, as fresh processes would show.
   OutputsCheck confirmed_outputs() {
-    const OutputsCheck check = compare_outputs(base_.info, head_.info, policy_);
+    // Two sides that toss the same coin look different in all these rounds once in 30,000 gates.
+    constexpr size_t kRounds = 8;
+    OutputsCheck check = compare_outputs(base_.info, head_.info, policy_);
+    const bool is_live = method_ == Method::paired;
+    if (is_live && !check.fails && stops_repeating(base_, head_))
+      check = {.verdict = OutputsVerdict::different,
+               .fails = policy_.different_outputs_fail.value_or(true),
+               .change = OutputsChange::unrepeated};
     if (check.verdict == OutputsVerdict::unchecked && policy_.different_outputs_fail == true &&
         !base_.info.outputs.empty())
       coverage_.gaps.push_back({Reason::Kind::outputs_unchecked});
-    const Suspect suspect(Level::total, "outputs");
-    const RowThreshold needed = with_confirmation({}, suspect);
-    if (!check.fails || check.verdict != OutputsVerdict::different ||
-        needed.fresh_from + needed.confirming_rounds <= head_.round_count())
+    if (!is_live || !check.fails || check.verdict != OutputsVerdict::different ||
+        head_.round_count() >= kRounds)
       return check;
-    unconfirmed_.insert(suspect);
-    add_deciding({Level::total, {.name = suspect.second, .is_suspect = true}, true});
+    deciding_.push_back({.change = {.name = "outputs"}, .is_new = true, .is_suspect = true});
     return {};
   }
 
@@ -320,10 +298,6 @@ class Judge {
   RowThresholds thresholds_;
   Coverage coverage_;
   bool is_one_recording_;
-  // Those that some comparison found slower without confirmation, and those of them that stayed
-  // unclear.
-  std::set<Suspect> unconfirmed_;
-  std::vector<Suspect> new_suspects_;
   // By quantity.
   std::vector<Change> changes_;
   // By the row of an added layer: the nanoseconds that its neighbours lost.
@@ -335,8 +309,8 @@ class Judge {
 
 }  // namespace
 
-InterimOutcome judge(const Samples& base, const Samples& head, Method method, const Policy& policy,
-                     const Circumstances& known) {
+Look judge(const Samples& base, const Samples& head, Method method, const Policy& policy,
+           const Circumstances& known) {
   if (!has_uneven_rows(base) && !has_uneven_rows(head))
     return Judge(base, head, method, policy, known).run();
   std::array sides = {base, head};

@@ -9,28 +9,24 @@
 
 namespace bench {
 
-struct InterimOutcome {
+// What the rounds so far show.
+struct Look {
   // Without the two sides, which the caller owns.
   Outcome outcome;
   // Whether another round could change the verdict, or name another culprit.
   bool wants_more = false;
-  // Those that would fail, if fresh rounds confirmed them, and that are not yet among the
-  // circumstances.
-  std::vector<Suspect> new_suspects{};
   // Whether what is unclear shows only in long rounds.
   bool wants_long_rounds = false;
   // Whether the total or a metric is unclear, and whether an operator or a layer is.
   bool wants_total = true;
   bool wants_rows = true;
-  // Whether any, new or not, still waits to be confirmed.
-  bool has_suspects = false;
 };
 
-// A pure function of the samples, meant to be called after every round: the chance of a false alarm
-// is 1% over all looks, rows and cases together. Both sides must have a round.
+// A pure function of the samples, meant to be called after every round: the risks of sequential.hpp
+// cover all looks. Both sides must have a round.
 // This is the one function that gives a measured case its verdict.
-InterimOutcome judge(const Samples& base, const Samples& head, Method method, const Policy& policy,
-                     const Circumstances& known = {});
+Look judge(const Samples& base, const Samples& head, Method method, const Policy& policy,
+           const Circumstances& known = {});
 
 // The same for samples that cannot grow, with the sides moved into the comparison.
 Outcome judge_files(Samples base, Samples head, const Policy& policy,

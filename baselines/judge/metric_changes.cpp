@@ -1,5 +1,6 @@
 #include "baselines/judge/metric_changes.hpp"
 
+#include "baselines/judge/paired.hpp"
 #include "baselines/judge/tail.hpp"
 #include "baselines/model/statistics.hpp"
 
@@ -28,6 +29,25 @@ Change compare_sizes(const std::vector<double>& base, const std::vector<double>&
     change.verdict = RowVerdict::slower;
   }
   return change;
+}
+
+// Memory that grows with the calls shows only in the long rounds.
+Change compare_paired_sizes(const std::vector<double>& base, const std::vector<double>& head,
+                            const Series& totals, const RowThreshold& threshold) {
+  size_t longest = 0;
+  for (const RoundTimes& round : totals) longest = std::max(longest, round.values.size());
+  std::vector<double> all;
+  std::vector<double> of_long_rounds;
+  for (size_t at = 0; at < std::min(base.size(), head.size()); ++at) {
+    all.push_back(log_ratio(head[at], base[at]));
+    if (is_long_round(totals[at].values.size(), longest)) of_long_rounds.push_back(all.back());
+  }
+  Change usual = test_row(all, median(base), threshold);
+  Change grown = test_row(of_long_rounds, median(base), threshold);
+  grown.needs_long_rounds = true;
+  return grown.ratio > (1 + threshold.limit) && quantile(all, 0.25) <= std::log1p(threshold.limit)
+             ? grown
+             : usual;
 }
 
 Series series_of(const std::vector<double>& values) {
@@ -69,12 +89,15 @@ std::optional<MetricChange> compare_metric(const Metric& metric, const Samples& 
         (!decides && iteration_times(head).size() < fewest_times_for(metric.quantile)))
       return std::nullopt;
     change = compare_quantile(base, head, metric.quantile, threshold);
-  } else if (!before.empty() && !after.empty()) {
+  } else if (before.empty() || after.empty()) {
+    return std::nullopt;
+  } else if (metric.unit == Unit::nanoseconds) {
     const std::array series = {series_of(before), series_of(after)};
-    change =
-        metric.unit == Unit::bytes
-            ? compare_sizes(before, after, threshold.limit, metric.planned != nullptr)
-            : compare_quantity({.base = {series.data()}, .head = {&series[1]}}, method, threshold);
+    change = compare_quantity({.base = {series.data()}, .head = {&series[1]}}, method, threshold);
+  } else if (method == Method::paired && metric.planned == nullptr) {
+    change = compare_paired_sizes(before, after, head.total, threshold);
+  } else {
+    change = compare_sizes(before, after, threshold.limit, metric.planned != nullptr);
   }
   if (change.ratio == 0) return std::nullopt;
   change.name = metric.title;

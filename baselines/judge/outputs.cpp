@@ -34,10 +34,27 @@ std::set<std::string> model_layers(const CaseInfo& info) {
   return names;
 }
 
-bool should_agree(const CaseInfo& base, const CaseInfo& head) {
-  for (const char* key : {"net", "model_sha256", "batch", "train", "weights_sha256"}) {
-    if (property_text(base.config, key) != property_text(head.config, key)) return false;
-  }
+bool agree_in(const CaseInfo& base, const CaseInfo& head, std::initializer_list<const char*> keys) {
+  return std::ranges::all_of(keys, [&](const char* key) {
+    return property_text(base.config, key) == property_text(head.config, key);
+  });
+}
+
+// What tells the versions of a program's own code and data apart, as against those of its libraries
+// and its interpreter.
+Strings own_files(const CaseInfo& info) {
+  Strings files = info.environment.build_ids;
+  if (info.environment.libraries.contains("Python")) files.erase("program");
+  std::erase_if(files, [&](const auto& file) {
+    return !info.traits.is_opaque || file.first.find(".so") != std::string::npos ||
+           file.first.ends_with(" (package)");
+  });
+  return files;
+}
+
+// Whether the user asked both sides for the same thing.
+bool have_one_task(const CaseInfo& base, const CaseInfo& head) {
+  if (!agree_in(base, head, {"net", "batch", "train"})) return false;
   // A result holds these only where they were given.
   for (const auto& [key, usual] :
        {std::pair("sequence", "128"), std::pair("density", "0.01"), std::pair("shape", "")}) {
@@ -46,6 +63,13 @@ bool should_agree(const CaseInfo& base, const CaseInfo& head) {
     };
     if (value(base) != value(head)) return false;
   }
+  return true;
+}
+
+bool should_agree(const CaseInfo& base, const CaseInfo& head) {
+  if (!agree_in(base, head, {"model_sha256", "weights_sha256"}) ||
+      own_files(base) != own_files(head))
+    return false;
   // A network that is written in code has no file to tell that it was edited.
   const bool same_layers =
       property_text(base.config, "fuse") != property_text(head.config, "fuse") ||
@@ -122,20 +146,31 @@ OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, const P
     }
   }
   // Other inputs give other outputs, and so does chance.
-  if (property_text(base.config, "inputs_sha256") != property_text(head.config, "inputs_sha256") ||
-      base.outputs_vary || head.outputs_vary)
+  if (!agree_in(base, head, {"inputs_sha256"}) ||
+      ((base.outputs_vary || head.outputs_vary) && !head.outputs.empty()))
     return {};
-  // Of a program, other shapes are the one sign that it was meant to compute something else.
-  const bool comparable = policy.different_outputs_fail == true ||
-                          (should_agree(base, head) && !(shapes_differ && head.traits.is_opaque));
-  if (check.difference > check.tolerance || (shapes_differ && comparable)) {
-    check.verdict = OutputsVerdict::different;
-    check.fails = policy.different_outputs_fail.value_or(comparable);
-    if (check.difference <= check.tolerance) check.difference = 0;
-  } else if (!shapes_differ) {
-    check.verdict = OutputsVerdict::same;
+  const bool is_one_task = have_one_task(base, head);
+  if (shapes_differ) {
+    if (!is_one_task && policy.different_outputs_fail != true) return {};
+    return {.verdict = OutputsVerdict::different,
+            .tolerance = check.tolerance,
+            .fails = policy.different_outputs_fail.value_or(true),
+            .change = head.outputs.empty() ? OutputsChange::vanished : OutputsChange::shape};
   }
+  check.verdict =
+      check.difference > check.tolerance ? OutputsVerdict::different : OutputsVerdict::same;
+  if (check.verdict == OutputsVerdict::same) return check;
+  check.fails = policy.different_outputs_fail.value_or(is_one_task && should_agree(base, head));
+  if (base.outputs[0].shape == kTextOutput) check.change = OutputsChange::text;
   return check;
+}
+
+bool stops_repeating(const Samples& base, const Samples& head) {
+  const auto only_head = [&](size_t Samples::* rounds) {
+    return base.*rounds == 0 && head.*rounds > 0 && head.*rounds + 1 >= head.round_count();
+  };
+  return !base.info.outputs.empty() && (only_head(&Samples::rounds_with_other_outputs) ||
+                                        only_head(&Samples::rounds_with_drifting_outputs));
 }
 
 }  // namespace bench

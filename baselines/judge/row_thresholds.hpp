@@ -5,24 +5,35 @@
 
 namespace bench {
 
+// The part of the risk of a false alarm that one case's total has, or all its layers together.
+double risk_of_a_level(const Policy& policy);
+
 // What each row of one look at the samples is held to.
 class RowThresholds {
  public:
   RowThresholds(const Samples& base, const Samples& head, Method method, const Policy& policy,
-                const std::vector<Quantity>& quantities);
+                const std::vector<Quantity>& quantities, bool has_failed);
+
+  // Whether the total, the one operator and the one layer are the same time, with one limit.
+  bool is_one_row() const { return is_one_row_; }
 
   // Under the row's own limit or `at_least` this one, whichever is wider.
   RowThreshold of(const Quantity& quantity, double at_least = 0) const;
+
+  RowThreshold of_metrics(const Quantity& total) const;
 
   // A new row has no time to be set against. It may add as much as a row of this many nanoseconds
   // may lose.
   double typical_small_row_ns(Level level) const;
 
  private:
+  std::optional<double> one_row_limit() const;
+
   const Samples& base_;
   Method method_;
   const Policy& policy_;
   double iteration_ns_;
+  bool is_one_row_;
   // What all rows share.
   RowThreshold common_;
   std::array<size_t, 3> counts_{};

@@ -11,7 +11,8 @@ size_t fewest_times_for(double fraction);
 // Those of the 50th, 90th and 99th that both sides have times enough for.
 std::vector<Percentile> percentiles_of(const Samples& base, const Samples& head);
 
-// Compares a quantile of the totals of paired rounds. With too few times it is unclear.
+// Tests a quantile of the total, which each long round gives once. With too few times it is
+// unclear.
 Change compare_quantile(const Samples& base, const Samples& head, double fraction,
                         const RowThreshold& threshold);
 

@@ -1,18 +1,15 @@
 #include "baselines/judge/tournament.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "baselines/model/statistics.hpp"
+#include "baselines/judge/sequential.hpp"
 
 namespace bench {
 namespace {
 
-// A pair is looked at only after so many rounds, which keeps the chance of a false gap in all under
-// 1 in 25.
-constexpr std::array<size_t, 4> kLooks = {3, 5, 8, 14};
-constexpr double kGapTail = 0.005;
+// That a pair is ever told apart in the wrong order.
+constexpr double kGapRisk = 0.025;
 // Less than this is luck that every round of a run may share, such as the place of a file in
 // memory.
 constexpr double kLeastGap = 0.01;
@@ -24,21 +21,18 @@ bool Gap::is_clear() const { return std::abs(value) > std::max(margin, kLeastGap
 // Starts from knowing next to nothing, and takes in one pair after another.
 void Tournament::fit() {
   constexpr double kUnknown = 1e4;
-  constexpr double kLeastMargin = 1e-3;
   const size_t count = entrants_.size();
   times_.assign(count, 0);
   covariances_.assign(count, times_);
   for (size_t at = 0; at < count; ++at) covariances_[at][at] = kUnknown;
   for (const auto& [pair, played] : rounds_) {
-    const Moments moments = moments_of(played);
-    const double margin = std::max(
-        t_critical(moments.count - 1, kGapTail) * moments.deviation / std::sqrt(moments.count),
-        kLeastMargin);
+    const Estimate estimate = estimate_of(played);
+    const double margin = estimate.margin(kGapRisk);
     std::vector<double> link(count);
     for (size_t at = 0; at < count; ++at)
       link[at] = covariances_[at][pair.first] - covariances_[at][pair.second];
     const double variance = link[pair.first] - link[pair.second] + (margin * margin);
-    const double surprise = moments.mean - (times_[pair.first] - times_[pair.second]);
+    const double surprise = estimate.mean - (times_[pair.first] - times_[pair.second]);
     for (size_t at = 0; at < count; ++at) {
       times_[at] += link[at] * surprise / variance;
       for (size_t other = 0; other < count; ++other)
@@ -57,13 +51,16 @@ Gap Tournament::gap(size_t first, size_t second) const {
 bool Tournament::play_next_rounds(size_t entrant) {
   // One that seems so far behind is not worth many rounds.
   constexpr double kFarBehind = 0.5;
+  constexpr size_t kMostRounds = 16;
   const Gap behind = gap(entrant, leader_);
   if (behind.is_clear() || behind.margin < kLeastGap) return false;
   const auto pair = std::pair<size_t, size_t>(std::minmax(entrant, leader_));
   std::vector<double>& played = rounds_[pair];
-  if (played.size() >= kLooks[behind.value > kFarBehind ? 1 : kLooks.size() - 1]) return false;
-  for (const size_t look = *std::ranges::upper_bound(kLooks, played.size()); played.size() < look;)
+  if (played.size() >= (behind.value > kFarBehind ? kFewestPairedRounds + 1 : kMostRounds))
+    return false;
+  do {
     played.push_back(play_(pair.first, pair.second));
+  } while (played.size() < kFewestPairedRounds);
   fit();
   return true;
 }

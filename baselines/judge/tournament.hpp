@@ -6,7 +6,7 @@
 
 namespace bench {
 
-// The logarithm of a ratio of times, and half the width of its 99% interval.
+// The logarithm of a ratio of times, and half the width of a 95% interval that holds at all looks.
 struct Gap {
   double value = 0;
   double margin = 0;

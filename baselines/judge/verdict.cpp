@@ -33,9 +33,20 @@ bool looks_slower(const DecidingRow& row, const Standing& standing) {
   constexpr double kFarOver = 1.25;
   const Change& change = row.change;
   const double allowed = 1 + change.limit;
-  if (standing.method == Method::files) return standing.base_rounds > 1 && change.low > allowed;
-  return change.is_suspect || change.low > allowed ||
-         change.ratio > allowed * (standing.head_rounds < kFewestPairedRounds ? 1 : kFarOver);
+  if (standing.method == Method::files)
+    return standing.base_rounds > 1 &&
+           (row.level == Level::total ? change.ratio : change.low) > allowed;
+  const bool is_telling =
+      row.level == Level::total || change.low > 1 || standing.head_rounds < kFewestPairedRounds;
+  return row.is_suspect || change.ratio > allowed * (is_telling ? 1 : kFarOver);
+}
+
+// Whether the rounds leave room for a slowdown that nobody would call a lack of precision.
+bool is_too_rough(const Change& total, const Standing& standing) {
+  constexpr double kMostOverLimit = 1.1;
+  if (standing.method == Method::files) return standing.base_rounds == 1;
+  return standing.head_rounds < kFewestPairedRounds ||
+         (total.verdict == RowVerdict::unclear && total.high > kMostOverLimit * (1 + total.limit));
 }
 
 // Takes out the unclear rows of one level that seem fine, if even their worst would hardly move the
@@ -121,7 +132,8 @@ bool conclude(DecidingRows rows, const Standing& standing, Outcome& outcome) {
     if (const DecidingRows small = take_negligible(unclear, level, total, standing); !small.empty())
       outcome.not_checked.push_back(about_rows(Reason::Kind::negligible_rows, small));
   }
-  outcome.doubt = open.empty() ? Doubt::precision : Doubt::coverage;
+  outcome.doubt =
+      open.empty() && !is_too_rough(total, standing) ? Doubt::precision : Doubt::coverage;
   if (std::ranges::any_of(unclear,
                           [&](const DecidingRow& row) { return looks_slower(row, standing); }))
     outcome.doubt = Doubt::slowdown;

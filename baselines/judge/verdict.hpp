@@ -13,6 +13,8 @@ struct DecidingRow {
   bool is_new = false;
   // Whether only its best times are as good as the base's.
   bool is_typically_slower = false;
+  // Whether it will fail if further rounds show the same.
+  bool is_suspect = false;
 };
 
 // What the judge found, apart from the rows.

@@ -21,14 +21,22 @@ enum class Verdict : uint8_t { skipped, pass, inconclusive, error, regression };
 
 // How the samples were taken, which decides what they can prove.
 enum class Method : uint8_t {
-  // Two workers took turns, iteration by iteration.
+  // Both sides ran in each round.
   paired,
   // Fresh rounds against a baseline's numbers.
   stored,
   // Saved runs on both sides; no more can be had.
   files,
-  // Two commands took turns, process by process.
-  commands,
+};
+
+// How the two sides of a paired round run, the sharpest way first.
+enum class Overlap : uint8_t {
+  // At once on one core, where the kernel alternates them. For the layers they take turns on it.
+  shared_core,
+  // Both are ready, and one runs at a time.
+  turns,
+  // One is gone before the other starts.
+  apart,
 };
 
 inline constexpr std::array<Named<Level>, 3> kLevels = {
@@ -90,8 +98,6 @@ struct Change {
 
   // For an added row: whether the time that it adds is more than a new row may.
   bool exceeds_limit = false;
-  // Whether it is unclear only because fresh rounds have yet to confirm its slowdown.
-  bool is_suspect = false;
   // Whether it is about a cost that a short round may miss.
   bool needs_long_rounds = false;
   // For a failing row: those whose time grew, by falling difference.
@@ -136,6 +142,8 @@ struct Diff {
   std::vector<std::string> waivers{};
   // In the layers' order, and within a layer sorted by their frames. Only a failure is sampled.
   std::vector<StackChange> stacks{};
+  // The total of a paired gate, with each side run alone as its user would run it.
+  std::optional<Change> plain{};
 };
 
 // What the findings rest on.
@@ -149,8 +157,9 @@ struct Evidence {
   Samples head{};
   // The digest of the kept build that served as the base; empty if none did.
   std::string reference_build{};
-  // Whether paired rounds ran both sides at once on one core.
-  bool shares_core = false;
+  Overlap overlap = Overlap::turns;
+  // Why the rounds were not paired more sharply, and what was done to make them sharper.
+  std::vector<Reason> pairing{};
   // On each side: the totals that were timed, and the most iterations of one process.
   int64_t iterations = 0;
   int64_t longest_round = 0;
@@ -160,7 +169,7 @@ struct Evidence {
 enum class Doubt : uint8_t {
   // All was measured and nothing looks slower, but some intervals are too wide.
   precision,
-  // Something was not measured or could not be compared.
+  // Something was not measured, could not be compared, or is known only roughly.
   coverage,
   // A row looks slower than its limit allows, and that is not proven.
   slowdown,

@@ -62,4 +62,11 @@ double output_difference(const OutputSample& expected, const OutputSample& actua
   return std::min(scaled_difference(values[0], values[1]), kLargest);
 }
 
+bool outputs_repeat(const std::vector<OutputSample>& first,
+                    const std::vector<OutputSample>& second) {
+  return std::ranges::equal(first, second, [](const OutputSample& a, const OutputSample& b) {
+    return a.shape == b.shape && output_difference(a, b) <= kOutputTolerances[0].value;
+  });
+}
+
 }  // namespace bench

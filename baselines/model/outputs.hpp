@@ -7,6 +7,9 @@
 
 namespace bench {
 
+// In place of a shape, for an output that is text. Its values are three bytes of its digest.
+inline constexpr const char* kTextOutput = "text";
+
 // Keeps what a comparison needs of an output.
 OutputSample sample_output(std::string shape, std::span<const float> values);
 OutputSample sample_output(std::string shape, size_t count,
@@ -18,6 +21,10 @@ OutputSample probe_output(std::vector<int64_t> shape, int64_t batch,
 
 // The largest error as a fraction of the largest expected value, where that is finite.
 double output_difference(const OutputSample& expected, const OutputSample& actual);
+
+// Whether two runs of one side computed the same.
+bool outputs_repeat(const std::vector<OutputSample>& first,
+                    const std::vector<OutputSample>& second);
 
 // The largest difference between two sides' outputs that each type allows.
 inline constexpr std::array<Named<double>, 4> kOutputTolerances = {

@@ -15,6 +15,16 @@ inline constexpr std::array<Named<OutputsVerdict>, 4> kOutputsVerdicts = {
      {"different", OutputsVerdict::different},
      {"not_finite", OutputsVerdict::not_finite}}};
 
+// How different outputs differ.
+enum class OutputsChange : uint8_t { values, text, shape, vanished, unrepeated };
+
+inline constexpr std::array<Named<OutputsChange>, 5> kOutputsChanges = {
+    {{"values", OutputsChange::values},
+     {"text", OutputsChange::text},
+     {"shape", OutputsChange::shape},
+     {"vanished", OutputsChange::vanished},
+     {"unrepeated", OutputsChange::unrepeated}}};
+
 // What the two sides computed.
 struct OutputsCheck {
   OutputsVerdict verdict = OutputsVerdict::unchecked;
@@ -23,6 +33,7 @@ struct OutputsCheck {
   double difference = 0;
   double tolerance = 0;
   bool fails = false;
+  OutputsChange change = OutputsChange::values;
 };
 
 }  // namespace bench

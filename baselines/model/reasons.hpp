@@ -130,6 +130,21 @@ struct Reason {
     values_too_noisy,
     values_cost_nothing,
     values_slowed_reference,
+    gain_on_repeats,
+    // What a rehearsal shows to be beyond the rounds. `name` is the file or the address.
+    borrowed_file,
+    outside_server,
+    first_run_slower,
+    first_run_only,
+    // Why the rounds are paired as they are.
+    sides_wait,
+    sides_have_helpers,
+    other_busy_cores,
+    shared_file,
+    shared_address,
+    own_versions,
+    one_thread,
+    plain_rounds_decide,
   };
 
   Kind kind = Kind::none;

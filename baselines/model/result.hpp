@@ -327,6 +327,8 @@ struct CaseInfo {
   std::vector<Probe> probes{};
   // Whether processes of the same side computed different outputs.
   bool outputs_vary = false;
+  // Whether one process answered its first request differently when it came again. It is not saved.
+  bool outputs_drift = false;
   int64_t warmup_iterations = 0;
   int64_t warmup_ns = 0;
   // Above 1 only for microbenchmarks, whose times are finer than nanoseconds and count in ticks.

@@ -106,12 +106,11 @@ void adopt_warnings(CaseInfo& side, const CaseInfo& run) {
   side.is_cut_short = side.is_cut_short || run.is_cut_short;
 }
 
-void adopt_outputs(CaseInfo& side, const CaseInfo& run) {
-  const auto agree = [](const OutputSample& a, const OutputSample& b) {
-    return a.shape == b.shape && output_difference(a, b) <= kOutputTolerances[0].value;
-  };
-  side.outputs_vary = side.outputs_vary || !std::ranges::equal(side.outputs, run.outputs, agree);
-  if (std::ranges::any_of(run.outputs, &OutputSample::not_finite)) side.outputs = run.outputs;
+void adopt_outputs(Samples& side, const CaseInfo& run) {
+  side.rounds_with_other_outputs += outputs_repeat(side.info.outputs, run.outputs) ? 0 : 1;
+  side.rounds_with_drifting_outputs += run.outputs_drift ? 1 : 0;
+  side.info.outputs_vary = side.info.outputs_vary || side.rounds_with_other_outputs > 0;
+  if (std::ranges::any_of(run.outputs, &OutputSample::not_finite)) side.info.outputs = run.outputs;
 }
 
 }  // namespace
@@ -124,7 +123,7 @@ void Samples::add(const Case& result) {
     info.metrics.clear();
   }
   adopt_warnings(info, result.info);
-  adopt_outputs(info, result.info);
+  adopt_outputs(*this, result.info);
   for (const auto& [name, value] : result.info.metrics)
     metrics[name].push_back(static_cast<double>(value));
   const std::vector<size_t> places = adopt_rows(*this, result.info.rows);
@@ -174,10 +173,10 @@ Parts total_parts(const Samples& side) {
   return parts;
 }
 
-std::vector<double> iteration_times(const Samples& side, size_t first_round) {
+std::vector<double> iteration_times(const Samples& side) {
   std::vector<double> times;
-  for (size_t round = first_round; round < side.round_count(); ++round)
-    times.insert(times.end(), side.total[round].values.begin(), side.total[round].values.end());
+  for (const RoundTimes& round : side.total)
+    times.insert(times.end(), round.values.begin(), round.values.end());
   return times;
 }
 

@@ -43,6 +43,9 @@ struct Samples {
   std::map<std::string_view, std::vector<double>> metrics{};
   // Whether `total` is of other iterations than the rows, which ran with the profiler off.
   bool total_is_unprofiled = false;
+  // Other than the first round's, and see CaseInfo::outputs_drift. These two are not saved.
+  size_t rounds_with_other_outputs = 0;
+  size_t rounds_with_drifting_outputs = 0;
 
   size_t round_count() const { return total.size(); }
 
@@ -53,8 +56,8 @@ struct Samples {
   void append(const Samples& other);
 };
 
-// Every total from that round on, in order. A stored baseline has none.
-std::vector<double> iteration_times(const Samples& side, size_t first_round = 0);
+// Every total, in order. A stored baseline has none.
+std::vector<double> iteration_times(const Samples& side);
 
 // The most iterations that one process ran, warm-up aside; 0 if that is not known.
 size_t longest_round(const Samples& side);

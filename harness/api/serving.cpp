@@ -1,3 +1,4 @@
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -75,8 +76,7 @@ class Server {
       : step_(step),
         report_{{"setup_ns", now_ns() - program_start_ns},
                 {"rest", "(outside scopes)"},
-                {"rows", Json::array()},
-                {"outputs", Json::array()}} {
+                {"rows", Json::array()}} {
     pause();
   }
 
@@ -94,7 +94,8 @@ class Server {
     report_.update({{"warmup_iterations", std::max<int64_t>(iterations, 1)}, {"warmup_ns", took}});
     const bool has_helpers = process_cpu_ns() - thread_cpu_ns() - others_before > took / 20;
     const auto threads = std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
-    save(output);
+    save(output, "outputs");
+    repeats_ = request.contains("repeat") && !output.empty();
     return {{"format", "bench-worker"},
             {"version", 2},
             {"pid", ::getpid()},
@@ -136,21 +137,30 @@ class Server {
       std::ranges::sort(*times);
       if (!times->empty()) report_[name] = (*times)[times->size() / 2];
     }
+    if (repeats_) {
+      std::vector<float> output;
+      step_(&output);
+      save(output, "last_outputs");
+    }
+    rusage children{};
+    ::getrusage(RUSAGE_CHILDREN, &children);
+    report_["child_peak_bytes"] = 1024 * children.ru_maxrss;
     return report_;
   }
 
  private:
   // Beside the trace's path is a folder that bench removes.
-  void save(const std::vector<float>& output) {
+  void save(const std::vector<float>& output, const std::string& key) {
+    report_[key] = Json::array();
     const char* trace = std::getenv("BENCH_TRACE");
     if (output.empty() || trace == nullptr) return;
-    const std::string path = std::string(trace) + ".output";
+    const std::string path = trace + ("." + key);
     if (!std::ofstream(path)
              .write(reinterpret_cast<const char*>(output.data()),
                     static_cast<std::streamsize>(output.size() * sizeof(float)))
              .flush())
       throw std::system_error(errno, std::generic_category(), "cannot write " + path);
-    report_["outputs"].push_back({{"shape", std::to_string(output.size())}, {"file", path}});
+    report_[key].push_back({{"shape", std::to_string(output.size())}, {"file", path}});
   }
 
   // Scopes of one name are one row, whichever threads ran them.
@@ -179,6 +189,7 @@ class Server {
   uint32_t own_lane_ = EventLog::own().lane();
   std::map<std::string, size_t> rows_;
   size_t concurrency_ = 1;
+  bool repeats_ = false;
   std::vector<int64_t> cpu_times_;
   std::vector<int64_t> intervals_;
 };

@@ -32,25 +32,25 @@ class NightSteps {
     program_ = project.program_in(".", ".");
   }
 
-  // Cases without a verdict are left to the caller.
-  Verdict gate(const ReportFolder& reports, bool records) const {
+  // Cases without a verdict are left to the caller. A regression is in `verdict` before anything
+  // else can go wrong.
+  void gate(const ReportFolder& reports, bool records, Verdict& verdict) const {
     restore_lost_builds();
     std::vector<std::string> flags = joined(cases_, reports.flags());
     if (records) flags.emplace_back("--record");
     // Its report would call a first night a lack of baselines.
     const Capture unused;
     const Verdict ended = project_.run(joined({program_, "gate"}, flags), {}, unused.descriptor());
-    const Verdict verdict = ended == Verdict::inconclusive ? Verdict::pass : ended;
+    verdict = ended == Verdict::inconclusive ? Verdict::pass : ended;
     if (!exists(reports.comparison()))
-      fail("'{} gate' ended without a result, so nothing was judged. The log above says why.",
+      fail("'{} gate' ended without a result, so there is no report. The log above says why.",
            program_.string());
-    if (!records) return verdict;
+    if (!records) return;
 
     const Verdict updated = project_.run(
         joined({program_, "baseline", "update", "--after", reports.comparison()}, cases_));
-    return updated == Verdict::pass || updated == Verdict::inconclusive
-               ? verdict
-               : std::max(verdict, Verdict::error);
+    if (updated != Verdict::pass && updated != Verdict::inconclusive)
+      verdict = std::max(verdict, Verdict::error);
   }
 
  private:
@@ -261,13 +261,13 @@ Verdict run_night(const NightOptions& options) {
   return reports.catching_errors(options.project.note, [&](Verdict& verdict) {
     if (options.is_read_only) {
       const StoreCopy copy = private_store(options);
-      verdict = NightSteps(options.project, copy.store()).gate(reports, false);
+      NightSteps(options.project, copy.store()).gate(reports, false, verdict);
       verdict = std::max(verdict, report_private_night(options, copy.store(), reports));
       reports.add_to_summary(kReadOnlyNote, false);
       return;
     }
     const NightStore store(options, reports);
-    verdict = NightSteps(options.project, options.store).gate(reports, true);
+    NightSteps(options.project, options.store).gate(reports, true, verdict);
     verdict = std::max(verdict, store.finish(reports.read(), options.project.program_in(".", ".")));
   });
 }
@@ -278,9 +278,9 @@ Verdict run_night_shard(const NightOptions& options, const Shard& shard) {
   const ReportFolder reports(folder);
   return reports.catching_errors(options.project.note, [&](Verdict& verdict) {
     const StoreCopy copy = private_store(options);
-    verdict = NightSteps(options.project, copy.store(),
-                         {"--shard", fmt::format("{}/{}", shard.index, shard.count)})
-                  .gate(reports, !options.is_read_only);
+    NightSteps(options.project, copy.store(),
+               {"--shard", fmt::format("{}/{}", shard.index, shard.count)})
+        .gate(reports, !options.is_read_only, verdict);
     verdict = std::max(verdict, report_private_night(options, copy.store(), reports));
     save_shard(reports, copy, options.store, verdict);
   });

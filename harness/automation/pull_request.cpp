@@ -64,7 +64,9 @@ Verdict try_new_suite(const PullRequestOptions& options, const Project& project,
   return Verdict::pass;
 }
 
-Verdict compare_with_merge_base(const PullRequestOptions& options, const ReportFolder& reports) {
+// A regression is in `found` before anything else can go wrong.
+Verdict compare_with_merge_base(const PullRequestOptions& options, const ReportFolder& reports,
+                                Verdict& found) {
   Project project = options.project;
   const Path here = std::filesystem::current_path();
   project.suite = (here / project.suite).lexically_normal().lexically_relative(here);
@@ -82,8 +84,9 @@ Verdict compare_with_merge_base(const PullRequestOptions& options, const ReportF
                           "--head-exe", project.program_in(here, base), "--head-dir", here},
                          joined(before.case_flags(base), reports.flags())),
                   base);
+  if (ended == Verdict::regression) found = ended;
   if (!exists(reports.summary()) || !exists(reports.comparison()))
-    fail("the comparison ended without a result, so nothing was judged. The log above says why.");
+    fail("the comparison ended without a result, so there is no report. The log above says why.");
   const std::string commit = Git(base).commit_of("HEAD").value_or("").substr(0, 10);
   reports.add_to_summary(
       fmt::format(
@@ -104,7 +107,7 @@ Verdict compare_with_merge_base(const PullRequestOptions& options, const ReportF
 Verdict check_pull_request(const PullRequestOptions& options) {
   const ReportFolder reports(options.out);
   const Verdict verdict = reports.catching_errors(options.project.note, [&](Verdict& found) {
-    found = compare_with_merge_base(options, reports);
+    found = compare_with_merge_base(options, reports, found);
   });
   try {
     // After an error too, or else an earlier pass would stay on the page.

@@ -59,7 +59,11 @@ Verdict ReportFolder::catching_errors(const std::function<void(const std::string
     return verdict;
   } catch (const std::exception& error) {
     note(fmt::format("bench: {}", error.what()));
-    add_to_summary(fmt::format("Error: {}", error.what()), true);
+    try {
+      add_to_summary(fmt::format("Error: {}", error.what()), true);
+    } catch (const Error& unwritten) {
+      note(fmt::format("bench: {}", unwritten.what()));
+    }
     return std::max(verdict, Verdict::error);
   }
 }

@@ -26,6 +26,8 @@ struct JudgeOptions {
   size_t requests = 0;
   // Whether the two sides must never run at once.
   bool takes_turns = false;
+  // Whether a failure is followed by a round that samples the functions.
+  bool names_functions = true;
   Progress progress = no_progress;
   Circumstances known{};
   // Whether the head's suite says that its model now takes other inputs.

@@ -83,7 +83,8 @@ WorkerSpec checkout_worker(const Baseline& baseline, const Checkout& checkout,
                     .variables = head.variables,
                     .request = head.request,
                     .is_reference = true,
-                    .cores = head.cores};
+                    .cores = head.cores,
+                    .open_thread_variables = head.open_thread_variables};
   worker.request["cmd"] = values.command(property_text(baseline.side.info.config, "cmd"),
                                          property_text(head.request, "cmd"));
   const std::string build =

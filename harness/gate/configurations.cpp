@@ -3,10 +3,8 @@
 #include <tuple>
 
 #include "base/parsing.hpp"
-#include "harness/gate/audit.hpp"
 #include "harness/runtimes/programs/program_worker.hpp"
 #include "harness/runtimes/runtimes.hpp"
-#include "harness/sampling/functions.hpp"
 #include "harness/sampling/one_workload.hpp"
 #include "harness/sampling/rounds.hpp"
 #include "harness/system/program.hpp"
@@ -26,13 +24,6 @@ void require_libraries(const Configuration& side) {
     if (is_path && first.find('$') == std::string::npos && !exists(Path(first)))
       fail("--{}-env {} begins with '{}', which does not exist.", side.name, variable, first);
   }
-}
-
-std::vector<Outcome> sample_and_explain(WorkerSpec base, WorkerSpec head, JudgeOptions options) {
-  audit_sides(base, head, options);
-  std::vector<Outcome> outcomes = sample_paired(base, head, options);
-  explain_by_functions(base, head, options, outcomes[0]);
-  return outcomes;
 }
 
 }  // namespace
@@ -159,8 +150,8 @@ std::array<WorkerSpec, 2> Configurations::workers_for(const CaseSpec& common) co
 }
 
 std::vector<Outcome> Configurations::compare(const Job& job) const {
-  const auto [base, head] = workers_for(job.spec);
-  std::vector<Outcome> outcomes = sample_and_explain(base, head, job.options);
+  auto [base, head] = workers_for(job.spec);
+  std::vector<Outcome> outcomes = sample_paired(base, head, job.options);
   Outcome& result = outcomes[0];
   if (result.id.empty() || result.id[0] == ',') result.id = result.evidence.head.info.id;
   if (base.request == head.request && base.variables == head.variables &&
@@ -184,19 +175,16 @@ std::vector<Outcome> Configurations::compare_commands(const std::array<std::stri
     worker.trace_options = trace_options;
 
     if (!sides_[side].folder.empty()) worker.request["dir"] = sides_[side].folder.string();
-    if (common.was_given("threads")) {
-      limit_threads(common.threads(), true, worker.variables);
-      worker.cores = static_cast<size_t>(common.threads());
-    }
+    configure_threads(common, false, worker);
     workers.push_back(std::move(worker));
   }
-  return sample_and_explain(workers[0], workers[1], options);
+  return sample_paired(workers[0], workers[1], options);
 }
 
 Outcome Configurations::try_on_head(const Job& job) const {
   std::mt19937 random;
-  take_round({workers_of(worker_of(1, job.spec), job.options.timeout())}, {.iterations = 1},
-             random);
+  take_round({workers_of(worker_of(1, job.spec), job.options.timeout())},
+             {.length = {.iterations = 1}}, random);
   return {job.options.id, Verdict::skipped, {Reason::Kind::new_case}};
 }
 

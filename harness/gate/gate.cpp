@@ -5,11 +5,9 @@
 #include <algorithm>
 
 #include "baselines/judge/causes.hpp"
-#include "harness/gate/audit.hpp"
 #include "harness/gate/changed_values.hpp"
 #include "harness/gate/reference.hpp"
 #include "harness/runtimes/runtimes.hpp"
-#include "harness/sampling/functions.hpp"
 #include "harness/sampling/one_workload.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/program.hpp"
@@ -140,13 +138,15 @@ std::variant<Outcome, UnusableBuild> compare_with_build(const Store& store,
       own.known.recorded_ns = best_time({&baseline.side.total});
     WorkerSpec today = head;
     today.trees = base.trees.swapped();
-    audit_sides(base, today, own);
-    Outcome result = sample_paired(base, today, own).at(0);
+    std::vector<Outcome> parts = sample_paired(base, today, own);
+    // A baseline is of the host's part, so the device's shows only where it is the graver.
+    Outcome result = std::move(*std::ranges::max_element(parts, {}, &Outcome::verdict));
+    if (std::exchange(result.id, own.id) != own.id)
+      result.warnings.emplace_back("this verdict is that of the device's part of the trace.");
     if (const Reason doubt = hold_to_record(baseline, reference, options, result))
       return UnusableBuild{false, reason_text(doubt)};
     if (result.reason.kind == Reason::Kind::reference_slower)
       return UnusableBuild{false, reason_text(result.reason)};
-    explain_by_functions(base, today, options, result);
     result.evidence.reference_build = baseline.build;
     if (reference.substitute)
       result.warnings.push_back("the reference build was rebuilt from its commit. " +

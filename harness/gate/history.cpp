@@ -67,6 +67,7 @@ void record_drift(const Store& store, Outcome& result, const WorkerSpec& head,
   const std::optional<Baseline> pinned = Store::load(store.pin_of(result.id));
   if (!pinned || pinned->build == result.evidence.reference_build) return;
   options.fewest_rounds = kDriftRounds;
+  options.names_functions = false;
   options.policy.waivers.clear();
   options.policy.fail_on = Level::total;
   const auto attempt = compare_with_build(store, *pinned, head, options);

@@ -1,8 +1,8 @@
 #include "harness/gate/reference.hpp"
 
-#include "harness/gate/audit.hpp"
 #include "harness/gate/checkout.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/sampling/own_files.hpp"
 #include "harness/sampling/sampler.hpp"
 
 namespace bench {

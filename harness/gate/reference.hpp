@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "baselines/store/reference_build.hpp"
 #include "baselines/store/store.hpp"
 #include "harness/cases/judge_options.hpp"
 #include "harness/runtimes/worker_spec.hpp"

@@ -40,7 +40,7 @@ std::vector<std::string> restore_build(const Store& store, const CaseSpec& spec,
   worker.variables.merge(settings);
   std::mt19937 random;
   const WorkerRound round =
-      take_round({workers_of(worker, kTimeout)}, {.iterations = 1}, random)[0];
+      take_round({workers_of(worker, kTimeout)}, {.length = {.iterations = 1}}, random)[0];
   const CaseInfo& rebuilt = round.result.cases.at(0).info;
   if (property_text(rebuilt.config, "model_sha256") != missing.model_digest) {
     fail(

@@ -58,7 +58,7 @@ const ReferenceBuild& TodaysValues::observed() {
   if (!head_.runtime->runs_in_folder) return observed_.emplace();
   std::mt19937 random;
   return observed_.emplace(
-      take_round({workers_of(head_, timeout_)}, {.iterations = 1}, random)[0].build);
+      take_round({workers_of(head_, timeout_)}, {.length = {.iterations = 1}}, random)[0].build);
 }
 
 std::optional<std::string> TodaysValues::value_of(const std::string& name) {

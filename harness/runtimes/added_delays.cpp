@@ -3,25 +3,18 @@
 #include <cmath>
 
 #include "baselines/model/statistics.hpp"
+#include "harness/runtimes/worker_wrapper.hpp"
 
 namespace bench {
 namespace {
 
-class DelayedWorker : public Worker {
+class DelayedWorker : public WorkerWrapper {
  public:
   DelayedWorker(std::unique_ptr<Worker> worker, std::map<std::string, double> delays)
-      : worker_(std::move(worker)), delays_(std::move(delays)) {}
-
-  Capabilities capabilities() const override { return worker_->capabilities(); }
-  Habits habits() const override { return worker_->habits(); }
-  void bind_threads(int first_cpu, bool has_helpers) override {
-    worker_->bind_threads(first_cpu, has_helpers);
-  }
-  std::vector<int64_t> take_turn(const Turn& turn) override { return worker_->take_turn(turn); }
-  void run_until(size_t layer) override { worker_->run_until(layer); }
+      : WorkerWrapper(std::move(worker)), delays_(std::move(delays)) {}
 
   Result finish() override {
-    Result result = worker_->finish();
+    Result result = WorkerWrapper::finish();
     Case& host = result.cases.at(0);
     std::vector<double> shares;
     for (Iteration& iteration : host.rounds.at(0).iterations)
@@ -45,7 +38,6 @@ class DelayedWorker : public Worker {
     return (static_cast<double>(iteration.duration) / before) - 1;
   }
 
-  std::unique_ptr<Worker> worker_;
   std::map<std::string, double> delays_;
 };
 

@@ -109,7 +109,7 @@ std::string remembered(const Json& request, Json& greeting,
 }
 
 StartWorker remembering_workers(const WorkerSpec& spec, double timeout) {
-  return [own = std::make_shared<WorkerSpec>(spec), timeout](bool /*afresh*/) {
+  return [own = std::make_shared<WorkerSpec>(spec), timeout](const Start& /*start*/) {
     // A killed worker could not remove its files.
     auto worker =
         std::make_unique<RemoteWorker>(*own, timeout, start_bench(*own, Scratch::removed));

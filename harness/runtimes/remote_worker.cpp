@@ -67,32 +67,43 @@ RemoteWorker::RemoteWorker(WorkerSpec spec, double timeout, Connection connectio
 }
 
 std::vector<int64_t> RemoteWorker::take_turn(const Turn& turn) {
-  is_stopped_between_turns_ = !turn.by_own_time;
-  if (iterations_ == 0) before_turns_ = activity_of(process());
+  by_own_time_ = turn.by_own_time;
+  if (iterations_ == 0) before_turns_ = activity_of(process(), supervisor());
+  const int64_t begin = now_ns();
   std::vector<int64_t> durations;
   guarded(kUntrue, [&] { durations = conversation_->take_turn(turn); });
+  turns_ns_ += now_ns() - begin;
   for (const int64_t duration : durations) timed_ns_ += duration;
   iterations_ += std::ssize(durations);
   return durations;
 }
 
-Habits RemoteWorker::habits() const {
-  // The first iteration has the core to itself, and only there does every wait show. Over a whole
-  // round, a host that runs other guests takes some of a busy thread's time.
-  const double busy_share = iterations_ == 1 ? 0.99 : 0.75;
+Usage RemoteWorker::usage() const {
   // An idle thread wakes on a timer now and then, and each time that the worker is continued.
   constexpr int64_t kIdleWakeups = 4;
-  const ProcessActivity now = activity_of(process());
-  const ProcessActivity& before = before_turns_;
-  const bool others_wake = !is_stopped_between_turns_ && now.other_wakeups - before.other_wakeups >
-                                                             kIdleWakeups + (iterations_ / 8);
-  // Those of a worker with several threads are no news.
-  const bool works_alone = greeting().threads == 1 || !is_stopped_between_turns_;
-  return {.keeps_core_busy = !conversation_->may_have_slept() ||
-                             static_cast<double>(now.main_cpu_ns - before.main_cpu_ns) >=
-                                 busy_share * static_cast<double>(timed_ns_),
-          .has_helpers = works_alone && (others_wake || now.ended_faults != before.ended_faults ||
-                                         now.other_cpu_ns - before.other_cpu_ns > timed_ns_ / 50)};
+  const ProcessActivity now = activity_of(process(), supervisor());
+  const auto added = [&](int64_t ProcessActivity::* count) {
+    return std::max<int64_t>(now.*count - before_turns_.*count, 0);
+  };
+  const int64_t main_cpu = added(&ProcessActivity::main_cpu_ns);
+  const int64_t main_queued = added(&ProcessActivity::main_queued_ns);
+  const int64_t other_cpu = added(&ProcessActivity::other_cpu_ns);
+  const int64_t unexplained = timed_ns_ - main_cpu - (by_own_time_ ? 0 : main_queued);
+  const bool others_wake =
+      !was_paused_ && added(&ProcessActivity::other_wakeups) > kIdleWakeups + (iterations_ / 8);
+  // The two clocks of CPU time are read a moment apart, while the worker may still be answering.
+  const bool others_work = other_cpu > std::max<int64_t>(timed_ns_ / 50, 200'000);
+  // Without a sleep, the time that is unexplained was taken by the host of a virtual machine.
+  return {.wall_ns = std::max<int64_t>(turns_ns_, 1),
+          .cpu_ns = main_cpu + other_cpu,
+          .queued_ns = main_queued + added(&ProcessActivity::other_queued_ns),
+          .idle_ns = conversation_->may_have_slept() ? std::max<int64_t>(unexplained, 0) : 0,
+          .has_helpers = others_wake || others_work || added(&ProcessActivity::ended_faults) > 0};
+}
+
+void RemoteWorker::pause() {
+  was_paused_ = true;
+  ::kill(-connection_.group, SIGSTOP);
 }
 
 void RemoteWorker::run_until(size_t layer) {
@@ -107,7 +118,7 @@ Case RemoteWorker::finish_with(const std::function<Case(const Json& reply)>& rea
 
 // Not where the user's settings bind them. Threads and children that are made later stay on their
 // maker's CPUs.
-void RemoteWorker::bind_threads(int first_cpu, bool has_helpers) {
+void RemoteWorker::bind_threads(int first_cpu, bool needs_all_cores) {
   for (const char* setting : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
     if (spec_.variables.contains(setting)) return;
   }
@@ -120,7 +131,7 @@ void RemoteWorker::bind_threads(int first_cpu, bool has_helpers) {
     threads.push_back(std::stoi(task.path().filename()));
   }
   const auto working = static_cast<size_t>(greeting().threads);
-  if (working == 1 && has_helpers) {
+  if (needs_all_cores && (working == 1 || supervisor() > 0)) {
     for (const pid_t thread : spec_.cores > 0 ? threads : std::vector<pid_t>())
       bind_to_cpus(thread, std::span(cpus).first(std::min(spec_.cores, cpus.size())));
     return;
@@ -157,7 +168,7 @@ std::string RemoteWorker::exchange(const std::string& message) {
         true);
   }
   if (!reply) throw WorkerFailure(spec_, connection_.ending());
-  if (is_stopped_between_turns_) ::kill(-connection_.group, SIGSTOP);
+  connection_.after_reply();
   timeout_ = std::max(timeout_, 20 * watch.seconds());
   return std::move(*reply);
 }

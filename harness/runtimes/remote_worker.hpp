@@ -11,15 +11,17 @@ namespace bench {
 // A process that is about to speak the protocol. It lives as long as this does.
 struct Connection {
   Channel channel;
-  // The process group that is stopped between turns.
+  // The process group that a pause stops.
   pid_t group = 0;
   // "exited with code 3.", with the last that it printed. For after its socket has closed.
   std::function<std::string()> ending{};
   std::shared_ptr<void> owner{};
+  // Of the user's command: the process that all of it runs below.
+  pid_t supervisor = 0;
+  std::function<void()> after_reply = [] {};
 };
 
-// The driver's side of a worker in another process. Between turns that is stopped, since an idle
-// thread pool spins. Every method may throw WorkerFailure.
+// The driver's side of a worker in another process. Every method may throw WorkerFailure.
 class RemoteWorker : public Worker {
  public:
   // Returns when the case is ready.
@@ -27,10 +29,11 @@ class RemoteWorker : public Worker {
 
   Capabilities capabilities() const override { return greeting().capabilities; }
   ReferenceBuild build() const override { return greeting().build; }
-  Habits habits() const override;
-  void bind_threads(int first_cpu, bool has_helpers) override;
+  Usage usage() const override;
+  void bind_threads(int first_cpu, bool needs_all_cores) override;
   std::vector<int64_t> take_turn(const Turn& turn) override;
   void run_until(size_t layer) override;
+  void pause() override;
   int process() const override {
     return greeting().process > 0 ? greeting().process : connection_.group;
   }
@@ -40,6 +43,7 @@ class RemoteWorker : public Worker {
 
  protected:
   const WorkerSpec& spec() const { return spec_; }
+  pid_t supervisor() const { return connection_.supervisor; }
   Case finish_with(const std::function<Case(const Json& reply)>& read);
 
  private:
@@ -51,9 +55,10 @@ class RemoteWorker : public Worker {
   double timeout_;
   Connection connection_;
   std::unique_ptr<Conversation> conversation_;
-  // One that keeps its own time has no pool, and is left to run.
-  bool is_stopped_between_turns_ = true;
   ProcessActivity before_turns_;
+  bool was_paused_ = false;
+  bool by_own_time_ = false;
+  int64_t turns_ns_ = 0;
   int64_t timed_ns_ = 0;
   int64_t iterations_ = 0;
 };

@@ -123,8 +123,8 @@ WorkerSpec reference_worker(const ReferenceBuild& build, const WorkerSpec& head)
 StartWorker workers_of(const WorkerSpec& spec, double timeout) {
   StartWorker start = spec.runtime->start(spec, timeout);
   if (spec.delays.empty() || spec.runtime->builds_graph) return start;
-  return [start, delays = spec.delays](bool afresh) {
-    return with_added_delays(start(afresh), delays);
+  return [start, delays = spec.delays](const Start& how) {
+    return with_added_delays(start(how), delays);
   };
 }
 

@@ -5,29 +5,29 @@
 
 #include "harness/runtimes/attribution.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/runtimes/worker_wrapper.hpp"
 
 namespace bench {
 namespace {
 
-class SampledWorker : public Worker {
+class SampledWorker : public WorkerWrapper {
  public:
   SampledWorker(std::unique_ptr<Worker> worker, int64_t period_ns, double slowest_share)
-      : worker_(std::move(worker)), slowest_share_(slowest_share) {
-    if (worker_->process() == 0) return;
-    symbols_.emplace(worker_->process());
+      : WorkerWrapper(std::move(worker)), slowest_share_(slowest_share) {
+    if (WorkerWrapper::process() == 0) return;
+    symbols_.emplace(WorkerWrapper::process());
     try {
-      sampler_.emplace(worker_->process(), period_ns);
+      sampler_.emplace(WorkerWrapper::process(), period_ns);
     } catch (const Error& error) {
       refusal_ = error.what();
     }
   }
 
-  void bind_threads(int first_cpu, bool has_helpers) override {
-    worker_->bind_threads(first_cpu, has_helpers);
-  }
+  // Every turn is profiled and whole, since the samples are placed by its spans.
+  Capabilities capabilities() const override { return {}; }
 
   std::vector<int64_t> take_turn(const Turn& turn) override {
-    std::vector<int64_t> durations = worker_->take_turn(turn);
+    std::vector<int64_t> durations = WorkerWrapper::take_turn(turn);
     if (sampler_) std::ranges::move(sampler_->take(), std::back_inserter(samples_));
     return durations;
   }
@@ -39,8 +39,8 @@ class SampledWorker : public Worker {
       if (symbols_ && sample.kind == PerfSample::Kind::clock && !names.contains(sample.address))
         names[sample.address] = symbols_->name_of(sample.address);
     }
-    Result result = worker_->finish();
-    std::vector<PythonSample> python = worker_->python_samples();
+    Result result = WorkerWrapper::finish();
+    std::vector<PythonSample> python = WorkerWrapper::python_samples();
     if (!refusal_.empty() && python.empty()) throw Error(refusal_);
     std::vector<Iteration>& iterations = result.cases.at(0).rounds.at(0).iterations;
     std::ranges::stable_sort(iterations, std::greater(), &Iteration::duration);
@@ -52,7 +52,6 @@ class SampledWorker : public Worker {
   }
 
  private:
-  std::unique_ptr<Worker> worker_;
   double slowest_share_;
   std::optional<Symbols> symbols_;
   std::optional<PerfSampler> sampler_;
@@ -69,8 +68,8 @@ StartWorker sampled_workers(WorkerSpec spec, double timeout, double iteration_ms
   const int64_t period_ns = std::llround(std::max(1e5, iteration_ms * 1e6 / 4000));
   spec.variables["ONEDNN_JIT_PROFILE"] = "2";
   spec.explains = true;
-  return [start = workers_of(spec, timeout), period_ns, slowest_share](bool afresh) {
-    return std::make_unique<SampledWorker>(start(afresh), period_ns, slowest_share);
+  return [start = workers_of(spec, timeout), period_ns, slowest_share](const Start& how) {
+    return std::make_unique<SampledWorker>(start(how), period_ns, slowest_share);
   };
 }
 

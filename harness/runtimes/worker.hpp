@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 
@@ -25,8 +26,8 @@ struct Capabilities {
   // Whether it works on one core, and can time itself by its own time: the wall clock, less the
   // time for which it was ready and had no core.
   bool has_own_time = false;
-  // Whether it may have threads or processes that work on between its iterations, as a loader does.
-  bool may_work_ahead = false;
+  // Whether its helpers may be a pool whose size the user left open. See Threads.
+  bool may_have_default_pool = false;
   // Whether each iteration is a process of its own.
   bool is_timed_whole = false;
   // How many different requests it goes round, and how many it keeps in flight when not profiling.
@@ -34,13 +35,25 @@ struct Capabilities {
   size_t concurrency = 1;
 };
 
-// How a worker has spent its turns so far.
-struct Habits {
-  // Whether it ran, and hardly slept or waited for something else. On a shared core its work takes
-  // twice as long, and would cover a wait that runs beside it.
-  bool keeps_core_busy = true;
-  // Whether other threads or processes took part, whose waits its own time knows nothing of.
+// How a worker, with all its threads and processes, has spent its turns so far.
+struct Usage {
+  int64_t wall_ns = 1;
+  // Both summed over its threads: on a core, and ready without one.
+  int64_t cpu_ns = 0;
+  int64_t queued_ns = 0;
+  // While it slept or waited for something else.
+  int64_t idle_ns = 0;
+  // Whether other threads or processes took part.
   bool has_helpers = false;
+
+  double busy_cores() const { return share(cpu_ns + queued_ns + 1, wall_ns); }
+  double idle_share() const { return share(idle_ns, wall_ns - std::min(queued_ns, wall_ns - 1)); }
+  double contention() const { return share(queued_ns, std::max(cpu_ns + queued_ns, wall_ns)); }
+
+ private:
+  static double share(int64_t part, int64_t whole) {
+    return static_cast<double>(part) / static_cast<double>(whole);
+  }
 };
 
 struct Turn {
@@ -78,11 +91,11 @@ class Worker {
 
   virtual Capabilities capabilities() const { return {}; }
 
-  virtual Habits habits() const { return {}; }
+  virtual Usage usage() const { return {}; }
 
   // Gives each of its threads a CPU, counting from `first_cpu`, where that cannot go wrong. With
-  // `has_helpers`, it must be left room for them.
-  virtual void bind_threads(int /*first_cpu*/, bool /*has_helpers*/) {}
+  // `needs_all_cores`, the user's own program keeps all that the case gives it.
+  virtual void bind_threads(int /*first_cpu*/, bool /*needs_all_cores*/) {}
 
   // Returns the nanoseconds that each iteration took.
   virtual std::vector<int64_t> take_turn(const Turn& turn) = 0;
@@ -91,6 +104,9 @@ class Worker {
   // whole turn finishes that iteration, and the pauses count in no time. It is timed as the last
   // whole turn was.
   virtual void run_until(size_t /*layer*/) {}
+
+  // Stops it until it is next asked for something.
+  virtual void pause() {}
 
   // Makes finish() add probes to its result, if it can choose its inputs.
   virtual void ask_for_probes() {}
@@ -109,7 +125,23 @@ class Worker {
   virtual ReferenceBuild build() const { return {}; }
 };
 
-// With `afresh`, the worker shares nothing with earlier ones.
-using StartWorker = std::function<std::unique_ptr<Worker>(bool afresh)>;
+// The size of a program's thread pools, where the user set none.
+enum class Threads : uint8_t {
+  // As `bench run` and a baseline have it.
+  as_configured,
+  // As its libraries choose.
+  users_own,
+  one,
+};
+
+struct Start {
+  // Whether it may be a fork of a process that earlier workers came from.
+  bool may_fork = true;
+  Threads threads = Threads::as_configured;
+  // If it is open, the user's command is traced, and what it touches is noted there.
+  int file_log = -1;
+};
+
+using StartWorker = std::function<std::unique_ptr<Worker>(const Start& start)>;
 
 }  // namespace bench

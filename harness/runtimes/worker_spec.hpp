@@ -40,6 +40,10 @@ struct WorkerSpec {
   bool binds_own_threads = false;
   // How many cores the user gave a program and its children; 0 for all.
   size_t cores = 0;
+  // The variables that size a program's thread pools, if the user left that open.
+  std::set<std::string> open_thread_variables{};
+  // Whether what a command prints is its output, to be compared.
+  bool compares_printed = false;
   // Of a kept copy of the user's program.
   std::vector<std::string> arguments{};
   // For a command that writes a trace.
@@ -52,8 +56,9 @@ struct WorkerSpec {
   Strings unredirected{};
   // Those that the command or its files spell out, and that it may therefore read.
   std::set<std::string> named_variables{};
-  // If it is open, the command is traced, and each file that it uses is noted there.
+  // See Start.
   int file_log = -1;
+  bool may_fork = true;
   // Whether it may take its time to find out more than times, since no verdict rests on them.
   bool explains = false;
   // Whether the command is known to be one that is timed whole.

@@ -7,24 +7,22 @@
 
 #include "baselines/judge/functions.hpp"
 #include "harness/runtimes/sampled_worker.hpp"
-#include "harness/sampling/rounds.hpp"
-#include "harness/sampling/sampler.hpp"
 
 namespace bench {
 namespace {
 
 std::vector<WorkerRound> take_sampled_round(const std::vector<StartWorker>& kinds,
-                                            double iterations, bool starts_together = false) {
+                                            double iterations, RoundPlan plan = {}) {
   std::mt19937 random;
   // Samples are placed by the wall clock.
-  Pairing pairing{Turns::wall_clock, starts_together};
-  std::vector<WorkerRound> rounds =
-      take_round(kinds,
-                 {.first_cpu = ::sched_getcpu(),
-                  .iterations = static_cast<size_t>(std::clamp(iterations, 1.0, 1000.0)),
-                  .needs_total = false,
-                  .pairing = &pairing},
-                 random);
+  plan.pairing.by_own_time = false;
+  plan.pairing.overlap = std::max(plan.pairing.overlap, Overlap::turns);
+  plan.rehearsed = {plan.rehearsed.first_ns};
+  plan.length = {.iterations = static_cast<size_t>(std::clamp(iterations, 1.0, 1000.0))};
+  plan.first_cpu = ::sched_getcpu();
+  // A fork server would hold on to what the other side needs.
+  plan.may_fork = kinds.size() == 1;
+  std::vector<WorkerRound> rounds = take_round(kinds, plan, random);
   // A base may be too quick to be sampled at all.
   const CaseInfo& head = rounds.back().result.cases.at(0).info;
   if (head.traits.is_timed_whole && head.rows.at(0).functions.empty())
@@ -49,15 +47,14 @@ Change* failing_by_slow_requests(Diff& found) {
 
 }  // namespace
 
-void explain_by_functions(const WorkerSpec& base, const WorkerSpec& head,
-                          const JudgeOptions& options, Outcome& outcome) {
+void explain_by_functions(const std::array<WorkerSpec, 2>& sides, const RoundPlan& plan,
+                          MadeFiles& made, const JudgeOptions& options, Outcome& outcome) {
   // Of the time that the verdict took. Starting the workers comes on top.
   constexpr double kShare = 0.12;
   constexpr double kMostSeconds = 3;
   Diff& found = outcome.diff;
   Change* const by_slow_requests = failing_by_slow_requests(found);
-  if (outcome.verdict != Verdict::regression || outcome.evidence.method != Method::paired ||
-      !found.total ||
+  if (outcome.verdict != Verdict::regression || !found.total ||
       (!found.total->fails() && failing(found.ops).empty() && failing(found.layers).empty() &&
        by_slow_requests == nullptr))
     return;
@@ -65,20 +62,23 @@ void explain_by_functions(const WorkerSpec& base, const WorkerSpec& head,
   try {
     const double slower_ms = std::max(found.total->base_ms, found.total->head_ms);
     const double share = by_slow_requests != nullptr ? 0.01 : 1;
-    const std::vector<WorkerRound> rounds = take_sampled_round(
-        {sampled_like(base, outcome.evidence.base.info, options.timeout(), slower_ms, share),
-         sampled_like(head, outcome.evidence.head.info, options.timeout(), slower_ms, share)},
-        by_slow_requests != nullptr
-            ? static_cast<double>(outcome.evidence.longest_round)
-            : 1e3 * std::min(kShare * outcome.evidence.seconds, kMostSeconds) /
-                  (found.total->base_ms + found.total->head_ms),
-        this_host(options).pairing.starts_together);
-    std::array<Samples, 2> sides;
-    for (const size_t side : {0U, 1U}) sides.at(side).add(rounds[side].result.cases.at(0));
+    const auto sampled = [&](size_t side, const Samples& measured) {
+      return made.with_versions_of(
+          side, sampled_like(sides.at(side), measured.info, options.timeout(), slower_ms, share));
+    };
+    const std::vector<WorkerRound> rounds =
+        take_sampled_round({sampled(0, outcome.evidence.base), sampled(1, outcome.evidence.head)},
+                           by_slow_requests != nullptr
+                               ? static_cast<double>(outcome.evidence.longest_round)
+                               : 1e3 * std::min(kShare * outcome.evidence.seconds, kMostSeconds) /
+                                     (found.total->base_ms + found.total->head_ms),
+                           plan);
+    std::array<Samples, 2> times;
+    for (const size_t side : {0U, 1U}) times.at(side).add(rounds[side].result.cases.at(0));
     if (by_slow_requests != nullptr) {
-      note_slow_requests(sides[0], sides[1], *by_slow_requests);
+      note_slow_requests(times[0], times[1], *by_slow_requests);
     } else {
-      note_functions(sides[0], sides[1], found);
+      note_functions(times[0], times[1], found);
     }
   } catch (const std::exception& error) {
     outcome.warnings.push_back(fmt::format("the slower functions are not named: {}", error.what()));

@@ -7,6 +7,7 @@
 #include "harness/engine/roofline.hpp"
 #include "harness/runtimes/engine/engine_worker.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/runtimes/worker_wrapper.hpp"
 #include "harness/sampling/rounds.hpp"
 #include "harness/system/activity.hpp"
 #include "harness/system/provenance.hpp"
@@ -17,25 +18,23 @@ namespace {
 
 // Notes the page faults of the last turn, which is one without the profiler where that makes a
 // difference.
-class FaultCounter final : public Worker {
+class FaultCounter final : public WorkerWrapper {
  public:
-  explicit FaultCounter(std::unique_ptr<Worker> worker) : worker_(std::move(worker)) {}
-
-  Capabilities capabilities() const override { return worker_->capabilities(); }
+  using WorkerWrapper::WorkerWrapper;
 
   std::vector<int64_t> take_turn(const Turn& turn) override {
     // The first turn of a kind pays for the change.
     const bool counts = std::exchange(was_profiled_, turn.is_profiled) == turn.is_profiled &&
                         capabilities().takes_turns && !capabilities().is_timed_whole;
-    const pid_t process = worker_->process() == 0 ? ::getpid() : worker_->process();
-    const int64_t before = activity_of(process).faults;
-    std::vector<int64_t> durations = worker_->take_turn(turn);
-    if (counts) faults_ = (activity_of(process).faults - before) / std::ssize(durations);
+    const pid_t own = process() == 0 ? ::getpid() : process();
+    const int64_t before = activity_of(own).faults;
+    std::vector<int64_t> durations = WorkerWrapper::take_turn(turn);
+    if (counts) faults_ = (activity_of(own).faults - before) / std::ssize(durations);
     return durations;
   }
 
   Result finish() override {
-    Result result = worker_->finish();
+    Result result = WorkerWrapper::finish();
     if (faults_ <= 0) return result;
     result.cases.at(0).info.environment.facts.insert(
         {{kPageFaultsFact, faults_}, {kPageFaultCostFact, measure_page_fault_ns()}});
@@ -43,7 +42,6 @@ class FaultCounter final : public Worker {
   }
 
  private:
-  std::unique_ptr<Worker> worker_;
   std::optional<bool> was_profiled_;
   int64_t faults_ = 0;
 };
@@ -52,7 +50,7 @@ class FaultCounter final : public Worker {
 
 Result measure_case(const CaseSpec& spec, const Registry& registry, const RunLength& length,
                     const Progress& progress) {
-  StartWorker start = [&](bool /*afresh*/) {
+  StartWorker start = [&](const Start& /*start*/) {
     return std::make_unique<EngineWorker>(
         spec, registry,
         EngineWorker::Options{length.warmup, {.kept_iterations = length.iterations}});
@@ -66,13 +64,13 @@ Result measure_case(const CaseSpec& spec, const Registry& registry, const RunLen
     if (length.has_probes) worker.extras[kProbesKey] = "";
     start = workers_of(worker, INFINITY);
   }
-  const RoundOptions options{.iterations = static_cast<size_t>(length.iterations),
-                             .progress = [&](double done) { progress(spec.id(), done); }};
-  options.progress(0);
+  const RoundPlan plan{.length = {.iterations = static_cast<size_t>(length.iterations)},
+                       .progress = [&](double done) { progress(spec.id(), done); }};
+  plan.progress(0);
   std::mt19937 random;
   Result result = std::move(
-      take_round({[&](bool afresh) { return std::make_unique<FaultCounter>(start(afresh)); }},
-                 options, random)[0]
+      take_round({[&](const Start& how) { return std::make_unique<FaultCounter>(start(how)); }},
+                 plan, random)[0]
           .result);
   // Only now that the case's memory is free, since this needs some of its own.
   CaseInfo& info = result.cases.at(0).info;

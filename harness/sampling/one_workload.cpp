@@ -1,7 +1,14 @@
 #include "harness/sampling/one_workload.hpp"
 
+#include "baselines/judge/metric_changes.hpp"
 #include "harness/cases/suite_change.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/sampling/decision.hpp"
+#include "harness/sampling/functions.hpp"
+#include "harness/sampling/own_files.hpp"
+#include "harness/sampling/rehearsal.hpp"
+#include "harness/system/machine.hpp"
+#include "harness/system/provenance.hpp"
 #include "ops/tensor.hpp"
 
 namespace bench {
@@ -64,23 +71,13 @@ std::string shapes_like(const CaseInfo& own, const CaseInfo& other) {
   return text;
 }
 
-// `workers` is the head alone if there are `stored` numbers.
-std::vector<Outcome> sample_one_workload(const std::vector<WorkerSpec*>& workers,
-                                         const Samples* stored, JudgeOptions options) {
-  std::unique_ptr<Sampler> sampler;
-  std::array<const CaseInfo*, 2> sides{};
-  const auto take_first_round = [&] {
-    std::vector<StartWorker> kinds;
-    kinds.reserve(workers.size());
-    for (const WorkerSpec* worker : workers)
-      kinds.push_back(workers_of(*worker, options.timeout()));
-    options.progress(options.id + ": round 1", 0);
-    sampler = std::make_unique<Sampler>(std::move(kinds), this_host(options));
-    sampler->add_round();
-    sides = {&(stored != nullptr ? *stored : sampler->base()).info, &sampler->head().info};
-    return inputs_differ(*sides[0], *sides[1]);
-  };
-  Reason difference = take_first_round();
+// Gives a side with open axes the other's shapes. `observe` runs the sides and returns what each
+// was fed. `workers` is the head alone where the base is stored. Returns a warning if it changed a
+// side.
+std::string agree_on_shapes(const std::vector<WorkerSpec*>& workers, JudgeOptions& options,
+                            const std::function<std::array<const CaseInfo*, 2>()>& observe) {
+  std::array<const CaseInfo*, 2> sides = observe();
+  Reason difference = inputs_differ(*sides[0], *sides[1]);
   const bool was_asked_for = !have_same_workload(CaseSpec::from_request(workers[0]->request),
                                                  CaseSpec::from_request(workers.back()->request));
   std::string change;
@@ -90,24 +87,65 @@ std::vector<Outcome> sample_one_workload(const std::vector<WorkerSpec*>& workers
     workers[workers.size() - 1 - from_end]->request["shape"] = shapes;
     change = fmt::format("{} has open axes, and was given the other side's shapes: {}.",
                          from_end == 0 ? "the head's model" : "the base's model", shapes);
-    difference = take_first_round();
+    sides = observe();
+    difference = inputs_differ(*sides[0], *sides[1]);
   }
   if (difference)
     (was_asked_for || options.inputs_may_differ ? options.known.notes : options.known.gaps)
         .push_back(difference);
-  std::vector<Outcome> outcomes = sampler->sample_until_decided(options, stored);
-  if (!change.empty()) outcomes[0].warnings.push_back(change);
-  return outcomes;
+  return change;
+}
+
+PairingLimits limits_of(const WorkerSpec& base, const JudgeOptions& options) {
+  // Set-up that can fail is timed undisturbed.
+  const bool times_setup = std::ranges::any_of(metrics(), [&](const Metric& metric) {
+    return metric.name == kSetupMetric && chosen_limit(metric, options.policy);
+  });
+  return {.may_overlap = !options.takes_turns,
+          .may_start_together = this_machine().cores > 1 && !times_setup,
+          .has_two_versions = base.trees.differ() || base.is_reference,
+          .base_is_kept = base.is_reference};
 }
 
 }  // namespace
 
 std::vector<Outcome> sample_paired(WorkerSpec& base, WorkerSpec& head, JudgeOptions options) {
-  return sample_one_workload({&base, &head}, nullptr, std::move(options));
+  const Host host = this_host();
+  const double start = host.clock();
+  base.compares_printed = head.compares_printed = options.policy.different_outputs_fail == true;
+  MadeFiles made;
+  std::array<StartWorker, 2> sides;
+  Footprints footprints;
+  const std::string change = agree_on_shapes({&base, &head}, options, [&] {
+    sides = {workers_of(base, options.timeout()), workers_of(head, options.timeout())};
+    footprints = rehearse_sides(sides, {base.runtime->runs_in_folder, head.runtime->runs_in_folder},
+                                options, host, made);
+    return std::array<const CaseInfo*, 2>{&footprints[0].samples.info, &footprints[1].samples.info};
+  });
+  require_own_files(base, head, footprints);
+  PairedOutcomes outcomes =
+      decide_paired({made.with_versions_of(0, sides[0]), made.with_versions_of(1, sides[1])},
+                    footprints, limits_of(base, options), options, host, start);
+  for (Outcome& part : outcomes.parts) stamp(part.evidence.head.info.environment);
+  Outcome& outcome = outcomes.parts[0];
+  if (!change.empty()) outcome.warnings.push_back(change);
+  if (options.names_functions && footprints[1].capabilities.takes_turns)
+    explain_by_functions({base, head}, outcomes.plan, made, options, outcome);
+  return std::move(outcomes.parts);
 }
 
 Outcome sample_against(const Samples& base, WorkerSpec head, JudgeOptions options) {
-  return sample_one_workload({&head}, &base, std::move(options)).at(0);
+  std::unique_ptr<Sampler> sampler;
+  const std::string change = agree_on_shapes({&head}, options, [&] {
+    options.progress(options.id + ": round 1", 0);
+    sampler = std::make_unique<Sampler>(std::vector{workers_of(head, options.timeout())});
+    sampler->add_round();
+    return std::array{&base.info, &sampler->head().info};
+  });
+  Outcome outcome = decide_stored(base, std::move(*sampler), options);
+  stamp(outcome.evidence.head.info.environment);
+  if (!change.empty()) outcome.warnings.push_back(change);
+  return outcome;
 }
 
 }  // namespace bench

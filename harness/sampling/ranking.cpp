@@ -1,7 +1,5 @@
 #include "harness/sampling/ranking.hpp"
 
-#include <sched.h>
-
 #include <cmath>
 
 #include "baselines/formats/json.hpp"
@@ -12,7 +10,9 @@
 #include "baselines/model/masking.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/runtimes/runtimes.hpp"
-#include "harness/sampling/sampler.hpp"
+#include "harness/sampling/rehearsal.hpp"
+#include "harness/sampling/rounds.hpp"
+#include "harness/system/machine.hpp"
 
 namespace bench {
 namespace {
@@ -25,7 +25,13 @@ class Referee {
         guesses_ns_(std::move(guesses_ns)),
         progress_(std::move(progress)),
         times_(specs.size()) {
-    for (const CaseSpec& spec : specs) workers_.push_back(current_worker(spec));
+    // Enough to see waits and helpers. Late costs are not ranked.
+    constexpr RehearsalLength kLength{.calls = 5, .seconds = 0.2};
+    for (const CaseSpec& spec : specs) {
+      starts_.push_back(workers_of(current_worker(spec), INFINITY));
+      footprints_.push_back(
+          rehearse(starts_.back(), runtime_of(spec).runs_in_folder, kLength, host_));
+    }
   }
 
   double play(size_t first, size_t second) {
@@ -33,26 +39,18 @@ class Referee {
     // Runtimes differ in what it costs them to wake up, and one that serves requests is awake.
     constexpr double kTurnSeconds = 0.03;
     progress_(fmt::format("{} against {}", specs_[first].id(), specs_[second].id()), 0);
-    // A program keeps a process to fork from, which would add up over the cases.
-    std::erase_if(starts_, [&](const auto& each) {
-      return each.first != first && each.first != second &&
-             workers_[each.first].runtime->runs_in_folder;
-    });
-    for (const size_t at : {first, second}) {
-      if (!starts_.contains(at)) starts_[at] = workers_of(workers_[at], INFINITY);
-    }
+    const auto [pairing, is_new] = pairings_.try_emplace({first, second});
+    if (is_new) pairing->second = plan_for(first, second);
+    RoundPlan& plan = pairing->second;
     const double iterations =
         std::clamp(kRoundNs / (guesses_ns_[first] + guesses_ns_[second]), 3.0, 50.0);
+    plan.length = {.iterations = static_cast<size_t>(iterations),
+                   .turn_seconds = kTurnSeconds,
+                   .needs_rows = false};
+    plan.first_cpu = host_.cpu();
     const std::vector<WorkerRound> rounds =
-        take_round({starts_[first], starts_[second]},
-                   {.first_cpu = ::sched_getcpu(),
-                    .iterations = static_cast<size_t>(iterations),
-                    .turn_seconds = kTurnSeconds,
-                    .needs_rows = false,
-                    .pairing = &pairings_.try_emplace({first, second}, host_.pairing).first->second,
-                    // Forks would all share one layout's luck, which the intervals could not show.
-                    .afresh = true},
-                   random_);
+        take_round({starts_[first], starts_[second]}, plan, random_);
+    plan.pairing = rounds[0].pairing;
     const std::array sides = {iteration_times(rounds[0].result.cases.at(0)),
                               iteration_times(rounds[1].result.cases.at(0))};
     times_[first].push_back(median(sides[0]));
@@ -66,13 +64,25 @@ class Referee {
   double usual_ns(size_t at) const { return median(times_[at]); }
 
  private:
+  RoundPlan plan_for(size_t first, size_t second) const {
+    const Footprints sides = {footprints_[first], footprints_[second]};
+    // Forks would all share one layout's luck, which the intervals could not show.
+    RoundPlan plan{
+        .pairing = choose_pairing(sides, {.may_start_together = this_machine().cores > 1}).pairing,
+        .may_fork = false,
+        .rehearsed = {}};
+    for (const size_t at : {first, second})
+      plan.rehearsed.add(footprints_[at].capabilities, std::llround(guesses_ns_[at]));
+    return plan;
+  }
+
   const std::vector<CaseSpec>& specs_;
   std::vector<double> guesses_ns_;
   Progress progress_;
   std::vector<std::vector<double>> times_;
-  std::vector<WorkerSpec> workers_;
-  std::map<size_t, StartWorker> starts_;
-  std::map<std::pair<size_t, size_t>, Pairing> pairings_;
+  std::vector<StartWorker> starts_;
+  std::vector<Footprint> footprints_;
+  std::map<std::pair<size_t, size_t>, RoundPlan> pairings_;
   Host host_ = this_host();
   std::mt19937 random_{host_.seed};
 };

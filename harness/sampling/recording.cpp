@@ -8,21 +8,21 @@ namespace bench {
 
 Recording record_rounds(Sampler sampler, const JudgeOptions& options) {
   constexpr double kFewestRounds = 4;
-  const Samples& side = sampler.head();
   // Several threads need all their cores quiet and well placed at once, which is rarer. A baseline
   // that missed such a moment would hide a slowdown.
-  const auto usual_rounds = [&] { return is_threaded(side) ? 48.0 : 16.0; };
+  const auto usual_rounds = [&] { return is_threaded(sampler.head()) ? 48.0 : 16.0; };
   double done = 0;
   Reason flaw;
   do {
     options.progress(fmt::format("{}: recording round {}", options.id, done + 1),
                      done / std::max(usual_rounds(), done + 1));
     sampler.add_round();
-    flaw = ++done < kFewestRounds
+    done = static_cast<double>(sampler.head().round_count());
+    flaw = done < kFewestRounds
                ? Reason{.kind = Reason::Kind::too_few_rounds, .amount = done, .of = kFewestRounds}
-               : unfit_as_baseline(side);
+               : unfit_as_baseline(sampler.head());
   } while ((done < usual_rounds() || flaw) && sampler.seconds() < options.budget);
-  Recording recording{side, sampler.head_build(), {}, flaw};
+  Recording recording{sampler.head(), sampler.head_build(), {}, flaw};
   stamp(recording.side.info.environment);
   return recording;
 }

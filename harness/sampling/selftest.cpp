@@ -32,6 +32,7 @@ class Trials {
   Trials(const CaseSpec& spec, JudgeOptions options)
       : spec_(spec), options_(std::move(options)), plain_(current_worker(spec)) {
     options_.progress = no_progress;
+    options_.names_functions = false;
     Sampler first_round({workers_of(plain_, options_.timeout())});
     first_round.add_round();
     first_round_ = first_round.head();

@@ -1,105 +1,272 @@
 #include "harness/system/file_tracer.hpp"
 
+#include <arpa/inet.h>
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
-#include <bitset>
 #include <climits>
 #include <csignal>
-#include <map>
-
-#include "base/parsing.hpp"
+#include <cstring>
+#include <string_view>
 
 namespace bench {
 namespace {
 
-// The first letter of an entry of the log. Its path follows, and a zero ends it.
-constexpr char kRunMark = 'x';
-constexpr char kReadMark = 'r';
-constexpr char kWrittenMark = 'w';
+enum class Effect : uint8_t {
+  opens,
+  opens_how,
+  makes,
+  removes,
+  renames,
+  locks,
+  binds,
+  connects,
+  traces
+};
 
-constexpr int kSyscallStop = SIGTRAP | 0x80;
+struct TracedCall {
+  uint32_t number;
+  Effect effect;
+  // Whether each path follows the descriptor of its folder.
+  bool has_folder = false;
+  // The argument at which the path that it makes begins, where that is not the first.
+  size_t target = 0;
+};
 
-bool opens_a_file(uint64_t call) {
+// Of fcntl, the filter stops only the requests that take a lock.
+constexpr std::array kTracedCalls = {
 #ifdef SYS_open
-  if (call == SYS_open || call == SYS_creat) return true;
+    TracedCall{SYS_open, Effect::opens},
+    TracedCall{SYS_creat, Effect::makes},
+    TracedCall{SYS_mkdir, Effect::makes},
+    TracedCall{SYS_link, Effect::makes, false, 1},
+    TracedCall{SYS_symlink, Effect::makes, false, 1},
+    TracedCall{SYS_unlink, Effect::removes},
+    TracedCall{SYS_rmdir, Effect::removes},
+    TracedCall{SYS_rename, Effect::renames, false, 1},
 #endif
-  return call == SYS_openat || call == SYS_openat2;
-}
+    TracedCall{SYS_openat, Effect::opens, true},
+    TracedCall{SYS_openat2, Effect::opens_how, true},
+    TracedCall{SYS_mkdirat, Effect::makes, true},
+    TracedCall{SYS_linkat, Effect::makes, true, 2},
+    TracedCall{SYS_symlinkat, Effect::makes, true, 1},
+    TracedCall{SYS_unlinkat, Effect::removes, true},
+    TracedCall{SYS_truncate, Effect::removes},
+    TracedCall{SYS_renameat, Effect::renames, true, 2},
+    TracedCall{SYS_renameat2, Effect::renames, true, 2},
+    TracedCall{SYS_flock, Effect::locks},
+    TracedCall{SYS_bind, Effect::binds},
+    TracedCall{SYS_connect, Effect::connects},
+    TracedCall{SYS_ptrace, Effect::traces},
+    TracedCall{SYS_fcntl, Effect::locks}};
 
-// With a negative descriptor, the thread's program.
-void log_file(pid_t thread, int64_t descriptor, int log) {
-  std::array<char, 64> link{};
-  if (descriptor < 0) {
-    fmt::format_to(link.data(), "/proc/{}/exe", thread);
-  } else {
-    fmt::format_to(link.data(), "/proc/{}/fd/{}", thread, descriptor);
+// Text in a buffer of its own, since the tracer may not allocate. What does not fit is dropped.
+class ShortText {
+ public:
+  template <typename... Values>
+  ShortText& add(fmt::format_string<Values...> pattern, Values&&... values) {
+    const size_t room = letters_.size() - 1 - size_;
+    size_ += std::min(
+        room,
+        fmt::format_to_n(&letters_[size_], room, pattern, std::forward<Values>(values)...).size);
+    return *this;
   }
-  std::array<char, PATH_MAX + 2> entry{};
-  const ssize_t size = ::readlink(link.data(), &entry[1], PATH_MAX);
-  struct stat status{};
-  if (size <= 0 || ::lstat(link.data(), &status) != 0) return;
-  // The link to an open file has the permissions that it was opened with.
-  const char mark = (status.st_mode & S_IWUSR) != 0 ? kWrittenMark : kReadMark;
-  entry[0] = descriptor < 0 ? kRunMark : mark;
-  if (::write(log, entry.data(), static_cast<size_t>(size) + 2) < 0) ::_exit(1);
-}
 
-void follow_call(pid_t thread, int log) {
-  // By thread: whether the call that it is in opens a file. Linux has no larger ids.
-  static std::bitset<size_t{1} << 22> is_opening;
-  __ptrace_syscall_info call{};
-  if (::ptrace(PTRACE_GET_SYSCALL_INFO, thread, sizeof call, &call) <= 0) return;
-  const auto at = static_cast<size_t>(thread);
-  if (call.op == PTRACE_SYSCALL_INFO_ENTRY) {
-    is_opening[at] = opens_a_file(call.entry.nr);
-  } else if (is_opening[at] && call.exit.rval >= 0) {
-    log_file(thread, call.exit.rval, log);
+  ShortText& add_target_of(const ShortText& link) {
+    size_ += static_cast<size_t>(std::max<ssize_t>(
+        ::readlink(link.c_str(), &letters_[size_], letters_.size() - 1 - size_), 0));
+    return *this;
   }
-}
 
-Path source_of(const Path& file) {
-  if (file.parent_path().filename() != "__pycache__") return file;
-  const std::string name = file.filename();
-  return file.parent_path().parent_path() / (name.substr(0, name.find('.')) + ".py");
-}
+  const char* c_str() const { return letters_.data(); }
+
+ private:
+  std::array<char, PATH_MAX> letters_{};
+  size_t size_ = 0;
+};
+
+// A call that a thread is about to make.
+class StoppedCall {
+ public:
+  StoppedCall(pid_t thread, int log) : thread_(thread), log_(log) {}
+
+  void note_program() const {
+    const ShortText program = ShortText().add_target_of(ShortText().add("/proc/{}/exe", thread_));
+    note(LogMark::run, program);
+    if (struct stat status{};
+        ::stat(program.c_str(), &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID)) != 0)
+      note(LogMark::resists_tracing, program);
+  }
+
+  void note_call() {
+    if (::ptrace(PTRACE_GET_SYSCALL_INFO, thread_, sizeof info_, &info_) <= 0) return;
+    const auto* call = std::ranges::find(kTracedCalls, info_.seccomp.nr, &TracedCall::number);
+    if (call == kTracedCalls.end()) return;
+    const uint64_t flags = argument(call->has_folder ? 2 : 1);
+    switch (call->effect) {
+      case Effect::opens: return note_open(path_at(0, call->has_folder), flags);
+      case Effect::opens_how: return note_open(path_at(0, true), read<uint64_t>(flags));
+      case Effect::makes: return note_open(path_at(call->target, call->has_folder), kMakes);
+      case Effect::removes: return note_change(path_at(0, call->has_folder), false);
+      case Effect::renames:
+        note_change(path_at(0, call->has_folder), false);
+        return note_change(path_at(call->target, call->has_folder), true);
+      case Effect::locks: return note(LogMark::written, target_of(argument(0)));
+      case Effect::binds: return note_address(LogMark::bound, {});
+      case Effect::connects:
+        return note_address(LogMark::connected, target_of(argument(0)).add(" "));
+      case Effect::traces: return note(LogMark::resists_tracing, {});
+    }
+  }
+
+ private:
+  static constexpr uint64_t kMakes = O_WRONLY | O_CREAT;
+
+  uint64_t argument(size_t at) const { return info_.seccomp.args[at]; }
+
+  // As far as the memory is there; the rest is zeros.
+  template <typename T>
+  T read(uint64_t address, size_t size = sizeof(T)) const {
+    T value{};
+    const iovec ours{&value, std::min(size, sizeof value)};
+    const iovec theirs{std::bit_cast<void*>(address), ours.iov_len};
+    ::process_vm_readv(thread_, &ours, 1, &theirs, 1, 0);
+    return value;
+  }
+
+  ShortText target_of(uint64_t descriptor) const {
+    const auto number = static_cast<int>(descriptor);
+    return ShortText().add_target_of(number == AT_FDCWD
+                                         ? ShortText().add("/proc/{}/cwd", thread_)
+                                         : ShortText().add("/proc/{}/fd/{}", thread_, number));
+  }
+
+  ShortText in_folder(uint64_t folder, const char* name) const {
+    return (name[0] == '/' ? ShortText() : target_of(folder).add("/")).add("{}", name);
+  }
+
+  ShortText path_at(size_t at, bool has_folder) const {
+    const auto name =
+        read<std::array<char, PATH_MAX + 1>>(argument(at + (has_folder ? 1 : 0)), PATH_MAX);
+    return in_folder(has_folder ? argument(at) : static_cast<uint64_t>(AT_FDCWD), name.data());
+  }
+
+  void note(LogMark mark, const ShortText& text) const {
+    std::array<iovec, 2> parts = {
+        {{&mark, 1}, {const_cast<char*>(text.c_str()), std::strlen(text.c_str()) + 1}}};
+    if (::writev(log_, parts.data(), parts.size()) < 0) ::_exit(1);
+  }
+
+  void note_change(const ShortText& path, bool makes) const {
+    struct stat status{};
+    const bool is_there = ::lstat(path.c_str(), &status) == 0;
+    if (makes && !is_there) note(LogMark::created, path);
+    if (makes || is_there) note(LogMark::written, path);
+  }
+
+  void note_open(const ShortText& path, uint64_t flags) const {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) {
+      if ((flags & O_CREAT) == 0) return;
+      note(LogMark::created, path);
+    } else if (S_ISFIFO(status.st_mode)) {
+      return note(LogMark::connected, ShortText().add("{0} {0}", path.c_str()));
+    } else if (!S_ISREG(status.st_mode)) {
+      return;
+    }
+    if ((flags & O_ACCMODE) == O_RDONLY && (flags & O_CREAT) == 0) return note(LogMark::read, path);
+    const bool only_appends = (flags & O_ACCMODE) == O_WRONLY && (flags & O_APPEND) != 0;
+    note(only_appends ? LogMark::appended : LogMark::written, path);
+  }
+
+  // As "HOST:PORT", a path, or "@NAME" in the abstract namespace.
+  void note_address(LogMark mark, ShortText text) const {
+    const uint64_t place = argument(1);
+    std::array<char, INET6_ADDRSTRLEN> host{};
+    if (const auto inet = read<sockaddr_in>(place); inet.sin_family == AF_INET) {
+      text.add("{}:{}", ::inet_ntop(AF_INET, &inet.sin_addr, host.data(), host.size()),
+               ntohs(inet.sin_port));
+    } else if (inet.sin_family == AF_INET6) {
+      const auto inet6 = read<sockaddr_in6>(place);
+      text.add("[{}]:{}", ::inet_ntop(AF_INET6, &inet6.sin6_addr, host.data(), host.size()),
+               ntohs(inet6.sin6_port));
+    } else if (inet.sin_family == AF_UNIX) {
+      const auto local = read<sockaddr_un>(place, std::min(argument(2), sizeof(sockaddr_un) - 1));
+      if (local.sun_path[0] == 0) {
+        text.add("@{}", &local.sun_path[1]);
+      } else {
+        text.add("{}", in_folder(static_cast<uint64_t>(AT_FDCWD), local.sun_path).c_str());
+      }
+    } else {
+      return;
+    }
+    note(mark, text);
+  }
+
+  pid_t thread_;
+  int log_;
+  __ptrace_syscall_info info_{};
+};
+
+constexpr auto kFilter = [] {
+  constexpr std::array<uint32_t, 4> kLocks = {F_SETLK, F_SETLKW, F_OFD_SETLK, F_OFD_SETLKW};
+  std::array<sock_filter, kTracedCalls.size() + kLocks.size() + 4> filter{};
+  size_t at = 0;
+  const auto load = [&](size_t offset) {
+    filter[at++] = {BPF_LD | BPF_W | BPF_ABS, 0, 0, static_cast<uint32_t>(offset)};
+  };
+  // The last two instructions let the call go and stop it.
+  const auto to_stop = [&] { return static_cast<uint8_t>(filter.size() - 2 - at); };
+  const auto jump_on = [&](uint32_t value, uint8_t if_equal, uint8_t if_not) {
+    filter[at++] = {BPF_JMP | BPF_JEQ | BPF_K, if_equal, if_not, value};
+  };
+  load(offsetof(seccomp_data, nr));
+  for (const TracedCall& call : kTracedCalls) {
+    if (call.number != SYS_fcntl) jump_on(call.number, to_stop(), 0);
+  }
+  jump_on(SYS_fcntl, 0, static_cast<uint8_t>(to_stop() - 1));
+  load(offsetof(seccomp_data, args) + sizeof(uint64_t));
+  for (const uint32_t request : kLocks) jump_on(request, to_stop(), 0);
+  filter[at++] = {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW};
+  filter[at++] = {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_TRACE};
+  return filter;
+}();
 
 }  // namespace
 
-void become_traced() { ::ptrace(PTRACE_TRACEME, 0, nullptr, nullptr); }
+void become_traced() {
+  auto filter = kFilter;
+  const sock_fprog program{filter.size(), filter.data()};
+  // Without a tracer the filter would fail the calls. Without the filter the log would be wrong.
+  if (::prctl(PR_GET_SECCOMP) < 0 || ::ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) return;
+  ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
+}
 
 void resume_traced(pid_t thread, int status, int log) {
-  constexpr intptr_t kOptions = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEFORK |
+  constexpr intptr_t kOptions = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEFORK |
                                 PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_EXITKILL;
   const int signal = WSTOPSIG(status);
   const int event = status >> 16;
-  if (signal == kSyscallStop) follow_call(thread, log);
   if (signal == SIGTRAP && event == 0) ::ptrace(PTRACE_SETOPTIONS, thread, nullptr, kOptions);
-  if (signal == SIGTRAP && (event == 0 || event == PTRACE_EVENT_EXEC)) log_file(thread, -1, log);
-  // Each new process begins with a SIGSTOP, and those between turns serve no purpose here.
-  const bool is_ours = signal == kSyscallStop || signal == SIGTRAP || signal == SIGSTOP;
-  ::ptrace(PTRACE_SYSCALL, thread, nullptr, intptr_t{is_ours ? 0 : signal});
-}
-
-UsedFiles read_file_log(const Path& log) {
-  std::map<char, std::set<Path>> files;
-  for (const std::string& entry : split(read_file(log), '\0')) {
-    if (entry.size() > 1 && entry[1] == '/') files[entry[0]].insert(entry.substr(1));
-  }
-  UsedFiles used{.run = files[kRunMark]};
-  files[kReadMark].merge(files[kRunMark]);
-  for (const Path& file : files[kReadMark]) {
-    std::error_code ignored;
-    if (!files[kWrittenMark].contains(file) && !is_inside(file, "/proc") &&
-        !is_inside(file, "/sys") && is_regular_file(source_of(file), ignored))
-      used.read.insert(source_of(file));
-  }
-  return used;
+  if (signal == SIGTRAP && (event == 0 || event == PTRACE_EVENT_EXEC))
+    StoppedCall(thread, log).note_program();
+  if (event == PTRACE_EVENT_SECCOMP) StoppedCall(thread, log).note_call();
+  // Each new process begins with a SIGSTOP.
+  ::ptrace(PTRACE_CONT, thread, nullptr,
+           intptr_t{signal == SIGTRAP || signal == SIGSTOP ? 0 : signal});
 }
 
 }  // namespace bench

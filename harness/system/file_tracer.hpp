@@ -2,28 +2,35 @@
 
 #include <sys/types.h>
 
-#include <set>
-
-#include "base/files.hpp"
-
 namespace bench {
 
-// Notes each file that a tree of processes runs or opens, whatever their language, through ptrace.
-// That slows them, so nothing that is timed is traced.
+// Notes each file that a tree of processes runs, opens or changes, and each address that it binds
+// or connects to, whatever their language. A seccomp filter stops only those calls for ptrace, so
+// the rest runs at its own speed. accesses.hpp reads the log.
+
+// The first letter of an entry of the log. Its text follows, and a zero ends it.
+enum class LogMark : char {
+  run = 'x',
+  read = 'r',
+  // A file that was changed, removed or locked.
+  written = 'w',
+  appended = 'a',
+  // Comes before the entry that writes a file or a folder which was not there.
+  created = 'c',
+  bound = 'b',
+  // The socket's name in /proc, a space, and the address.
+  connected = 'n',
+  // It called ptrace itself, or ran a program that would have changed its user.
+  resists_tracing = 't',
+  // These two are the driver's. The set-up has ended; a file or a socket is still open at the end.
+  ready = '-',
+  held = 'h',
+};
 
 // In a child, before it starts its program. Where the system forbids tracing, the log stays empty.
 void become_traced();
 
 // In its parent, for each process that waitpid reports as stopped. It allocates nothing.
 void resume_traced(pid_t thread, int status, int log);
-
-struct UsedFiles {
-  // Regular files that it did not write, by their real paths. For Python's byte code, the source.
-  std::set<Path> read{};
-  // Those of them that were started as programs.
-  std::set<Path> run{};
-};
-
-UsedFiles read_file_log(const Path& log);
 
 }  // namespace bench

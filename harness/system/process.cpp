@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -162,6 +163,27 @@ std::string Capture::tail() const {
   if (::pread(file_.get(), text.data(), text.size(), start) <= 0) return {};
   text = masked_output(text.erase(text.find_last_not_of(" \n") + 1));
   return " It said: " + text.substr(text.size() - std::min(text.size(), kMostCharacters));
+}
+
+size_t Capture::size() const {
+  struct stat status{};
+  ::fstat(file_.get(), &status);
+  return static_cast<size_t>(status.st_size);
+}
+
+std::string Capture::block_at(size_t offset) const {
+  std::string block(kBlockBytes, ' ');
+  block.resize(static_cast<size_t>(std::max<ssize_t>(
+      ::pread(file_.get(), block.data(), block.size(), static_cast<off_t>(offset)), 0)));
+  return block;
+}
+
+void Capture::trim(const std::function<void(size_t offset)>& before) {
+  if (!is_too_long()) return;
+  for (const size_t end = size() - (2 * kBlockBytes); trimmed_ < end; trimmed_ += kBlockBytes)
+    before(trimmed_);
+  ::fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+              static_cast<off_t>(trimmed_));
 }
 
 Exit run_to_end(Launch launch) {

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -80,6 +81,8 @@ class Process {
 // A nameless file that collects what a child prints.
 class Capture {
  public:
+  static constexpr size_t kBlockBytes = 1 << 20;
+
   Capture();
 
   int descriptor() const { return file_.get(); }
@@ -88,8 +91,21 @@ class Capture {
   // The last lines, masked and ready to end an error message; empty if nothing was printed.
   std::string tail() const;
 
+  size_t size() const;
+  // Shorter than a block only at the end.
+  std::string block_at(size_t offset) const;
+
+  // Once it is too long, gives back the memory of all but the last blocks. `before` is told the
+  // offset of each that is about to go.
+  bool is_too_long() const { return size() - trimmed_ > kMostBlocks * kBlockBytes; }
+  void trim(const std::function<void(size_t offset)>& before = [](size_t /*offset*/) {});
+  size_t trimmed() const { return trimmed_; }
+
  private:
+  static constexpr size_t kMostBlocks = 16;
+
   Descriptor file_;
+  size_t trimmed_ = 0;
 };
 
 // Waits for a command that shares the terminal. After Ctrl-C it has a moment to save its work.

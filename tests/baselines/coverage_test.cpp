@@ -16,8 +16,7 @@ namespace {
 
 using Why = Reason::Kind;
 
-constexpr std::array<Method, 4> kMethods = {Method::paired, Method::stored, Method::files,
-                                            Method::commands};
+constexpr std::array<Method, 3> kMethods = {Method::paired, Method::stored, Method::files};
 
 std::vector<LayerTime> forty_layers() {
   const std::array<const char*, 4> ops = {"Conv", "Relu", "Add", "Gemm"};
@@ -129,7 +128,7 @@ TEST(BestTimes, OneFastRoundOrIterationClearsNothing) {
   Case run = steady_case(slow);
   run.rounds[0].iterations[1] = steady_case(forty_layers()).rounds[0].iterations[1];
   for (int round = 0; round < 10; ++round) one_quick.add(run);
-  for (const Method method : {Method::stored, Method::files, Method::commands}) {
+  for (const Method method : {Method::stored, Method::files}) {
     for (const Samples* head : {&one_old, &one_quick}) {
       const Outcome result = judge(steady_side(forty_layers(), 10), *head, method, {}).outcome;
       EXPECT_NE(result.verdict, Verdict::pass);

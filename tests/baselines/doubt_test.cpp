@@ -21,8 +21,22 @@ TEST(Doubt, IsOfASlowdownWhereOneShowsBeforeItIsProven) {
     return outcome.doubt;
   };
   EXPECT_EQ(doubt(5000, 3, 0.002), Doubt::slowdown);
-  EXPECT_EQ(doubt(5, 3, 0.002), Doubt::precision);
-  EXPECT_EQ(doubt(5, 5, 0.3), Doubt::precision);
+  EXPECT_EQ(doubt(5, 3, 0.002), Doubt::coverage);
+}
+
+TEST(Doubt, IsOfPrecisionOnlyForATotalThatIsWithinItsLimitAndKnownFairlyWell) {
+  const auto doubt = [](double ratio, double swing) {
+    Samples head;
+    for (size_t round = 0; round < 6; ++round)
+      head.add(steady_case({{"a", "A", 5 * ratio * (round % 2 == 0 ? swing : 1 / swing)}}));
+    const Outcome outcome =
+        judge(steady_side({{"a", "A", 5}}, 6, 0), head, Method::paired, {}).outcome;
+    EXPECT_EQ(outcome.verdict, Verdict::inconclusive);
+    return outcome.doubt;
+  };
+  EXPECT_EQ(doubt(1, 1.04), Doubt::precision);
+  EXPECT_EQ(doubt(1, 1.3), Doubt::coverage);
+  EXPECT_EQ(doubt(1.04, 1.3), Doubt::slowdown);
 }
 
 // The small layer is as fast as before on the whole, and 30% off in each round.
@@ -43,8 +57,8 @@ TEST(Doubt, RowsTooSmallToMatterAreNamedAndWithholdNoVerdict) {
   EXPECT_EQ(tiny.verdict, Verdict::pass);
   EXPECT_THAT(not_checked_texts(tiny),
               testing::ElementsAre(testing::HasSubstr("together: small.")));
-  EXPECT_EQ(with_a_noisy_layer(1, false).verdict, Verdict::inconclusive);
-  EXPECT_EQ(with_a_noisy_layer(1, true).verdict, Verdict::pass);
+  EXPECT_EQ(with_a_noisy_layer(0.6, false).verdict, Verdict::inconclusive);
+  EXPECT_EQ(with_a_noisy_layer(0.6, true).verdict, Verdict::pass);
   const Outcome large = with_a_noisy_layer(3, true);
   EXPECT_EQ(large.verdict, Verdict::inconclusive);
   EXPECT_THAT(reason_text(large.reason), testing::HasSubstr("small"));

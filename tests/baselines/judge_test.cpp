@@ -50,10 +50,10 @@ TEST(Judge, TellsEverythingFromOneLayer) {
 }
 
 TEST(Judge, NoiseGivesNoVerdictAndAsksForMore) {
-  const InterimOutcome interim = judge(steady_side(layers_with(), 5, 1),
-                                       steady_side(layers_with(), 5, 1, 2), Method::paired, {});
-  EXPECT_EQ(interim.outcome.verdict, Verdict::inconclusive);
-  EXPECT_TRUE(interim.wants_more);
+  const Look look = judge(steady_side(layers_with(), 5, 1), steady_side(layers_with(), 5, 1, 2),
+                          Method::paired, {});
+  EXPECT_EQ(look.outcome.verdict, Verdict::inconclusive);
+  EXPECT_TRUE(look.wants_more);
   EXPECT_EQ(unfit_as_baseline(steady_side(layers_with(), 4, 3)).kind, Reason::Kind::unrepeatable);
 }
 

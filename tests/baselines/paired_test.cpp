@@ -1,3 +1,5 @@
+#include <random>
+
 #include <gmock/gmock.h>
 
 #include "baselines/judge/functions.hpp"
@@ -55,20 +57,11 @@ TEST(Paired, ShortRoundsDoNotThinOutWhatALongOneShowed) {
   EXPECT_TRUE(change.needs_long_rounds);
 }
 
-TEST(Paired, ASuspectThatFreshRoundsDoNotBearOutDoesNotFail) {
-  const auto rounds =
-      rounds_of(22, [](size_t round, size_t /*at*/) { return round < 20 ? 1.2 : 1; });
-  EXPECT_EQ(compare_paired(rounds, 1000, {.limit = 0.03, .alpha = 1e-3}).verdict,
-            RowVerdict::slower);
-  EXPECT_EQ(compare_paired(rounds, 1000, {.limit = 0.03, .alpha = 1e-3, .fresh_from = 20}).verdict,
-            RowVerdict::unclear);
-}
-
 TEST(Paired, OneLongRoundDoesNotOutweighTheOthers) {
   std::vector<PairedRound> rounds =
       rounds_of(12, [](size_t /*round*/, size_t /*at*/) { return 1.2; });
   rounds[0] = {std::vector<double>(500, 1000), std::vector<double>(500, 1000)};
-  EXPECT_NEAR(compare_paired(rounds, 1000, {.limit = 0.03, .alpha = 1e-3}).ratio, 1.2, 0.01);
+  EXPECT_NEAR(compare_paired(rounds, 1000, {.limit = 0.03, .alpha = 1e-3}).ratio, 1.2, 0.02);
 }
 
 TEST(Paired, ACoarseClockThatAlwaysAgreesProvesNoTinySlowdown) {
@@ -79,7 +72,7 @@ TEST(Paired, ACoarseClockThatAlwaysAgreesProvesNoTinySlowdown) {
 
 TEST(Paired, ARareCostThatOnlySomeRoundsMeetFails) {
   const auto rounds =
-      rounds_of(12, [](size_t round, size_t at) { return round % 3 == 0 && at % 3 == 0 ? 2 : 1; });
+      rounds_of(60, [](size_t round, size_t at) { return round % 3 == 0 && at % 3 == 0 ? 2 : 1; });
   EXPECT_EQ(compare_paired(rounds, 1000, {.limit = 0.03, .alpha = 1e-3, .is_total = true}).verdict,
             RowVerdict::slower);
 }
@@ -92,20 +85,41 @@ TEST(Paired, ARowThatMissesARoundIsJudgedByTheOthers) {
             RowVerdict::slower);
 }
 
-TEST(Paired, EachSuspectGetsFreshRoundsOfItsOwn) {
-  const auto look = [](size_t rounds, std::map<Suspect, size_t> suspects) {
-    return judge(steady_side({{"a", "A", 50}, {"b", "A", 1}, {"c", "A", 1}}, rounds),
-                 steady_side({{"a", "A", 50}, {"b", "A", 1.3}, {"c", "A", 1.3}}, rounds, 0.002, 2),
-                 Method::paired, {}, {.confirming_rounds = 2, .suspects = std::move(suspects)});
+// It looks after every round and stops at the first verdict, as a gate may.
+std::map<RowVerdict, int> sequential_verdicts(double ratio, double deviation, double alpha) {
+  std::mt19937 random(1);
+  std::normal_distribution noise(std::log(ratio), deviation);
+  std::map<RowVerdict, int> counts;
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::vector<double> series;
+    RowVerdict verdict = RowVerdict::unclear;
+    while (series.size() < 30 && verdict == RowVerdict::unclear) {
+      series.push_back(noise(random));
+      verdict = test_series(series, 0.03, alpha).verdict;
+    }
+    ++counts[verdict];
+  }
+  return counts;
+}
+
+TEST(SequentialTest, KeepsBothItsRisksUnderAnyStopping) {
+  for (const double deviation : {0.013, 0.1}) {
+    EXPECT_LE(sequential_verdicts(1.03, deviation, 1e-4)[RowVerdict::same], 2000 * kFalsePassRisk);
+    EXPECT_LE(sequential_verdicts(1, deviation, 0.01)[RowVerdict::slower], 20);
+  }
+  EXPECT_GE(sequential_verdicts(1, 0.013, 1e-4)[RowVerdict::same], 1990);
+  EXPECT_GE(sequential_verdicts(1.05, 0.013, 1e-4)[RowVerdict::slower], 1990);
+}
+
+TEST(Paired, ACaseWithOneRowHasOneLimit) {
+  const auto verdict = [](double ms, const Policy& policy) {
+    return judge(steady_side({{"step", "step", 100}}, 8),
+                 steady_side({{"step", "step", ms}}, 8, 0.002, 2), Method::paired, policy)
+        .outcome.verdict;
   };
-  const Suspect first(Level::layer, "b");
-  const Suspect second(Level::layer, "c");
-  EXPECT_THAT(look(6, {}).new_suspects, testing::ElementsAre(first, second));
-  EXPECT_EQ(look(6, {{first, 5}}).outcome.verdict, Verdict::inconclusive);
-  const InterimOutcome half = look(6, {{first, 4}});
-  EXPECT_EQ(failing(half.outcome.diff.layers).size(), 1);
-  EXPECT_THAT(half.new_suspects, testing::ElementsAre(second));
-  EXPECT_EQ(failing(look(8, {{first, 4}, {second, 6}}).outcome.diff.layers).size(), 2);
+  EXPECT_EQ(verdict(113, {.thresholds = {0.25}}), Verdict::pass);
+  EXPECT_EQ(verdict(130, {.thresholds = {0.25}}), Verdict::regression);
+  EXPECT_EQ(verdict(105, {.only_layer = "step"}), Verdict::regression);
 }
 
 TEST(Paired, AReferenceThatGotMuchSlowerThanRecordedGivesNoPass) {

@@ -53,15 +53,13 @@ TEST_F(SlowReplay, PairedReachesItsRates) {
   EXPECT_GE(replay_all(noise, Method::paired, 1, 1.15).flagged, 0.95);
 }
 
-TEST_F(SlowReplay, StoredNumbersAndCommandsReachTheirs) {
+TEST_F(SlowReplay, StoredNumbersReachTheirs) {
   const NoiseRecording noise = one_thread();
-  for (const Method method : {Method::stored, Method::commands}) {
-    const Rates unchanged = replay_all(noise, method, 1, 1);
-    EXPECT_LE(unchanged.flagged, 0.02);
-    EXPECT_LE(unchanged.undecided, 0.25);
-    EXPECT_GE(replay_all(noise, method, 1.15, 1).flagged, 0.95);
-    EXPECT_GE(replay_all(noise, method, 1, 1.3).flagged, 0.95);
-  }
+  const Rates unchanged = replay_all(noise, Method::stored, 1, 1);
+  EXPECT_LE(unchanged.flagged, 0.02);
+  EXPECT_LE(unchanged.undecided, 0.25);
+  EXPECT_GE(replay_all(noise, Method::stored, 1.15, 1).flagged, 0.95);
+  EXPECT_GE(replay_all(noise, Method::stored, 1, 1.3).flagged, 0.95);
 }
 
 void expect_no_false_alarms(const NoiseRecording& noise) {

@@ -70,7 +70,7 @@ class Scenario(unittest.TestCase):
         return self.call("git", "rev-parse", "HEAD").strip()
 
     def run_shared_cases(self, name):
-        """Most of them sleep, so several share a core. They are written for a core of their own, which one that goes wrong then gets."""
+        """Most of them sleep, so several share a core."""
         def run(case):
             return "".join(self.start(PYTHON, "-B", script, BENCH, case, env={"BENCH_RUNTIME": str(NEWEST)}).communicate())
 
@@ -78,10 +78,7 @@ class Scenario(unittest.TestCase):
         names = re.findall(r"^@case\ndef (\w+)", script.read_text(), re.M)
         with ThreadPoolExecutor(3) as pool:
             wrong = {case: text for case, text in zip(names, pool.map(run, names)) if text != right}
-        for case, text in wrong.items():
-            print("Beside other cases:", text)
-            with self.subTest(case):
-                self.assertEqual(run(case), right)
+        self.assertEqual(wrong, {})
         self.assertGreater(len(names), 10)
 
     def build_delay_library(self, repeats, folder):

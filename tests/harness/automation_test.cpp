@@ -100,7 +100,7 @@ TEST_F(Automation, AProgramThatSucceedsWithoutAResultIsNoPass) {
   ASSERT_EQ(run_night(night()), Verdict::pass);
   project.fallback = "true";
   EXPECT_EQ(run_night(night()), Verdict::error);
-  EXPECT_THAT(read_file("out/summary.md"), testing::HasSubstr("nothing was judged"));
+  EXPECT_THAT(read_file("out/summary.md"), testing::HasSubstr("ended without a result"));
   EXPECT_FALSE(exists(Path("out/report.html")));
 }
 

@@ -7,7 +7,7 @@
 
 #include "harness/engine/registry.hpp"
 #include "harness/runtimes/engine/engine_worker.hpp"
-#include "harness/sampling/round_shape.hpp"
+#include "harness/sampling/rounds.hpp"
 #include "harness/sampling/short_turns.hpp"
 #include "harness/system/affinity.hpp"
 #include "harness/system/wait_log.hpp"
@@ -57,12 +57,12 @@ TEST(OwnTime, CountsWorkAndSleepButNotTheWaitForACore) {
 
 class ScriptedWorker : public Worker {
  public:
-  ScriptedWorker(Habits habits, std::vector<Turn>& turns) : habits_(habits), turns_(turns) {
+  ScriptedWorker(Usage usage, std::vector<Turn>& turns) : usage_(usage), turns_(turns) {
     turns_.clear();
   }
 
   Capabilities capabilities() const override { return {.has_own_time = true}; }
-  Habits habits() const override { return habits_; }
+  Usage usage() const override { return usage_; }
   std::vector<int64_t> take_turn(const Turn& turn) override {
     turns_.push_back(turn);
     std::vector<int64_t> durations(turn.iterations, 10'000'000);
@@ -71,7 +71,7 @@ class ScriptedWorker : public Worker {
   Result finish() override { return {}; }
 
  private:
-  Habits habits_;
+  Usage usage_;
   std::vector<Turn>& turns_;
 };
 
@@ -81,24 +81,25 @@ TEST(Turns, AWaitThatFellIntoAReadingOfTheClockIsNotTakenOff) {
   EXPECT_EQ(own_part(500'000, 3'000'000, 2'000), 500'000);
 }
 
-TEST(Turns, OnlyWorkThatKeepsOneCoreBusySharesIt) {
-  for (const auto& [habits, expected] :
-       std::vector<std::pair<Habits, Turns>>{{{}, Turns::shared_core},
-                                             {{.keeps_core_busy = false}, Turns::own_time},
-                                             {{.has_helpers = true}, Turns::wall_clock}}) {
+constexpr Pairing kSharpest{Overlap::shared_core, true};
+
+TEST(Turns, ARoundThatContradictsItsPairingIsTakenAgainUnderAPlainerOne) {
+  for (const auto& [usage, expected] : std::vector<std::pair<Usage, Pairing>>{
+           {{}, kSharpest},
+           {{.wall_ns = 100, .idle_ns = 50}, {Overlap::turns, true}},
+           {{.has_helpers = true}, {Overlap::turns, false, true}}}) {
     std::array<std::vector<Turn>, 2> turns;
-    const auto kind = [&](size_t side, Habits own) -> StartWorker {
-      return [&turns, side, own](bool /*afresh*/) {
+    const auto kind = [&](size_t side, Usage own) -> StartWorker {
+      return [&turns, side, own](const Start& /*start*/) {
         return std::make_unique<ScriptedWorker>(own, turns.at(side));
       };
     };
-    Pairing pairing{Turns::shared_core, true};
     std::mt19937 random(1);
-    take_round({kind(0, {}), kind(1, habits)}, {.first_request = 7, .pairing = &pairing}, random);
-    EXPECT_EQ(pairing.turns, expected);
+    const RoundPlan plan{.pairing = kSharpest, .first_cpu = 0, .first_request = 7};
+    EXPECT_EQ(take_round({kind(0, {}), kind(1, usage)}, plan, random)[0].pairing, expected);
     for (const std::vector<Turn>& side : turns) {
       EXPECT_EQ(side.at(0).first_request, 7);
-      for (const Turn& turn : side) EXPECT_EQ(turn.by_own_time, expected != Turns::wall_clock);
+      for (const Turn& turn : side) EXPECT_EQ(turn.by_own_time, expected.by_own_time);
     }
   }
 }
@@ -125,12 +126,12 @@ class ProfilingWorker : public Worker {
 TEST(Turns, TheSidesRunAtOnceForTheTotalAndOneByOneForTheRows) {
   std::array<std::array<std::set<std::thread::id>, 2>, 2> drivers;
   const auto kind = [&](size_t side) -> StartWorker {
-    return
-        [&, side](bool /*afresh*/) { return std::make_unique<ProfilingWorker>(drivers.at(side)); };
+    return [&, side](const Start& /*start*/) {
+      return std::make_unique<ProfilingWorker>(drivers.at(side));
+    };
   };
-  Pairing pairing{Turns::shared_core, true};
   std::mt19937 random(1);
-  take_round({kind(0), kind(1)}, {.pairing = &pairing}, random);
+  take_round({kind(0), kind(1)}, {.pairing = kSharpest}, random);
   drivers[0][0].merge(drivers[1][0]);
   drivers[0][1].merge(drivers[1][1]);
   EXPECT_GT(drivers[0][0].size(), 1);
@@ -185,14 +186,13 @@ TEST(Turns, ShortOnesServeUnclearRowsAndABaseWithoutOwnTime) {
   const auto stops_with = [](bool needs_rows, bool base_has_own_time) {
     std::array<int, 2> stops{};
     const auto kind = [&](size_t side, bool has_own_time) -> StartWorker {
-      return [&, side, has_own_time](bool /*afresh*/) {
+      return [&, side, has_own_time](const Start& /*start*/) {
         return std::make_unique<StoppingWorker>(has_own_time, stops.at(side));
       };
     };
-    Pairing pairing{Turns::shared_core, true};
     std::mt19937 random(1);
     take_round({kind(0, base_has_own_time), kind(1, true)},
-               {.needs_rows = needs_rows, .pairing = &pairing}, random);
+               {.length = {.needs_rows = needs_rows}, .pairing = kSharpest}, random);
     EXPECT_EQ(stops[0], stops[1]);
     return stops[0];
   };
@@ -201,14 +201,8 @@ TEST(Turns, ShortOnesServeUnclearRowsAndABaseWithoutOwnTime) {
   EXPECT_GT(stops_with(false, false), 0);
 }
 
-TEST(Turns, ALongRoundCoversRareCostsAndEveryRequest) {
-  const auto timed = [](const RoundStart& start, size_t asked) {
-    return shape_of_round(start, {.is_long = true, .fewest_iterations = asked}).profiled;
-  };
-  const std::vector<int64_t> twenty_ms = {20'000'000, 20'000'000};
-  EXPECT_GE(timed({twenty_ms}, 0), 150);
-  EXPECT_EQ(timed({twenty_ms}, 3000), 3000);
-  EXPECT_EQ(timed({.first_ns = twenty_ms, .requests = 400}, 0), 400);
+TEST(Turns, ALongRoundHasItsCallsAndAFarSlowerHeadOnlyOne) {
+  EXPECT_EQ(shape_of_round({{20'000'000, 20'000'000}}, {.long_calls = 3000}).profiled, 3000);
   EXPECT_EQ(shape_of_round({{5'000'000, 5'000'000'000}}, {}).profiled, 1);
 }
 

@@ -9,7 +9,9 @@
 #include "baselines/judge/judge.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/engine/profiler.hpp"
+#include "harness/sampling/decision.hpp"
 #include "harness/sampling/recording.hpp"
+#include "harness/sampling/rehearsal.hpp"
 #include "harness/sampling/selftest.hpp"
 
 namespace bench::test {
@@ -21,17 +23,12 @@ namespace {
 // interruption would become a stall that keeps coming back to the same side.
 class ReplayWorker : public Worker {
  public:
-  ReplayWorker(const std::function<Case(bool swaps)>& recording, size_t seed, bool takes_turns)
-      : recorded_(recording(false)),
-        swapped_(recording(true)),
-        coin_(seed),
-        takes_turns_(takes_turns) {}
-
-  Capabilities capabilities() const override { return {.takes_turns = takes_turns_}; }
+  ReplayWorker(const std::function<Case(bool swaps)>& recording, size_t seed)
+      : recorded_(recording(false)), swapped_(recording(true)), coin_(seed) {}
 
   std::vector<int64_t> take_turn(const Turn& turn) override {
     const std::vector<Iteration>& all = recorded_.rounds[0].iterations;
-    std::vector<int64_t> durations(takes_turns_ ? turn.iterations : all.size() - taken_.size());
+    std::vector<int64_t> durations(turn.iterations);
     for (int64_t& duration : durations) {
       const size_t at = taken_.size() % all.size();
       if (at == 0 && !taken_.empty()) swaps_ = coin_() % 2 == 0;
@@ -51,9 +48,19 @@ class ReplayWorker : public Worker {
   Case swapped_;
   std::mt19937 coin_;
   bool swaps_ = false;
-  bool takes_turns_;
   std::vector<Iteration> taken_;
 };
+
+// As for a model. One recorded round serves as the rehearsal.
+Outcome replay_pair(const std::array<StartWorker, 2>& sides, const JudgeOptions& options,
+                    const Host& host) {
+  const double start = host.clock();
+  const RehearsalLength length{.fewest_calls = 15};
+  const Footprints footprints = {rehearse(sides[0], false, length, host),
+                                 rehearse(sides[1], false, length, host)};
+  return decide_paired(sides, footprints, {.may_start_together = false}, options, host, start)
+      .parts.at(0);
+}
 
 }  // namespace
 
@@ -99,25 +106,24 @@ Outcome NoiseRecording::replay(Method method, size_t first, bool swapped,
                                const Slowdown& slowdown) const {
   // A round counts as a second, so the budget is the length of the recording.
   std::array<size_t, 2> next = {first, first};
-  const Host host{[&] { return static_cast<double>(next[1]); }, [](Samples& /*side*/) {}};
+  const Host host{[&] { return static_cast<double>(next[1]); }};
   const JudgeOptions options{.budget = static_cast<double>(round_count())};
   const auto worker = [&](size_t side, bool second, const Slowdown& factors) -> StartWorker {
-    return [&, side, second, factors](bool /*afresh*/) {
+    return [&, side, second, factors](const Start& /*start*/) {
       const size_t round = next.at(side)++;
       return std::make_unique<ReplayWorker>(
           [&](bool swaps) {
             return case_of(round, second != (swaps && method == Method::paired), factors);
           },
-          round, method != Method::commands);
+          round);
     };
   };
   const StartWorker head = worker(1, !swapped, slowdown);
-  if (method != Method::stored)
-    return Sampler({worker(0, swapped, {}), head}, host).sample_until_decided(options)[0];
+  if (method != Method::stored) return replay_pair({worker(0, swapped, {}), head}, options, host);
   try {
     const Samples base =
         require_fit(record_rounds(Sampler({worker(1, swapped, {})}, host), options)).side;
-    return Sampler({head}, host).sample_until_decided(options, &base)[0];
+    return decide_stored(base, Sampler({head}, host), options);
   } catch (const TooNoisy&) {
     return {};
   }
@@ -129,16 +135,15 @@ Outcome NoiseRecording::resample(const Policy& policy, std::mt19937& random) con
   std::ranges::shuffle(draws, random);
   std::array<size_t, 2> next{};
   const auto worker = [&](size_t side) -> StartWorker {
-    return [&, side](bool /*afresh*/) {
+    return [&, side](const Start& /*start*/) {
       const size_t draw = draws[next.at(side)++ % draws.size()];
       return std::make_unique<ReplayWorker>(
-          [&](bool swaps) { return case_of(draw / 2, (draw % 2 == side) != swaps, {}); }, draw,
-          true);
+          [&](bool swaps) { return case_of(draw / 2, (draw % 2 == side) != swaps, {}); }, draw);
     };
   };
-  const Host host{[&] { return static_cast<double>(next[1]); }, [](Samples& /*side*/) {}};
-  return Sampler({worker(0), worker(1)}, host)
-      .sample_until_decided({.policy = policy, .budget = static_cast<double>(round_count())})[0];
+  const Host host{[&] { return static_cast<double>(next[1]); }};
+  return replay_pair({worker(0), worker(1)},
+                     {.policy = policy, .budget = static_cast<double>(round_count())}, host);
 }
 
 Record NoiseRecording::draw(RecordKind kind, size_t rounds, double factor,

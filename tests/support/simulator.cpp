@@ -4,7 +4,9 @@
 #include <numeric>
 #include <random>
 
-#include "harness/sampling/sampler.hpp"
+#include "harness/sampling/decision.hpp"
+#include "harness/sampling/rehearsal.hpp"
+#include "harness/system/file_tracer.hpp"
 
 namespace bench::test {
 namespace {
@@ -105,12 +107,12 @@ struct Network {
 class SimulatedWorker : public Worker {
  public:
   SimulatedWorker(const SimulatedProgram& program, const Network& network,
-                  SimulatedMachine& machine, double luck, bool is_forked)
+                  SimulatedMachine& machine, const Start& start)
       : program_(program),
         network_(network),
         machine_(machine),
-        luck_(luck),
-        is_forked_(is_forked),
+        luck_(std::exp(program.luck * machine.normal()) * (machine.uniform() < 0.1 ? 1.05 : 1)),
+        has_pool_(program.parallel_share > 0 && start.threads == Threads::users_own),
         result_{.info = {.id = "simulated", .rows = network.rows}, .rounds = {{}}} {
     for (const double share : network.shares)
       shares_.push_back(share * (network.rows.size() > 1 ? 1 + (0.008 * machine.normal()) : 1));
@@ -118,12 +120,13 @@ class SimulatedWorker : public Worker {
 
   Capabilities capabilities() const override {
     return {.profiling_costs_time = shares_.size() > 1,
-            .is_forked = is_forked_,
-            .has_own_time = true,
-            .may_work_ahead = true};
+            .has_own_time = !has_pool_,
+            .may_have_default_pool = has_pool_};
   }
-  Habits habits() const override { return {.keeps_core_busy = program_.sleep_ms == 0}; }
-  void bind_threads(int /*first_cpu*/, bool has_helpers) override { is_bound_ = !has_helpers; }
+  Usage usage() const override { return usage_; }
+  void bind_threads(int /*first_cpu*/, bool needs_all_cores) override {
+    is_bound_ = !needs_all_cores;
+  }
 
   std::vector<int64_t> take_turn(const Turn& turn) override {
     std::vector<int64_t> durations(turn.iterations);
@@ -161,7 +164,13 @@ class SimulatedWorker : public Worker {
     const double others = rivals + (machine_.is_shared && is_bound_ ? 1 : 0);
     const double stretch = 1 + (others * std::exp(0.2 * machine_.normal()));
     cpu = std::max(cpu, program_.deadline_ms / stretch);
-    const double wall = (cpu * stretch) + program_.sleep_ms;
+    const double serial = has_pool_ ? 1 - (program_.parallel_share / 2) : 1;
+    const double wall = (cpu * serial * stretch) + program_.sleep_ms;
+    usage_.wall_ns += std::llround(1e6 * wall);
+    usage_.cpu_ns += std::llround(1e6 * cpu);
+    usage_.queued_ns += std::llround(1e6 * cpu * (stretch - 1));
+    usage_.idle_ns += std::llround(1e6 * program_.sleep_ms);
+    usage_.has_helpers = has_pool_;
     machine_.seconds += wall / 1e3;
     return by_own_time ? cpu + program_.sleep_ms : wall;
   }
@@ -187,7 +196,8 @@ class SimulatedWorker : public Worker {
   const Network& network_;
   SimulatedMachine& machine_;
   double luck_;
-  bool is_forked_;
+  bool has_pool_;
+  Usage usage_;
   std::vector<double> shares_;
   bool is_bound_ = false;
   // The warm-up has had two.
@@ -196,15 +206,13 @@ class SimulatedWorker : public Worker {
 };
 
 StartWorker simulated_workers(const SimulatedProgram& program, SimulatedMachine& machine) {
-  return [&, network = Network(program), luck = 1.0, forks_left = 0](bool afresh) mutable {
-    const bool is_new = afresh || forks_left-- == 0;
-    if (is_new) {
-      forks_left = 11;
-      luck = std::exp(program.luck * machine.normal()) * (machine.uniform() < 0.1 ? 1.05 : 1);
-    }
-    machine.seconds += ((is_new ? program.start_seconds : 0) + (2e-3 * program.cpu_ms)) *
-                       (1 + machine.moment().rivals);
-    return std::make_unique<SimulatedWorker>(program, network, machine, luck, true);
+  return [&, network = Network(program)](const Start& start) {
+    machine.seconds +=
+        (program.start_seconds + (2e-3 * program.cpu_ms)) * (1 + machine.moment().rivals);
+    // A simulated program reads itself, and touches nothing else.
+    if (start.file_log >= 0)
+      write_all(start.file_log, static_cast<char>(LogMark::read) + std::string("/program"));
+    return std::make_unique<SimulatedWorker>(program, network, machine, start);
   };
 }
 
@@ -214,14 +222,13 @@ Outcome simulate_gate(const SimulatedProgram& base, const SimulatedProgram& head
                       unsigned seed, const JudgeOptions& options) {
   SimulatedMachine machine(load, seed);
   const Host host{.clock = [&] { return machine.seconds; },
-                  .time_controls = [](Samples& /*side*/) {},
                   .seed = seed,
-                  .pairing = {Turns::shared_core, true},
                   .run_together = [&](const auto& first,
                                       const auto& second) { machine.run_together(first, second); }};
-  return Sampler({simulated_workers(base, machine), simulated_workers(head, machine)}, host)
-      .sample_until_decided(options)
-      .at(0);
+  const std::array sides = {simulated_workers(base, machine), simulated_workers(head, machine)};
+  MadeFiles made;
+  const Footprints footprints = rehearse_sides(sides, {true, true}, options, host, made);
+  return std::move(decide_paired(sides, footprints, {}, options, host, 0).parts.at(0));
 }
 
 GateCounts simulate_gates(const SimulatedProgram& base, const SimulatedProgram& head, Load load,

@@ -15,7 +15,7 @@ Runtime engine_runtime() {
           .check = [](const CaseSpec& spec, const Registry& registry, const ResourceNeeds& needs,
                       const Strings& /*variables*/) { require_runnable(spec, registry, needs); },
           .start = [](const WorkerSpec& spec, double timeout) -> StartWorker {
-            return [=](bool /*afresh*/) {
+            return [=](const Start& /*start*/) {
               return std::make_unique<RemoteWorker>(spec, timeout, start_bench(spec));
             };
           },

@@ -73,8 +73,8 @@ StartWorker start(const WorkerSpec& given, double timeout) {
     if (library == property_text(given.request, "runtime")) spec.request["runtime"] = copy.string();
     library = copy;
   }
-  return [copies, workers = remembering_workers(spec, timeout)](bool afresh) {
-    return workers(afresh);
+  return [copies, workers = remembering_workers(spec, timeout)](const Start& how) {
+    return workers(how);
   };
 }
 

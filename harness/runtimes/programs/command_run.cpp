@@ -8,13 +8,16 @@
 #include <fstream>
 #include <random>
 
+#include "base/digest.hpp"
 #include "base/mask.hpp"
 #include "baselines/formats/json.hpp"
+#include "baselines/model/outputs.hpp"
 #include "harness/runtimes/programs/python_package.hpp"
 #include "harness/runtimes/programs/report.hpp"
 #include "harness/runtimes/protocol.hpp"
 #include "harness/system/deadline.hpp"
 #include "harness/system/process_image.hpp"
+#include "harness/traces/dialects/onednn.hpp"
 
 namespace bench {
 namespace {
@@ -69,6 +72,7 @@ CommandRun::CommandRun(WorkerSpec spec, double timeout, const std::vector<size_t
   launch.variables.emplace(kTelemetrySwitch, "1");
   launch.variables["BENCH_TRACE"] = scratch / "trace.json";
   launch.variables["BENCH_WORKER_SOCKET"] = name;
+  if (!spec_.may_fork) launch.variables["BENCH_WORKER_ONE_ROUND"] = "1";
   offer_python_package(scratch / "python", launch.variables);
   if (spec_.explains && spec_.is_timed_whole)
     copy_file(scratch / "python/bench_worker/_sampling.py", scratch / "python/sitecustomize.py");
@@ -110,6 +114,7 @@ std::optional<CommandRun::Caller> CommandRun::accept_caller(std::chrono::nanosec
 std::optional<CommandRun::Caller> CommandRun::await_caller() {
   for (Deadline deadline(timeout_); !deadline.has_passed();) {
     check_interruption();
+    trim_output();
     if (std::optional<Caller> caller = accept_caller(watch_.look(process_->id()))) return caller;
     const std::optional<Exit> exit = process_->wait(0);
     if (!exit) continue;
@@ -138,9 +143,30 @@ std::string CommandRun::ending(std::optional<Exit> exit) {
       hides_package ? "\nTo keep bench_worker on the path, write PYTHONPATH=DIR:$PYTHONPATH." : "");
 }
 
+void CommandRun::trim_output() {
+  errors_.trim();
+  if (!output_.is_too_long()) return;
+  if (!prints_log_) prints_log_ = has_verbose_line(output_.block_at(0));
+  if (*prints_log_) return;
+  output_.trim([&](size_t offset) {
+    if (spec_.compares_printed) digest_ = digest_of_text(digest_ + output_.block_at(offset));
+  });
+}
+
+OutputSample CommandRun::printed() {
+  for (size_t offset = output_.trimmed(); offset < output_.size(); offset += Capture::kBlockBytes)
+    digest_ = digest_of_text(digest_ + output_.block_at(offset));
+  OutputSample sample{kTextOutput};
+  const std::string digest = digest_of_text(digest_);
+  for (const size_t at : {0U, 2U, 4U})
+    sample.values.push_back(static_cast<float>(std::stoi(digest.substr(at, 2), nullptr, 16)));
+  return sample;
+}
+
 std::optional<Result> CommandRun::read_trace() const {
   const Path trace = scratch_.path() / "trace.json";
   const bool wrote_trace = exists(trace);
+  if (!wrote_trace && output_.trimmed() > 0) return std::nullopt;
   Saved saved;
   try {
     saved = read_saved(open_bytes(wrote_trace ? trace : output_.path()),
@@ -150,7 +176,12 @@ std::optional<Result> CommandRun::read_trace() const {
     throw WorkerFailure(spec_, fmt::format("wrote a trace that cannot be read: {}", error.what()));
   }
   auto* result = std::get_if<Result>(&saved);
-  if (result != nullptr && !result->cases.empty()) return std::move(*result);
+  const bool has_case = result != nullptr && !result->cases.empty();
+  // Those two are printed by design. Any other trace that a command prints is just its output.
+  const auto is_printed = [](const CaseInfo& info) {
+    return info.source == "onednn" || info.traits.has_independent_rows;
+  };
+  if (has_case && (wrote_trace || is_printed(result->cases[0].info))) return std::move(*result);
   if (!wrote_trace) return std::nullopt;
   throw WorkerFailure(spec_, "wrote a comparison or an empty result, not a trace.");
 }

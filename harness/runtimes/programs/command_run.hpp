@@ -29,14 +29,21 @@ class CommandRun {
   // None if the command ends well first. Throws WorkerFailure if it fails or hangs.
   std::optional<Caller> await_caller();
 
-  // Of a command that has ended: $BENCH_TRACE, or else a oneDNN verbose log on its standard output.
-  // None if it left neither.
+  // Of a command that has ended: $BENCH_TRACE, or else a oneDNN verbose log or a table of
+  // benchmarks on its standard output. None if it left neither.
   std::optional<Result> read_trace() const;
   std::vector<PythonSample> python_samples() const;
+  // Its standard output, if the spec compares that.
+  OutputSample printed();
   const RunCost& cost() const { return cost_; }
 
   // For Connection::ending. Without `exit` it waits a moment for the command's own.
   std::string ending(std::optional<Exit> exit = {});
+
+  pid_t supervisor() const { return process_->id(); }
+
+  // Forgets most of what it has printed, unless that is a oneDNN log.
+  void trim_output();
 
   // What it was started with.
   const Strings& variables() const { return variables_; }
@@ -50,6 +57,9 @@ class CommandRun {
   ScratchFolder scratch_;
   Capture output_;
   Capture errors_;
+  // Of the part of the output that was trimmed.
+  std::string digest_;
+  std::optional<bool> prints_log_;
   Descriptor listener_;
   std::unique_ptr<Process> process_;
   RunWatch watch_;

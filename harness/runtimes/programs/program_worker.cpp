@@ -6,9 +6,7 @@
 #include <algorithm>
 #include <csignal>
 #include <future>
-#include <mutex>
 #include <set>
-#include <shared_mutex>
 
 #include "base/digest.hpp"
 #include "base/mask.hpp"
@@ -22,6 +20,7 @@
 #include "harness/runtimes/programs/report.hpp"
 #include "harness/runtimes/programs/whole_command.hpp"
 #include "harness/runtimes/remote_worker.hpp"
+#include "harness/system/accesses.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/command_variables.hpp"
 #include "harness/system/machine.hpp"
@@ -41,16 +40,19 @@ constexpr double kQuickStartSeconds = 0.5;
 // The whole run was its one turn.
 class TracedWorker : public Worker {
  public:
-  TracedWorker(const WorkerSpec& spec, Result trace) : result_(std::move(trace)) {
+  TracedWorker(const WorkerSpec& spec, Result trace)
+      : result_(std::move(trace)), build_{.config = spec.request, .needs_checkout = true} {
     for (Case& part : result_.cases) describe_command(spec, spec.variables, part.info);
   }
 
   Capabilities capabilities() const override { return {.takes_turns = false}; }
   std::vector<int64_t> take_turn(const Turn& /*turn*/) override { return {}; }
   Result finish() override { return std::move(result_); }
+  ReferenceBuild build() const override { return build_; }
 
  private:
   Result result_;
+  ReferenceBuild build_;
 };
 
 class ServingWorker : public RemoteWorker {
@@ -61,12 +63,14 @@ class ServingWorker : public RemoteWorker {
         process_(process),
         launched_with_(std::move(launched_with)),
         is_forked_(is_forked),
-        sources_(std::move(sources)) {}
+        sources_(std::move(sources)) {
+    if (spec.file_log >= 0) note_end_of_setup(spec.file_log);
+  }
 
   Capabilities capabilities() const override {
     Capabilities own = greeting().capabilities;
     own.is_forked = is_forked_;
-    own.may_work_ahead = true;
+    own.may_have_default_pool = greeting().threads > 1 && !spec().open_thread_variables.empty();
     return own;
   }
   ReferenceBuild build() const override { return build_; }
@@ -86,6 +90,8 @@ class ServingWorker : public RemoteWorker {
   Result finish() override {
     // While it is still there.
     const ProcessImage image = image_of(process_);
+    const int64_t helpers = helper_bytes(process_, supervisor());
+    if (spec().file_log >= 0) note_held_files(supervisor(), spec().file_log);
     ProgramReport report;
     Case result = finish_with([&](const Json& reply) {
       report = read_program_report(reply);
@@ -95,7 +101,9 @@ class ServingWorker : public RemoteWorker {
     require_own_sources(report.sources);
     for (const std::string& file : report.data) require_own_data(file);
     CaseInfo& info = result.info;
-    info.metrics[kPeakMemoryMetric] = image.peak_bytes;
+    // A child begins with its parent's peak, so only a higher one is surely its own.
+    const int64_t ended = report.child_peak_bytes > image.peak_bytes ? report.child_peak_bytes : 0;
+    info.metrics[kPeakMemoryMetric] = image.peak_bytes + helpers + ended;
     info.environment.facts["threads"] = int64_t{greeting().threads};
     const bool is_native = report.python.empty();
     if (is_native) describe_native(image, info);
@@ -104,8 +112,9 @@ class ServingWorker : public RemoteWorker {
       info.environment.settings.emplace(name, image.variables.at(name));
     build_.settings = describe_command(spec(), image.variables, info);
     if (is_native && spec().is_reference && spec().recorded) {
-      for (const auto& [name, value] : spec().recorded->environment.settings)
-        info.environment.settings[name] = value;
+      for (const auto& [name, value] : spec().recorded->environment.settings) {
+        if (!spec().open_thread_variables.contains(name)) info.environment.settings[name] = value;
+      }
     }
     const std::set<std::string> rebuilt = note_builds(image, info);
     if (const int asked = CaseSpec::from_request(spec().request).threads();
@@ -244,44 +253,47 @@ class ProgramStarter {
  public:
   ProgramStarter(WorkerSpec spec, double timeout) : spec_(std::move(spec)), timeout_(timeout) {}
 
-  std::unique_ptr<Worker> start(bool afresh) {
-    if (server_ && (afresh || server_->forks_left == 0 || !server_->await_exit())) server_.reset();
+  std::unique_ptr<Worker> start(const Start& how) {
+    if (server_ && (!how.may_fork || server_->forks_left == 0 || !server_->await_exit()))
+      server_.reset();
     if (server_) return start_fork();
-    if (first_run_ || spec_.is_timed_whole)
-      return whole_command_worker(spec_, timeout_, first_run_.value_or(RunCost()));
-    std::shared_lock starting(first_runs_);
-    const Stopwatch watch;
-    const auto run = std::make_shared<CommandRun>(spec_, timeout_);
-    std::optional<CommandRun::Caller> caller = run->await_caller();
-    if (!caller) {
-      if (spec_.request.contains("concurrency"))
-        throw WorkerFailure(spec_,
+    const WorkerSpec spec = spec_for(how);
+    if (!spec.is_timed_whole && (!first_run_ || how.file_log >= 0)) {
+      const Stopwatch watch;
+      const auto run = std::make_shared<CommandRun>(spec, timeout_);
+      if (std::optional<CommandRun::Caller> caller = run->await_caller()) {
+        if (!caller->forks)
+          return serving(spec, std::move(*caller), run, [run] { return run->ending(); }, run);
+        const bool is_shared = watch.seconds() > kQuickStartSeconds;
+        server_ = std::make_shared<ForkServer>(
+            ForkServer{run, std::move(caller->channel), is_shared ? kMostForks : 1, is_shared});
+        return start_fork();
+      }
+      if (spec.request.contains("concurrency"))
+        throw WorkerFailure(spec,
                             "serves no turns, which --concurrency needs. Let it call "
                             "bench_worker.serve or bench::profiler::serve.");
       if (std::optional<Result> trace = run->read_trace())
-        return std::make_unique<TracedWorker>(spec_, std::move(*trace));
+        return std::make_unique<TracedWorker>(spec, std::move(*trace));
       first_run_ = run->cost();
-      starting.unlock();
-      // With one core, the sides have started one by one.
-      if (first_run_->sure_idle_ns() > 0 ||
-          (first_run_->waited_for_core() && this_machine().cores > 1))
-        repeat_first_run();
-      return start(afresh);
     }
-    if (!caller->forks)
-      return serving(std::move(*caller), *run, [run] { return run->ending(); }, run);
-    const bool is_shared = watch.seconds() > kQuickStartSeconds;
-    server_ = std::make_shared<ForkServer>(
-        ForkServer{run, std::move(caller->channel), is_shared ? kMostForks : 1, is_shared});
-    return start_fork();
+    return whole_command_worker(spec, timeout_, first_run_.value_or(RunCost()));
   }
 
  private:
-  // A run shows its waits only with a core to itself, and once its files have come from the disk.
-  void repeat_first_run() {
-    const std::unique_lock alone(first_runs_);
-    CommandRun run(spec_, timeout_);
-    if (!run.await_caller()) first_run_ = run.cost();
+  WorkerSpec spec_for(const Start& how) const {
+    WorkerSpec spec = spec_;
+    spec.file_log = how.file_log;
+    spec.may_fork = how.may_fork;
+    // Only a pair compares a process's last answer with its first.
+    if (!how.may_fork) spec.extras["repeat"] = "";
+    for (const std::string& name : spec.open_thread_variables) {
+      if (how.threads == Threads::one) spec.variables.emplace(name, "1");
+      if (how.threads == Threads::users_own && spec.variables.contains(name) &&
+          spec.variables.at(name) == "1")
+        spec.variables.erase(name);
+    }
+    return spec;
   }
 
   std::unique_ptr<Worker> start_fork() {
@@ -293,23 +305,23 @@ class ProgramStarter {
     const std::shared_ptr<void> killer(nullptr, [group = caller->process, server = server_](
                                                     void* /*none*/) { ::kill(-group, SIGKILL); });
     return serving(
-        std::move(*caller), *server_->run,
+        spec_, std::move(*caller), server_->run,
         [server = server_] { return server->run->ending(server->await_exit()); }, killer);
   }
 
-  std::unique_ptr<Worker> serving(CommandRun::Caller caller, const CommandRun& run,
+  std::unique_ptr<Worker> serving(const WorkerSpec& spec, CommandRun::Caller caller,
+                                  const std::shared_ptr<CommandRun>& run,
                                   std::function<std::string()> ending,
                                   std::shared_ptr<void> owner) const {
     const pid_t group = ::getpgid(caller.process);
     if (group <= 1 || group == ::getpgrp()) throw WorkerFailure(spec_, ending());
     return std::make_unique<ServingWorker>(
-        spec_, timeout_,
-        Connection{std::move(caller.channel), group, std::move(ending), std::move(owner)},
-        caller.process, run.variables(), server_ && server_->is_shared, sources_);
+        spec, timeout_,
+        Connection{std::move(caller.channel), group, std::move(ending), std::move(owner),
+                   run->supervisor(), [run] { run->trim_output(); }},
+        caller.process, run->variables(), server_ && server_->is_shared, sources_);
   }
 
-  // Held by each side while it starts.
-  static inline std::shared_mutex first_runs_;
   WorkerSpec spec_;
   double timeout_;
   std::shared_ptr<ForkServer> server_;
@@ -354,13 +366,17 @@ StartWorker program_workers(const WorkerSpec& spec, double timeout) {
   WorkerSpec own = spec;
   own.named_variables = variables_named_by(command, folder, spec.variables);
   return [starter = std::make_shared<ProgramStarter>(own, std::max(timeout, kLeastTimeout))](
-             bool afresh) { return starter->start(afresh); };
+             const Start& how) { return starter->start(how); };
 }
 
-void limit_threads(int threads, bool overrides, Strings& variables) {
-  if (!overrides && variables.contains("OMP_NUM_THREADS")) return;
+void configure_threads(const CaseSpec& spec, bool defaults_to_one, WorkerSpec& worker) {
+  const bool is_given = spec.was_given("threads");
+  if (is_given) worker.cores = static_cast<size_t>(spec.threads());
+  if (!is_given && worker.variables.contains("OMP_NUM_THREADS")) return;
   for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
-    if (overrides || !variables.contains(name)) variables[name] = std::to_string(threads);
+    if (!is_given && worker.variables.contains(name)) continue;
+    if (!is_given) worker.open_thread_variables.insert(name);
+    if (is_given || defaults_to_one) worker.variables[name] = std::to_string(spec.threads());
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/cases/case_spec.hpp"
 #include "harness/runtimes/worker.hpp"
 #include "harness/runtimes/worker_spec.hpp"
 
@@ -8,9 +9,9 @@ namespace bench {
 // Runs the user's command, which serves turns or writes a trace.
 StartWorker program_workers(const WorkerSpec& spec, double timeout);
 
-// Sets the variables from which the usual libraries take their number of threads. Unless
-// `overrides`, the user's own stay.
-void limit_threads(int threads, bool overrides, Strings& variables);
+// Gives the worker the cores of --threads, and sets the variables from which the usual libraries
+// take their number of threads. Without that flag the user's own stay, and the rest are open.
+void configure_threads(const CaseSpec& spec, bool defaults_to_one, WorkerSpec& worker);
 
 // Those of the variables that steer a program's libraries, which are more than the engine's.
 Strings program_settings(const Strings& variables);

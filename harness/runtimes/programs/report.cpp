@@ -131,6 +131,11 @@ ProgramReport read_program_report(const Json& report) {
   Case result = report.contains("trace") ? case_of_trace(report) : case_of_spans(report);
   CaseInfo& info = result.info;
   for (const Json& output : report.at("outputs")) info.outputs.push_back(output_from(output));
+  if (report.contains("last_outputs")) {
+    std::vector<OutputSample> last;
+    for (const Json& output : report["last_outputs"]) last.push_back(output_from(output));
+    info.outputs_drift = !outputs_repeat(info.outputs, last);
+  }
   for (const Metric& metric : metrics()) {
     if (report.value(metric.name, int64_t{0}) > 0)
       info.metrics[metric.name] = report.at(metric.name);
@@ -147,6 +152,7 @@ ProgramReport read_program_report(const Json& report) {
   ProgramReport read{std::move(result)};
   reader.optional("sources", read.sources);
   reader.optional("data", read.data);
+  reader.optional("child_peak_bytes", read.child_peak_bytes);
   read.python = report.value("libraries", Json::object()).value("Python", "");
   if (report.contains("stacks")) read.samples = read_python_samples(report["stacks"]);
   return read;

@@ -14,6 +14,8 @@ struct ProgramReport {
   // The version of the Python that ran it; empty for a native program.
   std::string python{};
   std::vector<PythonSample> samples{};
+  // Of the largest child that has ended.
+  int64_t child_peak_bytes = 0;
 };
 
 // A program's reply to "finish", as docs/formats.md gives it. Its spans are nested

@@ -10,12 +10,14 @@ namespace bench {
 std::chrono::nanoseconds RunWatch::look(pid_t supervisor) {
   const ProcessActivity activity = activity_of(supervisor);
   const int64_t now = now_ns();
+  // The supervisor works while the command starts, ends or is stopped for its tracer.
+  const int wanting = std::max(activity.other_runnable, activity.is_runnable ? 1 : 0);
   // The change, if there was one, is as likely early as late.
-  for (const int runnable : {runnable_, activity.runnable}) {
+  for (const int runnable : {runnable_, wanting}) {
     idle_ns_ += runnable == 0 ? (now - last_ns_) / 2 : 0;
     runnable_ns_ += runnable * (now - last_ns_) / 2;
   }
-  runnable_ = activity.runnable;
+  runnable_ = wanting;
   last_ns_ = now;
   peak_bytes_ = std::max(peak_bytes_, activity.resident_bytes);
   ignores_children_ = ignores_children_ || activity.ignores_children;

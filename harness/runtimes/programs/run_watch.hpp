@@ -32,7 +32,6 @@ struct RunCost {
   // The time that the gaps between looks can explain.
   int64_t slack_ns() const { return kLongestGapNs + (wall_ns / kLooksPerRun); }
   int64_t sure_idle_ns() const { return std::max<int64_t>(idle_ns - slack_ns(), 0); }
-  bool waited_for_core() const { return wall_ns - own_ns() > slack_ns(); }
 };
 
 // The waits of a process that has ended are lost, so this looks at the processes while they run.

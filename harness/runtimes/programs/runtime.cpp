@@ -15,14 +15,14 @@ void check_program(const CaseSpec& spec, const Registry& /*registry*/,
 void configure_program(const CaseSpec& spec, WorkerSpec& worker) {
   worker.title = "the command";
   worker.program.clear();
-  if (spec.was_given("threads")) worker.cores = static_cast<size_t>(spec.threads());
-  limit_threads(spec.threads(), spec.was_given("threads"), worker.variables);
+  configure_threads(spec, true, worker);
 }
 
 // It runs in today's folder, with those of today's variables that steer no library.
 void configure_kept_program(const ReferenceBuild& build, const WorkerSpec& head,
                             WorkerSpec& worker) {
   worker.cores = head.cores;
+  worker.open_thread_variables = head.open_thread_variables;
   const Strings todays = program_settings(head.variables);
   for (const auto& [name, value] : head.variables) {
     if (!todays.contains(name)) worker.variables.emplace(name, value);

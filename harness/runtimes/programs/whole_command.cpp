@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "baselines/model/metrics.hpp"
+#include "baselines/model/outputs.hpp"
 #include "baselines/model/statistics.hpp"
 #include "harness/runtimes/programs/command_run.hpp"
 #include "harness/runtimes/programs/program_worker.hpp"
@@ -21,33 +22,36 @@ class WholeCommand : public Worker {
         first_run_(first_run) {}
 
   Capabilities capabilities() const override {
-    // A shell and the program that it starts overlap a little.
-    constexpr double kSequential = 1.1;
-    const bool has_one_core =
-        first_run_.parallelism < kSequential || spec_.cores == 1 || usable_cpus(0).size() == 1;
     // A sandbox that counts no waits cannot be trusted with a thread's state either.
-    return {.has_own_time = has_one_core && OwnClock().works(), .is_timed_whole = true};
+    return {.has_own_time = OwnClock().works(),
+            .may_have_default_pool = !spec_.open_thread_variables.empty(),
+            .is_timed_whole = true};
   }
 
-  Habits habits() const override {
-    int64_t cpu_ns = 0;
-    int64_t idle_ns = 0;
-    int64_t sure_idle_ns = 0;
+  Usage usage() const override {
+    Usage usage;
+    double busy_ns = 1;
+    double wanted_ns = 0;
     for (const RunCost& run : runs_) {
-      cpu_ns += run.cpu_ns;
-      idle_ns += run.idle_ns;
-      sure_idle_ns += run.sure_idle_ns();
+      usage.wall_ns += run.wall_ns;
+      usage.cpu_ns += run.cpu_ns;
+      usage.idle_ns += run.sure_idle_ns();
+      usage.has_helpers |= run.ignores_children;
+      busy_ns += static_cast<double>(run.wall_ns - run.idle_ns);
+      wanted_ns += run.parallelism * static_cast<double>(run.wall_ns - run.idle_ns);
     }
-    // A wait that is shorter than in the run of its own has been covered by slower work.
-    const bool hides_wait = first_run_.sure_idle_ns() * std::ssize(runs_) > idle_ns;
-    return {.keeps_core_busy = cpu_ns >= 3 * sure_idle_ns && !hides_wait,
-            .has_helpers = std::ranges::any_of(runs_, &RunCost::ignores_children)};
+    usage.queued_ns = std::max<int64_t>(std::llround(wanted_ns) - usage.cpu_ns, 0);
+    // A shell and the program that it starts overlap a little, and more so on one core. On the only
+    // core that it may have, its own time holds all its work.
+    const bool has_one_core = spec_.cores == 1 || usable_cpus(0).size() == 1;
+    usage.has_helpers |= !has_one_core && wanted_ns > (cpus_.size() == 1 ? 1.5 : 1.1) * busy_ns;
+    return usage;
   }
 
-  void bind_threads(int first_cpu, bool has_helpers) override {
+  void bind_threads(int first_cpu, bool needs_all_cores) override {
     cpus_ = usable_cpus(static_cast<size_t>(first_cpu));
-    if (!has_helpers || spec_.cores > 0)
-      cpus_.resize(std::min(cpus_.size(), has_helpers ? spec_.cores : 1));
+    if (!needs_all_cores || spec_.cores > 0)
+      cpus_.resize(std::min(cpus_.size(), needs_all_cores ? spec_.cores : 1));
   }
 
   std::vector<int64_t> take_turn(const Turn& turn) override {
@@ -57,6 +61,7 @@ class WholeCommand : public Worker {
       if (run.await_caller())
         throw WorkerFailure(spec_, "serves turns in some runs and not in others.");
       std::ranges::move(run.python_samples(), std::back_inserter(samples_));
+      if (spec_.compares_printed) note_printed(run.printed());
       const RunCost& cost = runs_.emplace_back(run.cost());
       duration = std::max<int64_t>(turn.by_own_time ? cost.own_ns() : cost.wall_ns, 1);
       round_.iterations.push_back(
@@ -70,6 +75,10 @@ class WholeCommand : public Worker {
     Case result{.info = {.rows = {{.name = kRow, .label = kRow, .op = kRow}}}, .rounds = {round_}};
     describe_command(spec_, spec_.variables, result.info);
     result.info.traits.is_timed_whole = true;
+    result.info.outputs = printed_;
+    result.info.outputs_drift = printed_drifts_;
+    // Only a rehearsal's first run is one in which nothing was made yet.
+    if (spec_.file_log >= 0) result.info.metrics[kFirstIterationMetric] = first_run_.wall_ns;
     for (const auto& [metric, member] : {std::pair(kCpuTimeMetric, &RunCost::cpu_ns),
                                          std::pair(kPeakMemoryMetric, &RunCost::peak_bytes)}) {
       std::vector<double> values;
@@ -86,12 +95,19 @@ class WholeCommand : public Worker {
   }
 
  private:
+  void note_printed(const OutputSample& printed) {
+    if (printed_.empty()) printed_ = {printed};
+    printed_drifts_ = printed_drifts_ || !outputs_repeat(printed_, {printed});
+  }
+
   WorkerSpec spec_;
   double timeout_;
   RunCost first_run_;
   std::vector<size_t> cpus_;
   std::vector<RunCost> runs_;
   Round round_;
+  std::vector<OutputSample> printed_;
+  bool printed_drifts_ = false;
   std::vector<PythonSample> samples_;
 };
 

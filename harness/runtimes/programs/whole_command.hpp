@@ -6,8 +6,8 @@
 
 namespace bench {
 
-// For a command that knows nothing of bench: each iteration is one run of it. `first_run` had all
-// the cores, and shows whether it needs more than one.
+// For a command that knows nothing of bench: each iteration is one run of it. `first_run`
+// showed that, and was not timed as an iteration.
 std::unique_ptr<Worker> whole_command_worker(const WorkerSpec& spec, double timeout,
                                              const RunCost& first_run);
 

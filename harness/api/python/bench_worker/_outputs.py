@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import dataclasses
+import hashlib
 import numbers
 import sys
 from array import array
@@ -51,10 +52,16 @@ def _floats(value: Any) -> tuple[str, bytes] | None:
     return None
 
 
+def _text(result: object) -> list[tuple[str, bytes]]:
+    """Three bytes of a digest are enough to see a change, and too few to confirm a guess."""
+    texts = [each.encode(errors="replace") if isinstance(each, str) else each for each in leaves(result) if isinstance(each, (str, bytes))]
+    return [("text", array("f", list(hashlib.sha256(b"\0".join(texts)).digest()[:3])).tobytes())] if any(texts) else []
+
+
 def save_outputs(result: object, prefix: str) -> list[dict[str, str]]:
-    """Writes each array or tensor in `result` to a file whose name begins with `prefix`, and lists them."""
+    """Writes each array or tensor in `result` to a file whose name begins with `prefix`, and lists them. Without any, its text is the output."""
     outputs: list[dict[str, str]] = []
-    for shape, data in filter(None, map(_floats, leaves(result))):
+    for shape, data in list(filter(None, map(_floats, leaves(result)))) or _text(result):
         outputs.append({"shape": shape, "file": f"{prefix}.output{len(outputs)}"})
         with open(outputs[-1]["file"], "wb") as file:
             file.write(data)

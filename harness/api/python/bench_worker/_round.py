@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import resource
 import sys
 import threading
 from collections import defaultdict
@@ -30,6 +31,7 @@ class Round:
         self._scratch = os.environ["BENCH_TRACE"]
         self._provenance = provenance
         self._concurrency: int = request["case"].get("concurrency", 1)
+        self._repeats = "repeat" in request
         self._warnings: list[str] = []
         # By a metric's name, the values whose median is reported.
         self._values: dict[str, list[float]] = defaultdict(list)
@@ -148,6 +150,10 @@ class Round:
         if self._sampler is not None:
             self._report["stacks"] = self._sampler.stop()
         self._stop_profiling()
+        if self._repeats and self._report["outputs"]:
+            self._client.next_request = 0
+            self._report["last_outputs"] = save_outputs(self._client.request().result, self._scratch + ".last")
+        self._report["child_peak_bytes"] = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
         provenance: dict[str, Any] = self._provenance.describe()
         return {**self._report, **provenance, "warnings": provenance["warnings"] + self._warnings, "rows": RECORDER.rows(), "rest": self._rows.rest,
                 **{name: round(median(values)) for name, values in {**self._profiled_values, **self._values}.items()}}

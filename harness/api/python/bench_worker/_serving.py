@@ -123,7 +123,7 @@ def serve(prepare: Prepare) -> None:
         command = shlex.quote(shlex.join([sys.executable, *sys.argv]))
         print(f"One step took {duration / 1e6:.3f} ms. To measure and gate this program, run:\n"
               f"  bench run --name NAME --cmd {command}")
-    elif _can_fork():
+    elif not os.environ.pop("BENCH_WORKER_ONE_ROUND", "") and _can_fork():
         _serve_forks(name, prepare)
     else:
         _serve_round(name, prepare)

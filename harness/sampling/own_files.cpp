@@ -1,29 +1,16 @@
-#include "harness/gate/audit.hpp"
+#include "harness/sampling/own_files.hpp"
 
 #include <unistd.h>
 
 #include "base/digest.hpp"
 #include "harness/runtimes/runtimes.hpp"
-#include "harness/system/file_tracer.hpp"
+#include "harness/sampling/rehearsal.hpp"
 #include "harness/system/git.hpp"
 
 namespace bench {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Nothing if it could not be traced. If it fails for another reason, the timed run says so.
-UsedFiles files_used_by(WorkerSpec worker, double timeout) {
-  const Capture log;
-  worker.file_log = log.descriptor();
-  worker.warmup = 1;
-  try {
-    workers_of(worker, timeout)(true)->take_turn({});
-  } catch (const WorkerFailure&) {
-    return {};
-  }
-  return read_file_log(log.path());
-}
 
 bool is_environment(const Path& folder) {
   std::error_code ignored;
@@ -50,8 +37,8 @@ bool have_same_bytes(const Path& a, const Path& b) {
 
 class SideAudit {
  public:
-  SideAudit(const WorkerSpec& side, const UsedFiles& used) : side_(side), trees_(side.trees) {
-    for (const Path& file : used.read) {
+  SideAudit(const WorkerSpec& side, const Accesses& used) : side_(side), trees_(side.trees) {
+    for (const Path& file : used.inputs()) {
       if (const std::optional<Path> twin = trees_.twin_of(file)) {
         check_borrowed(file, *twin);
       } else if (trees_.is_own(file)) {
@@ -136,19 +123,10 @@ bool is_of_the_system(const Path& file) {
 
 }  // namespace
 
-void audit_sides(const WorkerSpec& base, const WorkerSpec& head, JudgeOptions& options) {
-  if (!base.runtime->runs_in_folder || !head.runtime->runs_in_folder || !base.trees.differ())
-    return;
-  options.progress(options.id + ": checking which files each side uses", 0);
-  bool uses_own = false;
-  for (const WorkerSpec* side : {&base, &head}) {
-    const UsedFiles used = files_used_by(*side, options.timeout());
-    if (used.read.empty()) {
-      options.known.notes.push_back({Reason::Kind::not_traced});
-      return;
-    }
-    uses_own = SideAudit(*side, used).uses_own() || uses_own;
-  }
+void require_own_files(const WorkerSpec& base, const WorkerSpec& head, const Footprints& sides) {
+  if (!sides[0].accesses.is_traced || !sides[1].accesses.is_traced || !base.trees.differ()) return;
+  const bool base_uses_own = SideAudit(base, sides[0].accesses).uses_own();
+  const bool uses_own = SideAudit(head, sides[1].accesses).uses_own() || base_uses_own;
   const auto as_given = [](const WorkerSpec& side) {
     Strings variables = side.unredirected;
     variables.insert(side.variables.begin(), side.variables.end());
@@ -167,9 +145,15 @@ Strings files_not_kept(const WorkerSpec& reference, const Path& folder, double t
   const Path top = Git(here).ask({"rev-parse", "--show-toplevel"}).value_or(here);
   // Its own files are links into one folder of the store.
   const Path kept = canonical(reference.program.parent_path().parent_path());
-  const UsedFiles used = files_used_by(reference, timeout);
+  Accesses used;
+  try {
+    used = rehearse(workers_of(reference, timeout), true, {}, this_host()).accesses;
+  } catch (const WorkerFailure&) {
+    // A gate will find that it cannot run, and say so.
+    return {};
+  }
   Strings digests;
-  for (const Path& file : used.read) {
+  for (const Path& file : used.inputs()) {
     if (is_inside(file, kept)) continue;
     if (is_inside(file, top)) {
       digests[file.lexically_relative(here)] = digest_of_file(file);

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "harness/cases/judge_options.hpp"
 #include "harness/runtimes/worker_spec.hpp"
+#include "harness/sampling/footprint.hpp"
 
 namespace bench {
 
-// For two sides that are the user's programs, each in a tree of its own. Runs each once, untimed,
-// and throws WorkerFailure if one uses what is the other's, or if neither uses anything of its own.
-// Where processes cannot be traced, it says so among the options' notes.
-void audit_sides(const WorkerSpec& base, const WorkerSpec& head, JudgeOptions& options);
+// For two sides that are the user's programs, each in a tree of its own. Throws WorkerFailure if
+// one used what is the other's in its rehearsal, or if neither used anything of its own.
+void require_own_files(const WorkerSpec& base, const WorkerSpec& head, const Footprints& sides);
 
 // What a kept program takes from today's folder, and the programs that it starts from outside the
 // system's: their digests, by their paths from `folder`.

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "harness/cases/judge_options.hpp"
+#include "harness/sampling/sampler.hpp"
+
+namespace bench {
+
+struct PairedOutcomes {
+  // That of the host's part, and then a device's if there is one.
+  std::vector<Outcome> parts{};
+  // The rounds that a further one should be like.
+  RoundPlan plan{};
+};
+
+// Chooses the pairing from the rehearsals, and takes rounds until the planner stops. The budget
+// counts from `start`, by the host's clock.
+PairedOutcomes decide_paired(const std::array<StartWorker, 2>& sides, const Footprints& footprints,
+                             const PairingLimits& limits, JudgeOptions options, const Host& host,
+                             double start);
+
+// The same for a head that runs alone, against stored numbers.
+Outcome decide_stored(const Samples& base, Sampler head, JudgeOptions options);
+
+}  // namespace bench

@@ -1,0 +1,126 @@
+#include "harness/sampling/rehearsal.hpp"
+
+#include <algorithm>
+
+#include "harness/runtimes/worker_spec.hpp"
+#include "harness/system/interruption.hpp"
+#include "harness/system/process.hpp"
+#include "harness/system/trees.hpp"
+
+namespace bench {
+namespace {
+
+void make_calls(Worker& worker, RehearsalLength length, const Host& host) {
+  constexpr double kTurnSeconds = 0.25;
+  // For each of the requests that the user listed to be served once.
+  constexpr double kSecondsForAll = 20;
+  const Capabilities can = worker.capabilities();
+  const double begin = host.clock();
+  // Every result has a profiled iteration. Where profiling costs time, it is no call of these.
+  worker.take_turn({.first_request = host.first_request()});
+  double per_call = host.clock() - begin;
+  // The two sides' runs of a command share the time, since each run is a start.
+  if (can.is_timed_whole) length.seconds /= 2;
+  for (size_t done = can.profiling_costs_time ? 0 : 1; can.takes_turns;) {
+    check_interruption();
+    const double spent = host.clock() - begin;
+    const size_t wanted = std::max({length.fewest_calls, spent < length.seconds ? length.calls : 0,
+                                    spent < kSecondsForAll && can.requests > 1 ? can.requests : 0});
+    if (done >= wanted) return;
+    // At the two ends of a turn, fewer requests are in flight.
+    const size_t count =
+        std::max(std::clamp<size_t>(static_cast<size_t>(kTurnSeconds / std::max(per_call, 1e-6)), 1,
+                                    wanted - done),
+                 can.concurrency > 1 ? 4 * can.concurrency : 1);
+    worker.take_turn({count, !can.profiling_costs_time});
+    per_call = (host.clock() - begin - spent) / static_cast<double>(count);
+    done += count;
+  }
+}
+
+Footprint run_alone(const StartWorker& start, int log, RehearsalLength length, const Host& host) {
+  const double begin = host.clock();
+  const std::unique_ptr<Worker> worker =
+      start({.may_fork = false, .threads = Threads::users_own, .file_log = log});
+  Footprint footprint{.capabilities = worker->capabilities(),
+                      .start_seconds = host.clock() - begin};
+  worker->bind_threads(host.cpu(), true);
+  // A slow start gets at most half of the time.
+  length.seconds -= std::min(footprint.start_seconds, length.seconds / 2);
+  make_calls(*worker, length, host);
+  footprint.usage = worker->usage();
+  footprint.samples.add(worker->finish().cases.at(0));
+  return footprint;
+}
+
+// What the reader only read of the files that the maker really changed since then.
+std::set<Path> borrowed_files(const Accesses& reader, const Accesses& maker,
+                              std::chrono::nanoseconds since) {
+  std::set<Path> files = reader.inputs();
+  std::erase_if(files, [&](const Path& file) {
+    return !maker.written.contains(file) || change_time_of(file) < since;
+  });
+  return files;
+}
+
+}  // namespace
+
+Footprint rehearse(const StartWorker& start, bool is_users_code, const RehearsalLength& length,
+                   const Host& host) {
+  if (!is_users_code) return run_alone(start, -1, length, host);
+  const Capture log;
+  Footprint footprint;
+  try {
+    footprint = run_alone(start, log.descriptor(), length, host);
+    footprint.accesses = read_file_log(log.path());
+  } catch (const WorkerFailure&) {
+    // A leak checker, a debugger or sudo fails under a tracer. The report says that it had none.
+    if (!read_file_log(log.path()).resists_tracing) throw;
+    footprint = run_alone(start, -1, length, host);
+  }
+  footprint.is_users_code = true;
+  return footprint;
+}
+
+Footprints rehearse_sides(const std::array<StartWorker, 2>& sides,
+                          const std::array<bool, 2>& are_users_code, const JudgeOptions& options,
+                          const Host& host, MadeFiles& made) {
+  // A model on a runtime runs no code of the user's, and needs only its plain time checked.
+  constexpr double kModelSeconds = 0.4;
+  RehearsalLength length{kRehearsedCalls, options.budget / 10, options.requests};
+  if (!are_users_code[1]) length.seconds = std::min(length.seconds, kModelSeconds);
+  const auto run = [&](size_t side, const RehearsalLength& own) {
+    options.progress(options.id + (side == 0 ? ": rehearsing the base" : ": rehearsing the head"),
+                     0);
+    return rehearse(made.with_versions_of(side, sides.at(side)), are_users_code.at(side), own,
+                    host);
+  };
+  // File systems read a coarse clock.
+  const auto since =
+      std::chrono::system_clock::now().time_since_epoch() - std::chrono::milliseconds(10);
+  Footprint base = run(0, length);
+  length.calls = base.times().size();
+  Footprint head = run(1, length);
+  if (made.set_aside(base.accesses, head.accesses)) {
+    const double first_ns = head.metric(kFirstIterationMetric);
+    head = run(1, length);
+    head.own_versions = made.compare();
+    // What it made for itself in its very first run is still there.
+    if (first_ns > head.metric(kFirstIterationMetric))
+      head.samples.metrics[kFirstIterationMetric] = {first_ns};
+  }
+  head.borrowed = borrowed_files(head.accesses, base.accesses, since);
+  // The base may have written a file only because it was missing, and now find the head's.
+  const bool both_wrote = std::ranges::any_of(head.accesses.written, [&](const Path& file) {
+    std::error_code ignored;
+    return base.accesses.written.contains(file) && is_regular_file(file, ignored) &&
+           !made.is_kept_apart(file);
+  });
+  base.borrowed =
+      borrowed_files(both_wrote ? run(0, {}).accesses : base.accesses, head.accesses, since);
+  for (Footprint* side : {&base, &head})
+    std::erase_if(side->borrowed, [&](const Path& file) { return made.is_kept_apart(file); });
+  return {std::move(base), std::move(head)};
+}
+
+}  // namespace bench
