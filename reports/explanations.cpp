@@ -270,6 +270,7 @@ const char* pattern_of(const Reason& reason) {
       return "They have all cores, because the base keeps {of:.1f} busy and the head {amount:.1f}.";
     case shared_file: return "Both use '{name}', and at least one writes it.";
     case shared_address: return "Both use the address {name}.";
+    case sides_collide: return "They ran well alone, and failed both times that they ran together.";
     case own_versions:
       return "Each side makes another '{name}'. Each was given its own, and both were removed "
              "afterwards.";

@@ -64,7 +64,7 @@ std::string limits_text(const Diff& found, const Change& total) {
   for (const auto& [rows, noun] :
        {std::pair(&found.ops, "an operator"), std::pair(&found.layers, "a layer")}) {
     const auto largest = std::ranges::max_element(*rows, {}, &Change::base_ms);
-    if (largest != rows->end() && largest->limit > 0)
+    if (largest != rows->end() && largest->limit > 0 && found.layers.size() > 1)
       text += fmt::format(", {:.3g}% for {}", 100 * largest->limit, noun);
   }
   return text +

@@ -243,6 +243,10 @@ class Judge {
     // Two sides that toss the same coin look different in all these rounds once in 30,000 gates.
     constexpr size_t kRounds = 8;
     OutputsCheck check = compare_outputs(base_.info, head_.info, policy_);
+    // That the head ran nothing says more.
+    if (check.change == OutputsChange::shape &&
+        std::ranges::count(coverage_.gaps, Reason::Kind::empty_head, &Reason::kind) > 0)
+      return {};
     const bool is_live = method_ == Method::paired;
     if (is_live && !check.fails && stops_repeating(base_, head_))
       check = {.verdict = OutputsVerdict::different,

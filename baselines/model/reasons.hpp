@@ -142,6 +142,7 @@ struct Reason {
     other_busy_cores,
     shared_file,
     shared_address,
+    sides_collide,
     own_versions,
     one_thread,
     plain_rounds_decide,

@@ -42,7 +42,7 @@ std::vector<JudgeOption> make_judge_options() {
          options.requests = static_cast<size_t>(parse_integer(name, text, 1, 1'000'000));
        }},
       {"take-turns", "",
-       "Never run the two sides at once, as for a command that writes to a fixed place.",
+       "Never run the two sides at once, even if their rehearsals show nothing against it.",
        [](JudgeOptions& options, std::string_view name, Text text) {
          options.takes_turns = find_named(kTrueOrFalse, text, name).value;
        }},

@@ -134,8 +134,7 @@ void Updater::by_measuring(const Job& job) const {
   std::erase_if(used, [&](const Waiver& waiver) {
     return std::ranges::count(change.diff.waivers, waiver.reason) == 0;
   });
-  Recording recording =
-      record_rounds(Sampler({workers_of(worker, job.options.timeout())}), job.options);
+  Recording recording = record_case(worker, job.options);
   if (recording.build && recording.build->needs_checkout)
     recording.checkout = checkout_for(job.spec, warn);
   const bool has_reference =

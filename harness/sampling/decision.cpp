@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "baselines/judge/row_thresholds.hpp"
+#include "harness/runtimes/worker_spec.hpp"
 #include "harness/sampling/plan.hpp"
 #include "harness/system/interruption.hpp"
 
@@ -23,11 +24,10 @@ class Decision {
     rehearsal_ = std::move(rehearsal);
   }
 
-  // Without `stored`, the base is the sampler's.
+  // The sampler must have a round. Without `stored`, the base is its own.
   Outcome run(Part part, const Samples* stored = nullptr) {
     part_ = part;
     stored_ = stored;
-    if (head().round_count() == 0) take(first_round(goal_));
     while (true) {
       Look look = judge_now();
       const Agreement agreement = check_plain(look);
@@ -124,6 +124,23 @@ class Decision {
   std::optional<Outcome> failure_;
 };
 
+// Takes the first round. Returns false if the sides, which ran well alone, fail whenever they meet.
+// A failure that does not come again is a crash.
+bool can_meet(Sampler& sampler, const RoundLength& length) {
+  try {
+    sampler.add_round(length);
+    return true;
+  } catch (const WorkerFailure& failure) {
+    if (failure.has_hung || sampler.pairing().overlap == Overlap::apart) throw;
+    try {
+      sampler.add_round(length);
+    } catch (const WorkerFailure&) {
+      return false;
+    }
+    throw;
+  }
+}
+
 }  // namespace
 
 PairedOutcomes decide_paired(const std::array<StartWorker, 2>& sides, const Footprints& footprints,
@@ -139,10 +156,18 @@ PairedOutcomes decide_paired(const std::array<StartWorker, 2>& sides, const Foot
   for (const Footprint& side : footprints)
     plan.rehearsed.add(side.capabilities, std::llround(side.samples.total.at(0).median));
   Sampler sampler({sides[0], sides[1]}, host, plan);
+  const Goal goal = goal_of(footprints, options);
+  options.progress(options.id + ": round 1", 0);
+  if (!can_meet(sampler, first_round(goal).length)) {
+    choice.reasons.push_back({Reason::Kind::sides_collide});
+    plan.pairing.overlap = Overlap::apart;
+    plan.pairing.starts_together = false;
+    sampler = Sampler({sides[0], sides[1]}, host, plan);
+    sampler.add_round(first_round(goal).length);
+  }
   plan.pairing = kPlainPairing;
   Sampler plain({sides[0], sides[1]}, host, plan);
 
-  const Goal goal = goal_of(footprints, options);
   Decision decision(sampler, options, goal, host.clock() - start);
   if (can.takes_turns && footprints[0].capabilities.takes_turns)
     decision.hold_to_plain(plain, plain_times_of(footprints));

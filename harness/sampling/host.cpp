@@ -5,12 +5,28 @@
 #include <random>
 
 #include "baselines/judge/machine_speed.hpp"
-#include "harness/sampling/rounds.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/controls.hpp"
 #include "harness/system/core_latency.hpp"
+#include "harness/system/interruption.hpp"
 
 namespace bench {
+
+namespace {
+
+double seconds_lost_to_pauses = 0;
+
+}  // namespace
+
+void without_pauses(const std::function<void()>& work) {
+  while (true) {
+    const int resumes = resume_count();
+    const Stopwatch watch;
+    work();
+    if (resume_count() == resumes) return;
+    seconds_lost_to_pauses += watch.seconds();
+  }
+}
 
 bool is_threaded(const Samples& side) {
   return property_number(side.info.environment.facts, "threads") > 1;
@@ -24,7 +40,7 @@ Host this_host() {
     if (const auto time = is_threaded(side) ? measure_core_latency() : std::nullopt)
       side.controls[kCoreLatencyControl].push_back(*time);
   };
-  return {.clock = [watch = Stopwatch()] { return watch.seconds() - seconds_lost_to_pauses(); },
+  return {.clock = [watch = Stopwatch()] { return watch.seconds() - seconds_lost_to_pauses; },
           .time_controls = time_controls,
           .seed = std::random_device()(),
           .cpu = ::sched_getcpu};

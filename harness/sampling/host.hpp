@@ -28,6 +28,10 @@ struct Host {
 
 Host this_host();
 
+// Does the work again if bench was stopped meanwhile, as by Ctrl-Z. The spoilt attempt and the
+// pause count on no clock of this_host().
+void without_pauses(const std::function<void()>& work);
+
 // Whether its rounds so far ran on more than one thread.
 bool is_threaded(const Samples& side);
 

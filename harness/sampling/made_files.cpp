@@ -53,8 +53,7 @@ bool MadeFiles::set_aside(const Accesses& base, const Accesses& head) {
 std::set<Path> MadeFiles::compare() {
   std::set<Path> differing;
   for (const Path& file : borrowed_) {
-    const Path& top = *std::prev(paths_.upper_bound(file));
-    const Path old = place_aside(top, 0).string() + file.string().substr(top.string().size());
+    const Path old = base_version_of(file);
     if (!is_regular_file(file) || !is_regular_file(old) ||
         digest_of_file(file) != digest_of_file(old))
       differing.insert(file);
@@ -66,6 +65,18 @@ std::set<Path> MadeFiles::compare() {
     return true;
   });
   return differing;
+}
+
+void MadeFiles::discard() {
+  constexpr uintmax_t kMostBytes = 100'000'000;
+  uintmax_t bytes = 0;
+  for (const Path& file : borrowed_) bytes += file_size(base_version_of(file));
+  differ_ = bytes <= kMostBytes;
+}
+
+Path MadeFiles::base_version_of(const Path& file) const {
+  const Path& top = *std::prev(paths_.upper_bound(file));
+  return place_aside(top, 0).string() + file.string().substr(top.string().size());
 }
 
 bool MadeFiles::is_kept_apart(const Path& file) const {

@@ -24,6 +24,10 @@ class MadeFiles {
   // the base's serve both sides.
   std::set<Path> compare();
 
+  // In place of that run: has all that was set aside removed, unless it is large enough to be a
+  // download.
+  void discard();
+
   // Whether each side has its own version of the file, or both made the very same.
   bool is_kept_apart(const Path& file) const;
 
@@ -31,6 +35,8 @@ class MadeFiles {
   StartWorker with_versions_of(size_t side, StartWorker start);
 
  private:
+  // While it is set aside.
+  Path base_version_of(const Path& file) const;
   void show(size_t side);
   void restore(const Path& path) const;
 

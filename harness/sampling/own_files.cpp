@@ -142,7 +142,7 @@ void require_own_files(const WorkerSpec& base, const WorkerSpec& head, const Foo
 
 Strings files_not_kept(const WorkerSpec& reference, const Path& folder, double timeout) {
   const Path here = canonical(absolute("." / folder));
-  const Path top = Git(here).ask({"rev-parse", "--show-toplevel"}).value_or(here);
+  const Path top = top_of(here);
   // Its own files are links into one folder of the store.
   const Path kept = canonical(reference.program.parent_path().parent_path());
   Accesses used;

@@ -63,19 +63,21 @@ void choose_cores(const Footprints& sides, PairingChoice& choice) {
     if (std::max(base.idle_share(), head.idle_share()) <= kMostIdleShare) return;
     pairing.overlap = Overlap::turns;
     choice.reasons.push_back({Ground::sides_wait});
-  } else if (!have_like_busy_cores(base, head)) {
-    pairing = pairing_that_fits(pairing, {.has_helpers = true});
-    choice.reasons.push_back(
-        {.kind = Ground::other_busy_cores, .amount = head.busy_cores(), .of = base.busy_cores()});
-  } else if (either(sides, [](const Footprint& side) {
-               return side.usage.has_helpers && !side.capabilities.may_have_default_pool;
-             })) {
-    pairing = pairing_that_fits(pairing, {.has_helpers = true});
-    choice.reasons.push_back({Ground::sides_have_helpers});
-  } else {
+    return;
+  }
+  const bool are_alike = have_like_busy_cores(base, head);
+  if (are_alike && !either(sides, [](const Footprint& side) {
+        return side.usage.has_helpers && !side.capabilities.may_have_default_pool;
+      })) {
     pairing.threads = Threads::one;
     choice.reasons.push_back({.kind = Ground::one_thread, .amount = head.busy_cores()});
+    return;
   }
+  pairing = pairing_that_fits(pairing, {.has_helpers = true});
+  const bool tells = !are_alike && std::max(base.busy_cores(), head.busy_cores()) > 1;
+  choice.reasons.push_back({.kind = tells ? Ground::other_busy_cores : Ground::sides_have_helpers,
+                            .amount = head.busy_cores(),
+                            .of = base.busy_cores()});
 }
 
 // The seconds by which its first run was longer, if that left something for the later ones.

@@ -19,9 +19,8 @@ bool has_more_memory(const Footprints& sides, const Policy& policy) {
 }
 
 // More starts tell more than longer ones do, unless a start is slow.
-RoundLength length_of(const Goal& goal, bool is_long) {
-  return {.scale = std::clamp(goal.start_seconds / 2, 0.5, 3.0),
-          .long_calls = is_long ? goal.long_calls : 0};
+RoundLength length_of(const Goal& goal, size_t long_calls) {
+  return {.scale = std::clamp(goal.start_seconds / 2, 0.5, 3.0), .long_calls = long_calls};
 }
 
 }  // namespace
@@ -53,10 +52,14 @@ Goal goal_of(const Footprints& sides, const JudgeOptions& options) {
   goal.needs_long_round =
       may_have_late_cost(times, limit) ||
       (!sides[1].capabilities.is_timed_whole && has_more_memory(sides, options.policy));
+  // Helpers begin with a lead, as a loader with a full queue does.
+  if (goal.needs_long_round ||
+      (sides[1].usage.has_helpers && !sides[1].capabilities.is_timed_whole))
+    goal.plain_calls = times.head.size();
   return goal;
 }
 
-NextRound first_round(const Goal& goal) { return {RoundKind::sharp, length_of(goal, false)}; }
+NextRound first_round(const Goal& goal) { return {RoundKind::sharp, length_of(goal, 0)}; }
 
 NextRound next_round(const Goal& goal, const GateState& state, const Look& look, Agreement plain) {
   // A budget never hides a slowdown.
@@ -76,11 +79,11 @@ NextRound next_round(const Goal& goal, const GateState& state, const Look& look,
       (owes_long_round && (!goes_on || (state.rounds + 1 == kFewestPairedRounds && !looks_slower)));
   const bool is_ripe = !goes_on || state.rounds >= kFewestPairedRounds;
   if (plain != Agreement::agrees && is_ripe && !owes_long_round)
-    return {RoundKind::plain, length_of(goal, goal.needs_long_round)};
+    return {RoundKind::plain, length_of(goal, goal.plain_calls)};
   if (!goes_on && !owes_long_round) return {};
   // A best time depends on the length of a round, which must be that of the baseline's.
   if (outcome.evidence.method == Method::stored) return {RoundKind::sharp};
-  NextRound next{RoundKind::sharp, length_of(goal, is_long)};
+  NextRound next{RoundKind::sharp, length_of(goal, is_long ? goal.long_calls : 0)};
   if (state.rounds >= kFewestPairedRounds) {
     next.length.needs_total = look.wants_total || !look.wants_rows || is_long;
     next.length.needs_rows = look.wants_rows || !look.wants_total;

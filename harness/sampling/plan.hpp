@@ -14,6 +14,8 @@ struct Goal {
   // The length of a long round, and whether the rehearsals showed a cost that needs one.
   size_t long_calls = 0;
   bool needs_long_round = false;
+  // Of a plain round; 0 for the usual length.
+  size_t plain_calls = 0;
   // On a quiet machine. A slow start is worth a longer round.
   double start_seconds = 0;
 };

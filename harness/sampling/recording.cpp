@@ -1,6 +1,8 @@
 #include "harness/sampling/recording.hpp"
 
 #include "baselines/judge/judge.hpp"
+#include "harness/runtimes/runtimes.hpp"
+#include "harness/sampling/rehearsal.hpp"
 #include "harness/system/provenance.hpp"
 #include "reports/explanations.hpp"
 
@@ -24,6 +26,19 @@ Recording record_rounds(Sampler sampler, const JudgeOptions& options) {
   } while ((done < usual_rounds() || flaw) && sampler.seconds() < options.budget);
   Recording recording{sampler.head(), sampler.head_build(), {}, flaw};
   stamp(recording.side.info.environment);
+  return recording;
+}
+
+Recording record_case(const WorkerSpec& worker, const JudgeOptions& options) {
+  const auto workers = [&] { return workers_of(worker, options.timeout()); };
+  const auto trace = [&] { return rehearse(workers(), true, {}, this_host()).accesses; };
+  if (!worker.runtime->runs_in_folder) return record_rounds(Sampler({workers()}), options);
+  Accesses first = trace();
+  const Path top = top_of(property_text(worker.request, "dir"));
+  std::erase_if(first.created,
+                [&](const Path& path) { return is_inside(path, top) || !exists(path); });
+  Recording recording = record_rounds(Sampler({workers()}), options);
+  if (MadeFiles made; !first.created.empty() && made.set_aside(first, trace())) made.discard();
   return recording;
 }
 

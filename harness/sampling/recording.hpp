@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "baselines/store/reference_build.hpp"
 #include "harness/cases/judge_options.hpp"
+#include "harness/runtimes/worker_spec.hpp"
 #include "harness/sampling/sampler.hpp"
 
 namespace bench {
@@ -26,6 +27,10 @@ class TooNoisy : public Error {
 // Takes rounds of one worker until they are fit for a baseline. If the budget ends first, the
 // recording says what is wrong with it.
 Recording record_rounds(Sampler sampler, const JudgeOptions& options);
+
+// The same for a case. It leaves no cache outside the case's checkout, on which the head of a later
+// gate would run.
+Recording record_case(const WorkerSpec& worker, const JudgeOptions& options);
 
 // Returns it, or throws TooNoisy if it has a flaw.
 Recording require_fit(Recording recording);

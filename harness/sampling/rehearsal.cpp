@@ -67,16 +67,22 @@ std::set<Path> borrowed_files(const Accesses& reader, const Accesses& maker,
 
 Footprint rehearse(const StartWorker& start, bool is_users_code, const RehearsalLength& length,
                    const Host& host) {
-  if (!is_users_code) return run_alone(start, -1, length, host);
-  const Capture log;
   Footprint footprint;
+  const auto run = [&](int log) {
+    without_pauses([&] { footprint = run_alone(start, log, length, host); });
+  };
+  if (!is_users_code) {
+    run(-1);
+    return footprint;
+  }
+  const Capture log;
   try {
-    footprint = run_alone(start, log.descriptor(), length, host);
+    run(log.descriptor());
     footprint.accesses = read_file_log(log.path());
   } catch (const WorkerFailure&) {
     // A leak checker, a debugger or sudo fails under a tracer. The report says that it had none.
     if (!read_file_log(log.path()).resists_tracing) throw;
-    footprint = run_alone(start, -1, length, host);
+    run(-1);
   }
   footprint.is_users_code = true;
   return footprint;

@@ -5,7 +5,6 @@
 #include <span>
 
 #include "harness/sampling/short_turns.hpp"
-#include "harness/system/clock.hpp"
 #include "harness/system/interruption.hpp"
 
 namespace bench {
@@ -18,8 +17,6 @@ void set_aside_unprofiled(Round& round, size_t profiled) {
     round.unprofiled.push_back(iteration.duration);
   round.iterations.resize(profiled);
 }
-
-double lost_seconds = 0;
 
 // The workers of a round that are there at the same time: both, or one.
 class RoundRun {
@@ -157,27 +154,20 @@ std::vector<WorkerRound> take_round(const std::vector<StartWorker>& kinds, Round
                                     std::mt19937& random) {
   std::vector<size_t> order(kinds.size());
   std::iota(order.begin(), order.end(), size_t{0});
-  while (true) {
-    const int resumes = resume_count();
-    const Stopwatch watch;
-    // Who starts first gets other memory, so that too is left to chance.
-    std::ranges::shuffle(order, random);
-    std::vector<WorkerRound> rounds(kinds.size());
-    const auto runs = [&](std::vector<size_t> sides) {
-      return RoundRun(plan, std::move(sides), random).run(kinds, rounds);
-    };
-    const bool is_whole =
-        plan.pairing.overlap == Overlap::apart
-            ? runs({order[0]}) && runs({order[1]}) && rounds[0].pairing == rounds[1].pairing
-            : runs(order);
-    if (resume_count() != resumes) {
-      lost_seconds += watch.seconds();
-    } else if (is_whole) {
-      return rounds;
-    }
+  std::vector<WorkerRound> rounds(kinds.size());
+  const auto runs = [&](std::vector<size_t> sides) {
+    return RoundRun(plan, std::move(sides), random).run(kinds, rounds);
+  };
+  for (bool fits = false; !fits;) {
+    without_pauses([&] {
+      // Who starts first gets other memory, so that too is left to chance.
+      std::ranges::shuffle(order, random);
+      fits = plan.pairing.overlap == Overlap::apart
+                 ? runs({order[0]}) && runs({order[1]}) && rounds[0].pairing == rounds[1].pairing
+                 : runs(order);
+    });
   }
+  return rounds;
 }
-
-double seconds_lost_to_pauses() { return lost_seconds; }
 
 }  // namespace bench

@@ -37,7 +37,4 @@ struct WorkerRound {
 std::vector<WorkerRound> take_round(const std::vector<StartWorker>& kinds, RoundPlan plan,
                                     std::mt19937& random);
 
-// The time of the rounds in which bench was stopped, pauses included, which no budget counts.
-double seconds_lost_to_pauses();
-
 }  // namespace bench

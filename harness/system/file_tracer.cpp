@@ -20,6 +20,7 @@
 #include <csignal>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -260,13 +261,15 @@ void resume_traced(pid_t thread, int status, int log) {
                                 PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_EXITKILL;
   const int signal = WSTOPSIG(status);
   const int event = status >> 16;
-  if (signal == SIGTRAP && event == 0) ::ptrace(PTRACE_SETOPTIONS, thread, nullptr, kOptions);
-  if (signal == SIGTRAP && (event == 0 || event == PTRACE_EVENT_EXEC))
-    StoppedCall(thread, log).note_program();
+  // The command's start is a plain SIGTRAP. Any later one is its own.
+  static bool has_begun = false;
+  const bool is_first = signal == SIGTRAP && !std::exchange(has_begun, true);
+  if (is_first) ::ptrace(PTRACE_SETOPTIONS, thread, nullptr, kOptions);
+  if (is_first || event == PTRACE_EVENT_EXEC) StoppedCall(thread, log).note_program();
   if (event == PTRACE_EVENT_SECCOMP) StoppedCall(thread, log).note_call();
   // Each new process begins with a SIGSTOP.
-  ::ptrace(PTRACE_CONT, thread, nullptr,
-           intptr_t{signal == SIGTRAP || signal == SIGSTOP ? 0 : signal});
+  const bool is_ours = is_first || event != 0 || signal == SIGSTOP;
+  ::ptrace(PTRACE_CONT, thread, nullptr, intptr_t{is_ours ? 0 : signal});
 }
 
 }  // namespace bench

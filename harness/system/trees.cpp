@@ -41,12 +41,15 @@ std::string redirected_item(const Trees& trees, const std::string& item) {
 
 }  // namespace
 
+Path top_of(const Path& folder) {
+  const Path here = canonical(absolute("." / folder));
+  return ask_git_for("--show-toplevel", here).value_or(here);
+}
+
 Trees Trees::around(const Path& own_folder, const Path& other_folder) {
   Trees folders{canonical(absolute("." / own_folder)), canonical(absolute("." / other_folder))};
   if (!folders.differ()) return folders;
-  const Trees tops{ask_git_for("--show-toplevel", folders.own).value_or(folders.own),
-                   ask_git_for("--show-toplevel", folders.other).value_or(folders.other)};
-
+  const Trees tops{top_of(folders.own), top_of(folders.other)};
   return tops.differ() ? tops : folders;
 }
 

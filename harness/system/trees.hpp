@@ -30,6 +30,9 @@ struct Trees {
   Strings redirect(Strings variables) const;
 };
 
+// The top of the checkout that holds the folder, or else the folder. It is canonical.
+Path top_of(const Path& folder);
+
 // From its start to its end, by the clock of the file systems.
 using BuildTime = std::pair<std::chrono::nanoseconds, std::chrono::nanoseconds>;
 

@@ -109,8 +109,8 @@ class Repository(Scenario):
     def test_three_nights_without_a_verdict_fail(self):
         self.commit(1, case={**CASE, "budget": 0.001})
         self.assertIn("BASELINE RECORDED", self.night())
-        self.assertIn("has no verdict", self.night())
-        self.assertIn("3 runs in a row", self.night(code=3))
+        self.assertIn("has no verdict", self.night("--on-inconclusive", "warn"))
+        self.assertIn("3 runs in a row", self.night("--on-inconclusive", "warn", code=3))
 
     def test_a_pull_request_is_held_to_the_merge_bases_thresholds_unless_it_adds_a_waiver(self):
         old = {**WAIVER, "reason": "long ago"}

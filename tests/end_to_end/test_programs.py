@@ -72,7 +72,8 @@ class Python(Scenario):
         self.assertEqual((case["method"], blamed(case)), ("paired", ["second"]))
         self.assertIn("helper.py", " ".join(case["differences"]))
         self.write_helper(1, result=3)
-        self.assertEqual(self.case(BENCH, "gate", *CASE, *WIDE, code=1)["outputs"]["verdict"], "different")
+        self.assertEqual(self.case(BENCH, "gate", *CASE, *WIDE)["outputs"]["verdict"], "different")
+        self.call(BENCH, "gate", *CASE, *WIDE, "--on-different-outputs", "fail", code=1)
 
     def test_a_change_that_reaches_both_sides_is_no_pairing(self):
         (self.folder / "helper.py").unlink()
@@ -140,18 +141,18 @@ class Python(Scenario):
         self.assertIn("second", self.call(ROOT / "ci/pull-request", *flags, "--target", "main", env=found, code=1))
         self.assertIn(f"{bad} is the first bad commit", self.call(ROOT / "ci/bisect", good, "change", "--build", "true", *CASE, *WIDE, env=found))
 
-    def test_a_program_that_only_writes_a_trace_alternates_whole(self):
+    def test_a_program_that_only_writes_a_trace_is_paired_run_by_run(self):
         for name, duration in (("base", 100), ("head", 300)):
             self.write(f"{name}.json", [{"name": op, "ph": "X", "ts": 1000 * at, "dur": duration, "pid": 1, "tid": 1} for at, op in enumerate("ab" * 5)])
         sides = ["--base-cmd", 'cp base.json "$BENCH_TRACE"', "--head-cmd", 'cp head.json "$BENCH_TRACE"']
         case = self.case(BENCH, "ab", *sides, code=1)
         self.assertEqual((case["method"], case["turns"]), ("paired", "processes"))
-        self.assertIn("Whole processes alternated", self.call(BENCH, "ab", *sides, code=1))
+        self.assertIn("one after the other", self.call(BENCH, "ab", *sides, code=1))
         self.write("suite.json", {"cases": [{"name": "traced", "cmd": sides[1]}]})
         self.commit_all()
         self.call(BENCH, "baseline", "update", "--suite", "suite.json")
         shutil.copy(self.folder / "head.json", self.folder / "base.json")
-        self.call(BENCH, "gate", "--suite", "suite.json", code=1)
+        self.assertEqual(self.case(BENCH, "gate", "--suite", "suite.json", code=1)["method"], "paired")
 
     @needs_runtimes
     def test_the_package_installs_with_pip_and_works_on_the_oldest_python(self):

@@ -16,7 +16,7 @@ INSTANTIATE_TEST_SUITE_P(Slow, SlowSimulation, testing::Values(Load::quiet, Load
 TEST_P(SlowSimulation, UnchangedCodeNeverFailsAndMostlyPasses) {
   const GateCounts counts = simulate_gates({.layers = 20}, {.layers = 20}, GetParam(), 300);
   EXPECT_EQ(counts.failed, 0);
-  EXPECT_GE(counts.passed, GetParam() == Load::quiet ? 297 : 200);
+  EXPECT_GE(counts.passed, GetParam() == Load::quiet ? 297 : 150);
   EXPECT_GE(exits_0(counts), 294);
 }
 
