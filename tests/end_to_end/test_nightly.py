@@ -29,8 +29,8 @@ class Repository(Scenario):
     def summary(self):
         return (self.folder / "bench-report/summary.md").read_text()
 
-    def night(self, *before, code=0):
-        return self.call(*before, ROOT / "ci/nightly", "--suite", "suite.json", "--build", BUILD, "--store", "store", code=code)
+    def night(self, *before, flags=(), code=0):
+        return self.call(*before, ROOT / "ci/nightly", "--suite", "suite.json", "--build", BUILD, "--store", "store", *flags, code=code)
 
     def test_five_nights(self):
         self.commit(1)
@@ -109,8 +109,8 @@ class Repository(Scenario):
     def test_three_nights_without_a_verdict_fail(self):
         self.commit(1, case={**CASE, "budget": 0.001})
         self.assertIn("BASELINE RECORDED", self.night())
-        self.assertIn("has no verdict", self.night("--on-inconclusive", "warn"))
-        self.assertIn("3 runs in a row", self.night("--on-inconclusive", "warn", code=3))
+        self.assertIn("has no verdict", self.night(flags=["--on-inconclusive", "warn"]))
+        self.assertIn("3 runs in a row", self.night(flags=["--on-inconclusive", "warn"], code=3))
 
     def test_a_pull_request_is_held_to_the_merge_bases_thresholds_unless_it_adds_a_waiver(self):
         old = {**WAIVER, "reason": "long ago"}
