@@ -45,16 +45,14 @@ Goal goal_of(const Footprints& sides, const JudgeOptions& options) {
   Goal goal{options.budget, options.fewest_rounds};
   goal.start_seconds = sides[1].start_seconds * (1 - times.contention);
   if (!sides[0].capabilities.takes_turns || !sides[1].capabilities.takes_turns) return goal;
-  // Quick calls get enough for a 99th percentile. A model's rehearsal was shorter than a round may
-  // be.
+  // Quick calls get enough for a 99th percentile, and a model more than its brief rehearsal had.
   goal.long_calls = std::max({times.head.size(), fitting(0.3, 500),
                               sides[1].is_users_code ? 0 : fitting(4, kRehearsedCalls)});
   goal.needs_long_round =
       may_have_late_cost(times, limit) ||
       (!sides[1].capabilities.is_timed_whole && has_more_memory(sides, options.policy));
-  // Helpers begin with a lead, as a loader with a full queue does.
-  if (goal.needs_long_round ||
-      (sides[1].usage.has_helpers && !sides[1].capabilities.is_timed_whole))
+  // A process's first calls are not like its later ones, as when a loader begins with a full queue.
+  if (goal.needs_long_round || !sides[1].capabilities.is_timed_whole)
     goal.plain_calls = times.head.size();
   return goal;
 }

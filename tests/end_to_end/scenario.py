@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import tempfile
 import unittest
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -69,17 +68,12 @@ class Scenario(unittest.TestCase):
         self.call("git", "-c", "user.name=test", "-c", "user.email=test@invalid", "commit", "--allow-empty", "-m", "A change")
         return self.call("git", "rev-parse", "HEAD").strip()
 
-    def run_shared_cases(self, name):
-        """Most of them sleep, so several share a core."""
-        def run(case):
-            return "".join(self.start(PYTHON, "-B", script, BENCH, case, env={"BENCH_RUNTIME": str(NEWEST)}).communicate())
-
-        script, right = SHARED / "cases" / name, "1 of 1 right\n"
-        names = re.findall(r"^@case\ndef (\w+)", script.read_text(), re.M)
-        with ThreadPoolExecutor(3) as pool:
-            wrong = {case: text for case, text in zip(names, pool.map(run, names)) if text != right}
-        self.assertEqual(wrong, {})
-        self.assertGreater(len(names), 10)
+    def run_shared_cases(self, name, chosen=".", left_out=()):
+        """Those whose names match `chosen`, once each."""
+        script = SHARED / "cases" / name
+        names = [case for case in re.findall(r"^@case\ndef (\w+)", script.read_text(), re.M) if re.match(chosen, case) and case not in left_out]
+        self.assertGreater(len(names), 1)
+        self.call(PYTHON, "-B", script, BENCH, *names, env={"BENCH_RUNTIME": str(NEWEST)})
 
     def build_delay_library(self, repeats, folder):
         source = self.write("delay.c", f"int repeats = {repeats};")

@@ -29,11 +29,32 @@ if os.fork() == 0:
 os.close(alive)
 os.read(ended, 1)
 """
+# It fails beside another of its kind, which no file or address shows.
+ALONE = """
+import bench_worker, glob, os, time
+def is_twin(process):
+    try:
+        return os.path.samefile(process + "/cwd", ".") and os.path.samefile(process + "/exe", "/proc/self/exe")
+    except OSError:
+        return False
+def step():
+    time.sleep(0.002)
+    assert sum(map(is_twin, glob.glob("/proc/[0-9]*"))) == 1
+bench_worker.serve(lambda: step)
+"""
+CRASHES_ONCE = """
+import bench_worker, os, sys, time
+with open("starts" + sys.argv[1], "a") as starts:
+    starts.write("x")
+    if starts.tell() == int(sys.argv[1]):
+        os.kill(os.getpid(), 11)
+bench_worker.serve(lambda: lambda: time.sleep(0.001))
+"""
 
 
 class Commands(Scenario):
     def ab(self, base, head, *flags, **options):
-        return self.case(BENCH, "ab", "--base-cmd", base, "--head-cmd", head, *WIDE, *flags, **options)
+        return self.case(BENCH, "ab", "--base-cmd", base, "--head-cmd", head, *WIDE, *([] if "--budget" in flags else ["--budget", 20]), *flags, **options)
 
     def test_a_slower_child_counts_and_the_report_says_how_it_was_timed(self):
         case = self.ab(COUNT % 2000000 + " && true", COUNT % 10000000 + " && true", "--markdown", "r.md", code=1)
@@ -51,7 +72,7 @@ class Commands(Scenario):
         self.write("p.py", PACED)
         for way in ("whole", "served"):
             base, head = (f"'{sys.executable}' -S p.py {way} {seconds}" for seconds in (0, 0.19))
-            case = self.case(BENCH, "ab", "--base-cmd", base, "--head-cmd", head, "--threshold", 20, "--fail-on", "total", code=1)
+            case = self.case(BENCH, "ab", "--base-cmd", base, "--head-cmd", head, "--threshold", 20, "--budget", 20, code=1)
             self.assertNotEqual(case["turns"], "shared_core")
 
     def test_children_that_nobody_waits_for_count(self):
@@ -68,6 +89,38 @@ class Commands(Scenario):
         noted = f"mkdir lock || touch met; {COUNT % 500000}; rmdir lock; true"
         self.ab(noted, noted, "--take-turns")
         self.assertFalse((self.folder / "met").exists())
+
+    def test_sides_that_fail_only_together_run_apart_and_one_crash_is_an_error(self):
+        self.write("p.py", ALONE)
+        case = self.ab(*[f"'{sys.executable}' -S p.py"] * 2)
+        self.assertIn("ran together", " ".join(case["pairing"]))
+        self.write("p.py", CRASHES_ONCE)
+        self.assertIn("signal 11", self.ab(f"'{sys.executable}' -S p.py 0", f"'{sys.executable}' -S p.py 2", code=2)["reason"])
+
+    def test_a_gain_from_remembering_the_answer_is_called_that(self):
+        self.write("p.py", "import bench_worker, functools, sys, time\nstep = lambda: time.sleep(0.005)\n"
+                           "bench_worker.serve(lambda: functools.cache(step) if sys.argv[1:] else step)")
+        case = self.ab(f"'{sys.executable}' -S p.py", f"'{sys.executable}' -S p.py cached")
+        self.assertIn("only on repeated inputs", " ".join(case["not_checked"]))
+
+    def test_a_night_leaves_no_cache_for_the_next_one_to_pass_on(self):
+        def commit(seconds):
+            self.write("job.sh", f'test -e "$XDG_CACHE_HOME/pace" || echo {seconds} >"$XDG_CACHE_HOME/pace"; sleep $(cat "$XDG_CACHE_HOME/pace")')
+            self.commit_all()
+        self.write(".gitignore", "baselines")
+        self.write("bench.json", {"cases": [{"name": "job", "cmd": "sh job.sh", "threshold": 60, "budget": 5}]})
+        commit(0.01)
+        self.call(BENCH, "nightly")
+        commit(0.08)
+        for _ in range(2):
+            self.call(BENCH, "nightly", code=1)
+
+    def test_a_full_disk_leaves_a_pull_requests_regression_standing(self):
+        self.write("bench.json", {"cases": [{"name": "job", "cmd": "sh job.sh", "threshold": 60, "budget": 5}]})
+        self.write("job.sh", "sleep 0.01")
+        self.commit_all()
+        self.write("job.sh", "ln -sf /dev/full bench-report/gate.json; mkdir -p bench-report/summary.md; sleep 0.08")
+        self.assertIn("disk is full", self.call(BENCH, "pull-request", "--target", "main", code=1))
 
     def test_a_program_that_lost_its_layers_does_not_pass(self):
         self.write("p.py", "import bench_worker, time\nbench_worker.serve(lambda: lambda: time.sleep(0.002))")

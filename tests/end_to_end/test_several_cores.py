@@ -1,7 +1,6 @@
 """The scenarios that need two cores. All others run side by side, on one core each."""
 
 import os
-import shlex
 import shutil
 import sys
 import time
@@ -9,7 +8,6 @@ import unittest
 from pathlib import Path
 
 from scenario import BENCH, CORES, FAULTY, PYTHON, STACK, WIDE, Scenario, descendants, needs_runtimes
-from test_any_command import PACED
 from test_programs import TORCH
 
 ON_ONE_CORE = ["taskset", "-c", CORES[0]]
@@ -85,14 +83,16 @@ class Threads(Scenario):
         self.call(BENCH, "baseline", "update", "--name", "p", "--cmd", f"'{sys.executable}' p.py", "--budget", 5, code=(0, 3))
         self.assertFalse((self.folder / "seen").read_text().split()[-1].isdigit())
 
-    def test_a_first_run_that_met_the_other_side_is_repeated_alone(self):
-        self.write("p.py", PACED)
-        base, head = (shlex.join(map(str, [*ON_ONE_CORE, sys.executable, "-S", "p.py", "whole", seconds])) for seconds in (0, 0.19))
-        self.call(BENCH, "ab", "--base-cmd", base, "--head-cmd", head, "--threshold", 20, code=1)
-
     def test_a_command_that_lost_its_parallelism_fails(self):
         count = "awk 'BEGIN { while (i++ < 3000000) {} }'"
-        self.call(BENCH, "ab", "--base-cmd", f"{count} & {count}; wait", "--head-cmd", f"{count}; {count}", "--threshold", 15, "--fail-on", "total", code=1)
+        self.call(BENCH, "ab", "--base-cmd", f"{count} & {count}; wait", "--head-cmd", f"{count}; {count}", "--threshold", 15, "--budget", 20, code=1)
+
+    def test_a_loop_that_no_longer_uses_openmp_fails_although_bench_run_has_one_thread(self):
+        self.write("p.c", "#include <stdlib.h>\nint main() {\n#pragma omp parallel for if (!getenv(\"SERIAL\"))\n"
+                          "  for (int t = 0; t < 2; ++t) for (volatile long i = 0; i < 60000000; ++i);\n}\n")
+        self.call("cc", "-O1", "-fopenmp", "p.c")
+        case = self.case(BENCH, "ab", "--name", "p", "--cmd", "./a.out", "--head-env", "SERIAL=1", "--threshold", 15, "--budget", 20, code=1)
+        self.assertIn("all cores", " ".join(case["pairing"]))
 
     @needs_runtimes
     def test_threads_that_were_started_before_the_fork_do_not_hang_it(self):
