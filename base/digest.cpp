@@ -4,7 +4,6 @@
 #include <openssl/evp.h>
 
 #include <array>
-#include <memory>
 #include <vector>
 
 #include "base/error.hpp"
@@ -15,29 +14,25 @@ namespace {
 
 constexpr size_t kDigestBytes = 32;
 
-class Hasher {
- public:
-  Hasher() { check(EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr)); }
-
-  void add(std::string_view bytes) {
-    check(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()));
-  }
-
-  std::string finish() {
-    std::array<unsigned char, kDigestBytes> digest{};
-    check(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr));
-    return fmt::format("{:02x}", fmt::join(digest, ""));
-  }
-
- private:
-  static void check(int status) {
-    if (status != 1) fail("OpenSSL could not compute SHA-256. Check its configuration.");
-  }
-
-  std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context_{EVP_MD_CTX_new(), EVP_MD_CTX_free};
-};
+void require_hashed(int status) {
+  if (status != 1) fail("OpenSSL could not compute SHA-256. Check its configuration.");
+}
 
 }  // namespace
+
+Hasher::Hasher() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  require_hashed(EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr));
+}
+
+void Hasher::add(std::string_view bytes) {
+  require_hashed(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()));
+}
+
+std::string Hasher::finish() {
+  std::array<unsigned char, kDigestBytes> digest{};
+  require_hashed(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr));
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
 
 std::string digest_of_text(std::string_view text) {
   Hasher hasher;

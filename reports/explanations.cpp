@@ -272,8 +272,11 @@ const char* pattern_of(const Reason& reason) {
     case shared_address: return "Both use the address {name}.";
     case sides_collide: return "They ran well alone, and failed both times that they ran together.";
     case own_versions:
-      return "Each side makes another '{name}'. Each was given its own, and both were removed "
-             "afterwards.";
+      return "The sides do not make the same '{name}', so each ran with its own. What both made "
+             "was removed afterwards.";
+    case threads_unchecked:
+      return "With all their threads, the sides were timed too roughly to rule out a slowdown of "
+             "{amount:.0f}%. The verdict rests on rounds with one thread.";
     case one_thread:
       return "The rounds used one thread, since both sides keep about {amount:.1f} cores busy when "
              "they run alone.";

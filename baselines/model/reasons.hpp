@@ -136,6 +136,7 @@ struct Reason {
     outside_server,
     first_run_slower,
     first_run_only,
+    threads_unchecked,
     // Why the rounds are paired as they are.
     sides_wait,
     sides_have_helpers,

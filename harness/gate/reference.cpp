@@ -3,6 +3,7 @@
 #include "harness/gate/checkout.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/own_files.hpp"
+#include "harness/sampling/recording.hpp"
 #include "harness/sampling/sampler.hpp"
 
 namespace bench {
@@ -42,10 +43,12 @@ Samples time_reference_alone(const Store& store, const Baseline& baseline, const
   constexpr int kRounds = 4;
   const Reference reference = open_reference(store, baseline, head, options);
   Sampler sampler({workers_of(reference.worker, options.timeout())});
-  for (int round = 0; round < kRounds; ++round) {
-    options.progress(options.id + ": checking the baseline's times", 1.0 * round / kRounds);
-    sampler.add_round();
-  }
+  leaving_no_cache(reference.worker, options.timeout(), [&] {
+    for (int round = 0; round < kRounds; ++round) {
+      options.progress(options.id + ": checking the baseline's times", 1.0 * round / kRounds);
+      sampler.add_round();
+    }
+  });
   return sampler.head();
 }
 

@@ -29,11 +29,12 @@ bool holds_any(const Path& path, const std::set<Path>& files) {
 MadeFiles::~MadeFiles() {
   for (const Path& path : paths_) {
     restore(path);
-    if (std::error_code ignored; differ_) remove_all(path, ignored);
+    if (std::error_code ignored; holds_any(path, stale_)) remove_all(path, ignored);
   }
 }
 
 bool MadeFiles::set_aside(const Accesses& base, const Accesses& head) {
+  if (base.has_consumed) return false;
   std::ranges::set_intersection(base.created, head.inputs(),
                                 std::inserter(borrowed_, borrowed_.end()));
   if (borrowed_.empty()) return false;
@@ -58,20 +59,23 @@ std::set<Path> MadeFiles::compare() {
         digest_of_file(file) != digest_of_file(old))
       differing.insert(file);
   }
-  differ_ = !differing.empty();
+  std::ranges::copy_if(differing, std::inserter(stale_, stale_.end()), is_there);
   std::erase_if(paths_, [&](const Path& path) {
-    if (differ_ && (is_there(path) || holds_any(path, differing))) return false;
+    if (!differing.empty() && (is_there(path) || holds_any(path, differing))) return false;
     restore(path);
     return true;
   });
   return differing;
 }
 
-void MadeFiles::discard() {
-  constexpr uintmax_t kMostBytes = 100'000'000;
+uintmax_t MadeFiles::borrowed_bytes() const {
   uintmax_t bytes = 0;
   for (const Path& file : borrowed_) bytes += file_size(base_version_of(file));
-  differ_ = bytes <= kMostBytes;
+  return bytes;
+}
+
+void MadeFiles::discard() {
+  std::ranges::copy_if(borrowed_, std::inserter(stale_, stale_.end()), is_there);
 }
 
 Path MadeFiles::base_version_of(const Path& file) const {

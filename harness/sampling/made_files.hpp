@@ -12,20 +12,23 @@ class MadeFiles {
   MadeFiles() = default;
   MadeFiles(const MadeFiles&) = delete;
   MadeFiles& operator=(const MadeFiles&) = delete;
-  // Removes both versions of what the sides make differently, so that no later gate finds a stale
-  // one. All else is as the base left it.
+  // Removes what both sides were seen to make, and made differently, so that no later gate finds a
+  // stale one. All else is as the base left it.
   ~MadeFiles();
 
   // Hides what the base created, apart from what the head went on to change, if the head read any
-  // of it. Returns whether the head must now run again, to make its own.
+  // of it and the base used up no older file. Returns whether the head must now run again, to make
+  // its own.
   bool set_aside(const Accesses& base, const Accesses& head);
 
   // After that run. Returns the files that the head read and now has another version of. With none,
   // the base's serve both sides.
   std::set<Path> compare();
 
-  // In place of that run: has all that was set aside removed, unless it is large enough to be a
-  // download.
+  // The size of the files that the head read.
+  uintmax_t borrowed_bytes() const;
+
+  // In place of compare(): has those files removed if that run made them again, even alike.
   void discard();
 
   // Whether each side has its own version of the file, or both made the very same.
@@ -44,8 +47,8 @@ class MadeFiles {
   std::set<Path> set_aside_;
   std::set<Path> paths_;
   std::set<Path> borrowed_;
+  std::set<Path> stale_;
   size_t shown_ = 0;
-  bool differ_ = false;
 };
 
 }  // namespace bench

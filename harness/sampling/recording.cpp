@@ -29,16 +29,36 @@ Recording record_rounds(Sampler sampler, const JudgeOptions& options) {
   return recording;
 }
 
-Recording record_case(const WorkerSpec& worker, const JudgeOptions& options) {
-  const auto workers = [&] { return workers_of(worker, options.timeout()); };
-  const auto trace = [&] { return rehearse(workers(), true, {}, this_host()).accesses; };
-  if (!worker.runtime->runs_in_folder) return record_rounds(Sampler({workers()}), options);
+void leaving_no_cache(const WorkerSpec& worker, double timeout, const std::function<void()>& work) {
+  // More than this is likely to be a download.
+  constexpr uintmax_t kMostBytes = 100'000'000;
+  if (!worker.runtime->runs_in_folder) return work();
+  const auto trace = [&] {
+    return rehearse(workers_of(worker, timeout), true, {}, this_host()).accesses;
+  };
   Accesses first = trace();
   const Path top = top_of(property_text(worker.request, "dir"));
   std::erase_if(first.created,
                 [&](const Path& path) { return is_inside(path, top) || !exists(path); });
-  Recording recording = record_rounds(Sampler({workers()}), options);
-  if (MadeFiles made; !first.created.empty() && made.set_aside(first, trace())) made.discard();
+  work();
+  MadeFiles made;
+  if (first.created.empty() || !made.set_aside(first, trace()) ||
+      made.borrowed_bytes() > kMostBytes)
+    return;
+  try {
+    trace();
+    made.discard();
+  } catch (const WorkerFailure&) {
+    // It cannot make them again, so they are put back.
+    return;
+  }
+}
+
+Recording record_case(const WorkerSpec& worker, const JudgeOptions& options) {
+  Recording recording;
+  leaving_no_cache(worker, options.timeout(), [&] {
+    recording = record_rounds(Sampler({workers_of(worker, options.timeout())}), options);
+  });
   return recording;
 }
 

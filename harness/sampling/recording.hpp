@@ -28,8 +28,11 @@ class TooNoisy : public Error {
 // recording says what is wrong with it.
 Recording record_rounds(Sampler sampler, const JudgeOptions& options);
 
-// The same for a case. It leaves no cache outside the case's checkout, on which the head of a later
-// gate would run.
+// Does work that runs one side alone. Then it removes what that side cached outside its checkout,
+// on which the head of a later gate would run.
+void leaving_no_cache(const WorkerSpec& worker, double timeout, const std::function<void()>& work);
+
+// Rounds for a case's baseline, which leave no cache.
 Recording record_case(const WorkerSpec& worker, const JudgeOptions& options);
 
 // Returns it, or throws TooNoisy if it has a flaw.

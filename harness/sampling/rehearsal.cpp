@@ -63,6 +63,21 @@ std::set<Path> borrowed_files(const Accesses& reader, const Accesses& maker,
   return files;
 }
 
+// As with a step that opens thousands of files.
+bool is_slowed_by_tracing(const Footprint& side) {
+  constexpr double kStopNs = 50e3;
+  return kStopNs * static_cast<double>(side.accesses.stops) >
+         0.25 * static_cast<double>(side.usage.wall_ns);
+}
+
+// Keeps what only the first run could show.
+void take_times(Footprint& side, Footprint untraced) {
+  if (const double first_ns = side.metric(kFirstIterationMetric); first_ns > 0)
+    untraced.samples.metrics[kFirstIterationMetric] = {first_ns};
+  side.samples = std::move(untraced.samples);
+  side.usage = untraced.usage;
+}
+
 }  // namespace
 
 Footprint rehearse(const StartWorker& start, bool is_users_code, const RehearsalLength& length,
@@ -126,6 +141,12 @@ Footprints rehearse_sides(const std::array<StartWorker, 2>& sides,
       borrowed_files(both_wrote ? run(0, {}).accesses : base.accesses, head.accesses, since);
   for (Footprint* side : {&base, &head})
     std::erase_if(side->borrowed, [&](const Path& file) { return made.is_kept_apart(file); });
+  if (is_slowed_by_tracing(base) || is_slowed_by_tracing(head)) {
+    length.calls = kRehearsedCalls;
+    take_times(base, rehearse(made.with_versions_of(0, sides[0]), false, length, host));
+    length.calls = base.times().size();
+    take_times(head, rehearse(made.with_versions_of(1, sides[1]), false, length, host));
+  }
   return {std::move(base), std::move(head)};
 }
 

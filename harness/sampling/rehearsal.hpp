@@ -22,7 +22,8 @@ struct RehearsalLength {
 Footprint rehearse(const StartWorker& start, bool is_users_code, const RehearsalLength& length,
                    const Host& host);
 
-// The base and then the head, for long enough to meet rare and late costs.
+// The base and then the head, for long enough to meet rare and late costs. Where the tracer
+// distorts the times, they come from a further run without it.
 Footprints rehearse_sides(const std::array<StartWorker, 2>& sides,
                           const std::array<bool, 2>& are_users_code, const JudgeOptions& options,
                           const Host& host, MadeFiles& made);

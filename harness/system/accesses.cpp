@@ -85,7 +85,9 @@ bool is_served_by_another(const std::string& address) {
 class LogReader {
  public:
   void add(LogMark mark, const std::string& text) {
+    accesses_.stops += mark == LogMark::held ? 0 : 1;
     if (mark == LogMark::ready) {
+      accesses_.stops = 0;
       accesses_.in_use.clear();
       for (auto& connection : connections_) connection.second.is_in_use = false;
     } else if (mark == LogMark::resists_tracing) {
@@ -97,7 +99,7 @@ class LogReader {
       connections_[text.substr(0, space)] = {text.substr(space + 1), true};
     } else if (mark == LogMark::held && connections_.contains(text)) {
       connections_[text].is_in_use = true;
-    } else if (is_ordinary_file(text)) {
+    } else if (mark != LogMark::looked_at && is_ordinary_file(text)) {
       add_file(mark, text);
     }
   }
@@ -134,7 +136,8 @@ class LogReader {
     if (mark == LogMark::run || mark == LogMark::read) accesses_.read.insert(file);
     // One that it removed first was there before it.
     if (mark == LogMark::created && !accesses_.changes(file)) accesses_.created.insert(file);
-    if (mark == LogMark::written) accesses_.written.insert(file);
+    if (mark == LogMark::written && accesses_.written.insert(file).second)
+      accesses_.has_consumed |= accesses_.read.contains(file) && !accesses_.created.contains(file);
     if (mark == LogMark::appended) accesses_.appended.insert(file);
   }
 

@@ -16,7 +16,12 @@ struct Accesses {
   bool is_traced = false;
   // See LogMark.
   bool resists_tracing = false;
-  // Regular files that it opened to read, and those of them that it started as programs.
+  // How often the tracer stopped it after its set-up.
+  size_t stops = 0;
+  // Whether it read and then changed or removed a file that was there before it, as gzip does. What
+  // it created may then hold the only copy.
+  bool has_consumed = false;
+  // Files that it opened to read, and those of them that it started as programs.
   std::set<Path> read{};
   std::set<Path> run{};
   // Changed, removed or locked.

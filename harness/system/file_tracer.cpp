@@ -29,6 +29,7 @@ enum class Effect : uint8_t {
   opens,
   opens_how,
   makes,
+  links,
   removes,
   renames,
   locks,
@@ -52,7 +53,7 @@ constexpr std::array kTracedCalls = {
     TracedCall{SYS_open, Effect::opens},
     TracedCall{SYS_creat, Effect::makes},
     TracedCall{SYS_mkdir, Effect::makes},
-    TracedCall{SYS_link, Effect::makes, false, 1},
+    TracedCall{SYS_link, Effect::links, false, 1},
     TracedCall{SYS_symlink, Effect::makes, false, 1},
     TracedCall{SYS_unlink, Effect::removes},
     TracedCall{SYS_rmdir, Effect::removes},
@@ -61,7 +62,7 @@ constexpr std::array kTracedCalls = {
     TracedCall{SYS_openat, Effect::opens, true},
     TracedCall{SYS_openat2, Effect::opens_how, true},
     TracedCall{SYS_mkdirat, Effect::makes, true},
-    TracedCall{SYS_linkat, Effect::makes, true, 2},
+    TracedCall{SYS_linkat, Effect::links, true, 2},
     TracedCall{SYS_symlinkat, Effect::makes, true, 1},
     TracedCall{SYS_unlinkat, Effect::removes, true},
     TracedCall{SYS_truncate, Effect::removes},
@@ -119,9 +120,11 @@ class StoppedCall {
     switch (call->effect) {
       case Effect::opens: return note_open(path_at(0, call->has_folder), flags);
       case Effect::opens_how: return note_open(path_at(0, true), read<uint64_t>(flags));
+      case Effect::links: note(LogMark::read, path_at(0, call->has_folder)); [[fallthrough]];
       case Effect::makes: return note_open(path_at(call->target, call->has_folder), kMakes);
       case Effect::removes: return note_change(path_at(0, call->has_folder), false);
       case Effect::renames:
+        note(LogMark::read, path_at(0, call->has_folder));
         note_change(path_at(0, call->has_folder), false);
         return note_change(path_at(call->target, call->has_folder), true);
       case Effect::locks: return note(LogMark::written, target_of(argument(0)));
@@ -180,14 +183,16 @@ class StoppedCall {
   void note_open(const ShortText& path, uint64_t flags) const {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0) {
-      if ((flags & O_CREAT) == 0) return;
+      if ((flags & O_CREAT) == 0) return note(LogMark::looked_at, path);
       note(LogMark::created, path);
     } else if (S_ISFIFO(status.st_mode)) {
       return note(LogMark::connected, ShortText().add("{0} {0}", path.c_str()));
     } else if (!S_ISREG(status.st_mode)) {
-      return;
+      return note(LogMark::looked_at, path);
+    } else if ((flags & O_ACCMODE) != O_WRONLY && (flags & O_TRUNC) == 0) {
+      note(LogMark::read, path);
+      if ((flags & O_ACCMODE) == O_RDONLY) return;
     }
-    if ((flags & O_ACCMODE) == O_RDONLY && (flags & O_CREAT) == 0) return note(LogMark::read, path);
     const bool only_appends = (flags & O_ACCMODE) == O_WRONLY && (flags & O_APPEND) != 0;
     note(only_appends ? LogMark::appended : LogMark::written, path);
   }

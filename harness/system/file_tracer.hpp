@@ -11,7 +11,10 @@ namespace bench {
 // The first letter of an entry of the log. Its text follows, and a zero ends it.
 enum class LogMark : char {
   run = 'x',
+  // Also the source of a rename or of a link, whose content lives on under the new name.
   read = 'r',
+  // A folder, or a name that is not there.
+  looked_at = 'l',
   // A file that was changed, removed or locked.
   written = 'w',
   appended = 'a',

@@ -61,7 +61,8 @@ def trial(seed, top):
         variables = {**os.environ, "COMPOSED_SHARED": str(top / "shared"), "COMPOSED_PORT": str(free.getsockname()[1])}
     ratios = [time_by_hand(way, top / "head", variables) / time_by_hand(way, top / "base", variables) for _ in range(3 if changed else 0)]
     shutil.rmtree(top / "shared/cache", ignore_errors=True)
-    words = [BENCH, "ab", "--name", "p", "--cmd", shlex.join([*PYTHON, way]), "--base-dir", "base", "--head-dir", "head", "--budget", BUDGET, "--format", "json"]
+    words = [BENCH, "ab", "--name", "p", "--cmd", shlex.join([*PYTHON, way]), "--base-dir", "base", "--head-dir", "head"]
+    words += ["--budget", BUDGET, "--format", "json"]
     [case] = json.loads(subprocess.run(words, cwd=top, env=variables, capture_output=True).stdout)["cases"]
     return {"seed": seed, "way": way, "behaviours": list(base), "changed": changed, "by_hand": statistics.median(ratios or [1]),
             "verdict": case.get("doubt", case["verdict"]), "ratio": case["total"]["ratio"], "seconds": case["seconds"], "turns": case.get("turns"),

@@ -1,5 +1,8 @@
 """Commands that know nothing of bench."""
 
+import gzip
+import shutil
+import subprocess
 import sys
 
 from scenario import BENCH, WIDE, Scenario
@@ -40,6 +43,15 @@ def is_twin(process):
 def step():
     time.sleep(0.002)
     assert sum(map(is_twin, glob.glob("/proc/[0-9]*"))) == 1
+bench_worker.serve(lambda: step)
+"""
+OPENS_MANY = """
+import bench_worker, itertools, os, sys, time
+calls = itertools.count(1)
+def step():
+    for _ in range(5000):
+        os.close(os.open(__file__, os.O_RDONLY))
+    time.sleep(float(sys.argv[1]) * (next(calls) % 50 == 0))
 bench_worker.serve(lambda: step)
 """
 CRASHES_ONCE = """
@@ -95,7 +107,7 @@ class Commands(Scenario):
         case = self.ab(*[f"'{sys.executable}' -S p.py"] * 2)
         self.assertIn("ran together", " ".join(case["pairing"]))
         self.write("p.py", CRASHES_ONCE)
-        self.assertIn("signal 11", self.ab(f"'{sys.executable}' -S p.py 0", f"'{sys.executable}' -S p.py 2", code=2)["reason"])
+        self.assertIn("Segmentation fault", self.ab(f"'{sys.executable}' -S p.py 0", f"'{sys.executable}' -S p.py 2", code=2)["reason"])
 
     def test_a_gain_from_remembering_the_answer_is_called_that(self):
         self.write("p.py", "import bench_worker, functools, sys, time\nstep = lambda: time.sleep(0.005)\n"
@@ -114,6 +126,30 @@ class Commands(Scenario):
         commit(0.08)
         for _ in range(2):
             self.call(BENCH, "nightly", code=1)
+
+    def test_the_only_copy_of_a_file_is_never_removed(self):
+        data = self.folder / "data"
+        self.write("project/job.sh", "sleep 0.01")
+        for step in ("gzip old && mv old.gz new", "mv old new", "ln old new && rm old", "cp old new && : >old"):
+            job = f"cd '{data}'; test -e new || {{ {step}; }} || echo default >new; cat new"
+            for words in (["ab", "--base-cmd", job, "--head-cmd", job], ["baseline", "update", "--cmd", job, "--dir", "project"]):
+                shutil.rmtree(data, ignore_errors=True)
+                self.write("data/old", "precious")
+                subprocess.run([BENCH, *words, "--name", "job", "--budget", "0.5"], cwd=self.folder, capture_output=True)
+                kept = (data / "new").read_bytes()
+                self.assertEqual(gzip.decompress(kept) if "gzip" in step else kept, b"precious", (step, words))
+
+    def test_a_rare_cost_is_met_in_a_step_that_opens_many_files(self):
+        self.write("p.py", OPENS_MANY)
+        self.ab(f"'{sys.executable}' -S p.py 0", f"'{sys.executable}' -S p.py 1", code=1)
+
+    def test_the_path_of_a_sides_folder_is_no_part_of_its_output(self):
+        for side in ("old", "newer"):
+            self.write(f"{side}/p.py", "import bench_worker, os, time\nbench_worker.serve(lambda: lambda: time.sleep(0.002) or os.getcwd())")
+            self.write(f"{side}/p.sh", "sleep 0.01; pwd")
+        for command in (f"'{sys.executable}' -S p.py", "sh p.sh"):
+            case = self.ab(command, command, "--base-dir", "old", "--head-dir", "newer", "--on-different-outputs", "fail")
+            self.assertEqual(case["outputs"]["verdict"], "same")
 
     def test_a_full_disk_leaves_a_pull_requests_regression_standing(self):
         self.write("bench.json", {"cases": [{"name": "job", "cmd": "sh job.sh", "threshold": 60, "budget": 5}]})

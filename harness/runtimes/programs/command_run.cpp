@@ -5,10 +5,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <fstream>
 #include <random>
 
-#include "base/digest.hpp"
 #include "base/mask.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/model/outputs.hpp"
@@ -73,6 +73,7 @@ CommandRun::CommandRun(WorkerSpec spec, double timeout, const std::vector<size_t
   launch.variables["BENCH_TRACE"] = scratch / "trace.json";
   launch.variables["BENCH_WORKER_SOCKET"] = name;
   if (!spec_.may_fork) launch.variables["BENCH_WORKER_ONE_ROUND"] = "1";
+  if (spec_.trees.differ()) launch.variables["BENCH_WORKER_TREE"] = spec_.trees.own;
   offer_python_package(scratch / "python", launch.variables);
   if (spec_.explains && spec_.is_timed_whole)
     copy_file(scratch / "python/bench_worker/_sampling.py", scratch / "python/sitecustomize.py");
@@ -149,15 +150,25 @@ void CommandRun::trim_output() {
   if (!prints_log_) prints_log_ = has_verbose_line(output_.block_at(0));
   if (*prints_log_) return;
   output_.trim([&](size_t offset) {
-    if (spec_.compares_printed) digest_ = digest_of_text(digest_ + output_.block_at(offset));
+    if (spec_.compares_printed) hash_block(offset);
   });
+}
+
+void CommandRun::hash_block(size_t offset) {
+  unhashed_ += output_.block_at(offset);
+  const std::string tree = spec_.trees.differ() ? spec_.trees.own.string() : "";
+  if (!tree.empty()) boost::erase_all(unhashed_, tree);
+  const size_t length = unhashed_.size() - std::min(unhashed_.size(), tree.size());
+  hasher_.add(std::string_view(unhashed_).substr(0, length));
+  unhashed_.erase(0, length);
 }
 
 OutputSample CommandRun::printed() {
   for (size_t offset = output_.trimmed(); offset < output_.size(); offset += Capture::kBlockBytes)
-    digest_ = digest_of_text(digest_ + output_.block_at(offset));
+    hash_block(offset);
+  hasher_.add(unhashed_);
   OutputSample sample{kTextOutput};
-  const std::string digest = digest_of_text(digest_);
+  const std::string digest = hasher_.finish();
   for (const size_t at : {0U, 2U, 4U})
     sample.values.push_back(static_cast<float>(std::stoi(digest.substr(at, 2), nullptr, 16)));
   return sample;

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "base/digest.hpp"
 #include "harness/runtimes/programs/run_watch.hpp"
 #include "harness/runtimes/worker.hpp"
 #include "harness/runtimes/worker_spec.hpp"
@@ -50,6 +51,7 @@ class CommandRun {
 
  private:
   std::optional<Caller> accept_caller(std::chrono::nanoseconds patience);
+  void hash_block(size_t offset);
 
   WorkerSpec spec_;
   double timeout_;
@@ -57,8 +59,9 @@ class CommandRun {
   ScratchFolder scratch_;
   Capture output_;
   Capture errors_;
-  // Of the part of the output that was trimmed.
-  std::string digest_;
+  // Of the output so far, without the path of the side's tree. Its end waits for the next block.
+  Hasher hasher_;
+  std::string unhashed_;
   std::optional<bool> prints_log_;
   Descriptor listener_;
   std::unique_ptr<Process> process_;

@@ -6,10 +6,14 @@ import ctypes
 import dataclasses
 import hashlib
 import numbers
+import os
 import sys
 from array import array
 from collections.abc import Mapping
 from typing import Any, Iterator
+
+# The side's own folder, whose path is no part of what it computes.
+_TREE = os.environb.pop(b"BENCH_WORKER_TREE", b"")
 
 
 def leaves(value: Any, depth: int = 8) -> Iterator[Any]:
@@ -55,7 +59,7 @@ def _floats(value: Any) -> tuple[str, bytes] | None:
 def _text(result: object) -> list[tuple[str, bytes]]:
     """Three bytes of a digest are enough to see a change, and too few to confirm a guess."""
     texts = [each.encode(errors="replace") if isinstance(each, str) else each for each in leaves(result) if isinstance(each, (str, bytes))]
-    return [("text", array("f", list(hashlib.sha256(b"\0".join(texts)).digest()[:3])).tobytes())] if any(texts) else []
+    return [("text", array("f", list(hashlib.sha256(b"\0".join(texts).replace(_TREE, b"")).digest()[:3])).tobytes())] if any(texts) else []
 
 
 def save_outputs(result: object, prefix: str) -> list[dict[str, str]]:
