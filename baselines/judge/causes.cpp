@@ -37,11 +37,12 @@ void note_entries(Causes& causes, Kind kind, const Map& base, const Map& head) {
     note_change(causes, kind, text(base, entry.first), text(head, entry.first), entry.first);
 }
 
-void note_builds(Causes& causes, const Strings& base, const Strings& head) {
-  if (base.empty() || head.empty()) return;
-  std::vector<std::string> changed;
+void note_builds(Causes& causes, const Strings& base, const Strings& head,
+                 std::vector<std::string> changed) {
   for (const auto& [file, id] : head) {
-    if (!base.contains(file) || base.at(file) != id) changed.push_back(file);
+    if (!base.empty() && (!base.contains(file) || base.at(file) != id) &&
+        std::ranges::count(changed, file) == 0)
+      changed.push_back(file);
   }
   constexpr size_t kMostNamed = 8;
   // The user's own code is the likeliest cause, and a file that merely came along the least.
@@ -179,7 +180,8 @@ std::vector<Cause> machine_differences(const Environment& base, const Environmen
   return causes;
 }
 
-std::vector<Cause> describe_differences(const CaseInfo& base, const CaseInfo& head) {
+std::vector<Cause> describe_differences(const CaseInfo& base, const CaseInfo& head,
+                                        const std::vector<std::string>& changed_data) {
   const Environment& before = base.environment;
   const Environment& after = head.environment;
   Causes causes = machine_differences(before, after);
@@ -208,7 +210,7 @@ std::vector<Cause> describe_differences(const CaseInfo& base, const CaseInfo& he
   note_fact(causes, Kind::compiler, before, after, "compiler");
   note_fact(causes, Kind::build_flags, before, after, "build_flags");
   note_entries(causes, Kind::setting, before.settings, after.settings);
-  note_builds(causes, before.build_ids, after.build_ids);
+  note_builds(causes, before.build_ids, after.build_ids, changed_data);
   return causes;
 }
 

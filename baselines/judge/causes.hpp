@@ -10,7 +10,8 @@
 namespace bench {
 
 // What differs between the sides as a whole: machine, ISA, threads, libraries, compiler, settings.
-std::vector<Cause> describe_differences(const CaseInfo& base, const CaseInfo& head);
+std::vector<Cause> describe_differences(const CaseInfo& base, const CaseInfo& head,
+                                        const std::vector<std::string>& changed_data = {});
 
 // What differs for one layer, the likeliest cause first, followed by the differences of the whole.
 std::vector<Cause> layer_causes(const CaseInfo& base, const CaseInfo& head, const Match& match);

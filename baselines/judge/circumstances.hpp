@@ -10,6 +10,8 @@ struct Circumstances {
   // What was not checked. A gap could hide a regression, and a note could not.
   std::vector<Reason> gaps{};
   std::vector<Reason> notes{};
+  // The names of the data files, such as weights, that the sides read in other versions.
+  std::vector<std::string> changed_data{};
   // The best time of the base's total when it was recorded on this kind of machine, if the base may
   // use files that are not kept with it. Otherwise 0.
   double recorded_ns = 0;

@@ -64,9 +64,9 @@ class Judge {
     result.evidence.longest_round = static_cast<int64_t>(longest_round(head_));
     Diff& found = result.diff;
     found.percentiles = percentiles_of(base_, head_);
-    found.differences = describe_differences(base_.info, head_.info);
+    found.differences = describe_differences(base_.info, head_.info, known_.changed_data);
     for (const Quantity& quantity : quantities_) changes_.push_back(change_of(quantity));
-    note_savings();
+    judge_changed_layers();
     for (size_t at = 0; at < quantities_.size(); ++at) add_row(at, found);
     if (deciding_.empty() && !policy_.only_layer.empty())
       fail_unknown("layer", policy_.only_layer, names_of(found.layers));
@@ -75,16 +75,18 @@ class Judge {
     if (method_ == Method::paired)
       std::ranges::move(growth_causes(base_, head_, changes_[0]),
                         std::back_inserter(found.differences));
-    found.waivers = waivers_.reasons();
     for (const Metric& metric : metrics()) add_metric(metric, result);
+    found.outputs = confirmed_outputs();
+    found.waivers = waivers_.reasons();
     waive_metrics(policy_.waivers, found);
     for (MetricChange& each : found.metrics) {
       each.decides = each.decides && policy_.only_layer.empty();
       if (each.decides) deciding_.push_back({Level::total, each.change});
     }
-    found.outputs = confirmed_outputs();
     if (const Reason note = gain_on_repeats(found)) result.not_checked.push_back(note);
-    const bool wants_more = conclude(deciding_, standing(), result);
+    const Standing now = standing();
+    const bool wants_more = conclude(deciding_, now, result);
+    if (!wants_more || now.is_last_look) waive_lack_of_verdict(policy_, result);
     if (result.verdict == Verdict::pass) warn_of_idle_waivers(policy_, result);
     Look look{std::move(result), wants_more, false, false, false};
     for (const DecidingRow& row : deciding_) {
@@ -99,14 +101,15 @@ class Judge {
   void add_row(size_t at, Diff& found) {
     const Quantity& quantity = quantities_[at];
     Change& change = changes_[at];
-    DecidingRow row{quantity.level, reviews_.contains(&quantity) ? reviews_.at(&quantity) : change};
-    if (change.verdict == RowVerdict::added)
-      row = {quantity.level, judge_added(quantity, change), true};
+    DecidingRow row{quantity.level, deciding_change(at)};
+    row.change.exceeds_limit = false;
+    if (change.verdict == RowVerdict::added && quantity.level == Level::layer)
+      waivers_.spend(quantity.head[0]);
     row.change.name = quantity.name;
-    row.is_typically_slower = !row.is_new && change.verdict == RowVerdict::unclear &&
-                              change.low < 1 + change.limit && base_.round_count() > 1 &&
-                              change.ratio > 1.5 &&
-                              is_typically_slower(quantity, method_, thresholds_.of(quantity));
+    row.is_typically_slower =
+        row.change.verdict == RowVerdict::unclear && change.verdict == RowVerdict::unclear &&
+        change.low < 1 + change.limit && base_.round_count() > 1 && change.ratio > 1.5 &&
+        is_typically_slower(quantity, method_, thresholds_.of(quantity));
     if (!is_profiler_overhead(quantity)) {
       if (decides(quantity)) deciding_.push_back(std::move(row));
     } else {
@@ -117,6 +120,26 @@ class Judge {
     }
     if (quantity.level != Level::total)
       (quantity.level == Level::op ? found.ops : found.layers).push_back(change);
+  }
+
+  // An operator answers only for those of its layers that do the same work.
+  Change deciding_change(size_t at) {
+    const Quantity& quantity = quantities_[at];
+    if (quantity.level == Level::op) {
+      const Quantity part = same_work_of(quantity, quantities_, base_, head_);
+      if (part.base.empty() || part.head.empty()) return {.verdict = RowVerdict::added};
+      if (part.base != quantity.base || part.head != quantity.head)
+        return reviewed(part, compare(part, 0));
+    }
+    return reviews_.contains(&quantity) ? reviews_.at(&quantity) : changes_[at];
+  }
+
+  Change reviewed(const Quantity& quantity, const Change& change) {
+    if (change.verdict != RowVerdict::slower && change.verdict != RowVerdict::unclear)
+      return change;
+    return waivers_.review(quantity, change, [this](const Quantity& part, double at_least) {
+      return compare(part, at_least);
+    });
   }
 
   // Under the row's own limit or `at_least` this one, whichever is wider.
@@ -136,13 +159,8 @@ class Judge {
       change.head_ms = to_ms(typical_time(quantity.head, method_));
       change.verdict = quantity.base.empty() ? RowVerdict::added : RowVerdict::removed;
     } else {
-      change = compare(quantity, 0);
-      if (change.verdict == RowVerdict::slower || change.verdict == RowVerdict::unclear) {
-        const Change& review = reviews_[&quantity] = waivers_.review(
-            quantity, change,
-            [this](const Quantity& part, double at_least) { return compare(part, at_least); });
-        change.verdict = review.verdict;
-      }
+      change = compare(quantity, limit_with_moved_work(quantity));
+      change.verdict = (reviews_[&quantity] = reviewed(quantity, change)).verdict;
     }
     change.name = quantity.name;
     change.base_name = quantity.base_name;
@@ -156,41 +174,63 @@ class Judge {
     return change;
   }
 
-  // A new layer may take over work from its neighbours, as a reorder that lets them use a faster
-  // kernel does.
-  void note_savings() {
-    const auto saving = [&](size_t at) {
-      const bool is_faster = at < quantities_.size() && quantities_[at].level == Level::layer &&
-                             changes_[at].verdict == RowVerdict::faster;
-      return is_faster ? -1e6 * changes_[at].added_ms() : 0;
-    };
-    for (size_t at = 1; at < quantities_.size(); ++at) {
-      const Quantity& quantity = quantities_[at];
-      if (quantity.level == Level::layer && quantity.base.empty())
-        savings_[quantity.match.head[0]] = saving(at - 1) + saving(at + 1);
+  // A span has no shapes to show that it took over the work of another, or of the remainder.
+  double limit_with_moved_work(const Quantity& span) const {
+    if (!span.is_span || !span.is_same_work || span.level != Level::layer) return 0;
+    double moved = 0;
+    for (const Quantity& other : quantities_) {
+      if (!other.is_same_work)
+        moved += typical_time(other.base, method_) - typical_time(other.head, method_);
     }
+    return thresholds_.of(span).limit +
+           (std::max(moved, 0.0) / std::max(typical_time(span.base, method_), kLeastTime));
   }
 
-  // Returns the comparison that the added time gets. A new operator that runs only inside layers
-  // is judged in those.
-  Change judge_added(const Quantity& quantity, Change& change) {
-    if (head_.info.traits.has_independent_rows || quantity.match.is_variant) return change;
-    const double padding = thresholds_.typical_small_row_ns(quantity.level);
-    const Series before(base_.round_count(), {padding, padding, {}, padding});
-    const Series after(head_.round_count(), before[0]);
-    Quantity padded{
-        .level = quantity.level, .name = quantity.name, .base = {&before}, .head = {&after}};
-    double saved = 0;
-    std::vector<const Series*> waived;
-    for (const size_t row : quantity.match.head) {
-      (waivers_.covers(&head_.whole[row]) ? waived : padded.head).push_back(&head_.whole[row]);
-      saved += savings_[row];
+  // Layers that are new, gone or reshaped, with those that got faster and so may pay for them.
+  Quantity changed_layers() const {
+    Quantity pool{.level = Level::layer, .name = "the new and changed layers"};
+    bool has_any = false;
+    for (size_t at = 0; at < quantities_.size(); ++at) {
+      const Quantity& layer = quantities_[at];
+      if (layer.level != Level::layer || is_profiler_overhead(layer) ||
+          (layer.is_same_work ? changes_[at].verdict != RowVerdict::faster
+                              : layer.match.is_variant))
+        continue;
+      if (!layer.head.empty() && waivers_.covers(layer.head[0])) continue;
+      has_any |= !layer.is_same_work && !layer.head.empty();
+      std::ranges::copy(layer.base, std::back_inserter(pool.base));
+      std::ranges::copy(layer.head, std::back_inserter(pool.head));
     }
-    Change judged =
-        compare(padded, thresholds_.of(padded).limit + (saved / std::max(padding, kLeastTime)));
-    change.exceeds_limit = judged.verdict == RowVerdict::slower;
-    for (const Series* part : waived) waivers_.spend(part);
-    return judged;
+    return has_any && !head_.info.traits.has_independent_rows ? pool : Quantity();
+  }
+
+  // Together they may add what a paired total may. In paired rounds the total itself sees to that.
+  void judge_changed_layers() {
+    Quantity pool = changed_layers();
+    if (pool.head.empty()) return;
+    const double added = typical_time(pool.head, method_) - typical_time(pool.base, method_);
+    bool fails = changes_[0].fails() && added > thresholds_.allowance_ns();
+    if (method_ != Method::paired && decides(pool)) {
+      // Both sides get a constant of which the allowance is the limit of a best time.
+      const double limit = thresholds_.of(pool).best_time_limit;
+      const double padding = thresholds_.allowance_ns() / std::min(limit, 1.0);
+      const Series before(base_.round_count(), {padding, padding, {}, padding});
+      const Series after(head_.round_count(), before[0]);
+      pool.base.push_back(&before);
+      pool.head.push_back(&after);
+      Change change = reviewed(pool, compare(pool, std::min(limit, 1.0)));
+      change.name = pool.name;
+      fails |= change.fails();
+      deciding_.push_back({Level::layer, change});
+    }
+    for (size_t at = 1; at < quantities_.size(); ++at) {
+      const Quantity& quantity = quantities_[at];
+      Change& change = changes_[at];
+      change.exceeds_limit = fails && change.verdict == RowVerdict::added &&
+                             quantity.level == Level::layer && !quantity.match.is_variant &&
+                             !waivers_.covers(quantity.head[0]) &&
+                             change.added_ms() > to_ms(added) / 20;
+    }
   }
 
   bool is_profiler_overhead(const Quantity& quantity) const {
@@ -206,8 +246,18 @@ class Judge {
       return quantity.level == Level::layer && quantity.name == policy_.only_layer;
     if (coverage_.is_total_only || thresholds_.is_one_row() || policy_.fail_on == Level::total)
       return quantity.level == Level::total;
+    // Beside a total that fails, they can only be named as culprits.
+    if (!quantity.is_same_work && !changes_[0].fails()) return false;
+    if (quantity.level == Level::op && quantity.is_span && policy_.fail_on != Level::op)
+      return false;
     return head_.info.traits.has_independent_rows ? quantity.level == policy_.fail_on
                                                   : quantity.level <= policy_.fail_on;
+  }
+
+  // A command that is timed whole sets up in every run.
+  bool is_in_total(const Metric& metric) const {
+    return head_.info.traits.is_timed_whole &&
+           (metric.name == kSetupMetric || metric.name == kFirstIterationMetric);
   }
 
   void add_metric(const Metric& metric, Outcome& result) {
@@ -230,7 +280,7 @@ class Judge {
              .amount = static_cast<double>(result.evidence.iterations),
              .of = static_cast<double>(fewest_times_for(metric.quantile))});
       result.diff.metrics.push_back(std::move(*change));
-    } else if (is_limited) {
+    } else if (is_limited && !is_in_total(metric)) {
       const bool is_absent =
           !base_.metrics.contains(metric.name) && !head_.metrics.contains(metric.name);
       (metric.is_optional && is_absent ? result.not_checked : coverage_.gaps)
@@ -242,7 +292,8 @@ class Judge {
   OutputsCheck confirmed_outputs() {
     // Two sides that toss the same coin look different in all these rounds once in 30,000 gates.
     constexpr size_t kRounds = 8;
-    OutputsCheck check = compare_outputs(base_.info, head_.info, policy_);
+    OutputsCheck check =
+        compare_outputs(base_.info, head_.info, policy_, !known_.changed_data.empty());
     // That the head ran nothing says more.
     if (check.change == OutputsChange::shape &&
         std::ranges::count(coverage_.gaps, Reason::Kind::empty_head, &Reason::kind) > 0)
@@ -252,13 +303,17 @@ class Judge {
       check = {.verdict = OutputsVerdict::different,
                .fails = policy_.different_outputs_fail.value_or(true),
                .change = OutputsChange::unrepeated};
+    if (check.fails &&
+        waivers_.accepts(check.verdict == OutputsVerdict::not_finite ? Accepted::not_finite
+                                                                     : Accepted::outputs))
+      check.fails = false;
     if (check.verdict == OutputsVerdict::unchecked && policy_.different_outputs_fail == true &&
         !base_.info.outputs.empty())
       coverage_.gaps.push_back({Reason::Kind::outputs_unchecked});
     if (!is_live || !check.fails || check.verdict != OutputsVerdict::different ||
         head_.round_count() >= kRounds)
       return check;
-    deciding_.push_back({.change = {.name = "outputs"}, .is_new = true, .is_suspect = true});
+    deciding_.push_back({.change = {.name = "outputs"}, .is_suspect = true});
     return {};
   }
 
@@ -304,9 +359,7 @@ class Judge {
   bool is_one_recording_;
   // By quantity.
   std::vector<Change> changes_;
-  // By the row of an added layer: the nanoseconds that its neighbours lost.
-  std::map<size_t, double> savings_;
-  // Of those that did not pass at once: the comparison under their waivers.
+  // The comparison under their waivers.
   std::map<const Quantity*, Change> reviews_;
   std::vector<DecidingRow> deciding_;
 };

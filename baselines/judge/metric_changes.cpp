@@ -83,6 +83,12 @@ std::optional<MetricChange> compare_metric(const Metric& metric, const Samples& 
                                                     std::max(calls * median(before), 1.0));
     threshold.best_time_limit = std::max(threshold.best_time_limit, threshold.limit);
   }
+  // What every iteration has lost is the total's to answer for.
+  if (metric.name == kFirstIterationMetric && !before.empty()) {
+    const double lost = typical_time({&head.total}, method) - typical_time({&base.total}, method);
+    threshold.best_time_limit = threshold.limit +=
+        std::max(lost, 0.0) / std::max(median(before), 1.0);
+  }
   Change change;
   if (metric.quantile > 0) {
     if (method != Method::paired ||

@@ -131,7 +131,8 @@ void compare_probes(const CaseInfo& first, const CaseInfo& own, const Policy& po
   }
 }
 
-OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, const Policy& policy) {
+OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, const Policy& policy,
+                             bool data_changed) {
   if (base.outputs.empty()) return {};
   OutputsCheck check{.tolerance = policy.output_tolerance.value_or(output_tolerance(base, head))};
   bool shapes_differ = base.outputs.size() != head.outputs.size();
@@ -160,7 +161,8 @@ OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, const P
   check.verdict =
       check.difference > check.tolerance ? OutputsVerdict::different : OutputsVerdict::same;
   if (check.verdict == OutputsVerdict::same) return check;
-  check.fails = policy.different_outputs_fail.value_or(is_one_task && should_agree(base, head));
+  check.fails = policy.different_outputs_fail.value_or(is_one_task && !data_changed &&
+                                                       should_agree(base, head));
   if (base.outputs[0].shape == kTextOutput) check.change = OutputsChange::text;
   return check;
 }

@@ -7,7 +7,8 @@ namespace bench {
 
 // New NaNs or infinities always fail. Unless the policy says otherwise, so do outputs that vanish
 // or change their shape, and other values fail if the model and the user's code are the same.
-OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, const Policy& policy);
+OutputsCheck compare_outputs(const CaseInfo& base, const CaseInfo& head, const Policy& policy,
+                             bool data_changed = false);
 
 // Whether the base always gives the same answer, and the head hardly ever does.
 bool stops_repeating(const Samples& base, const Samples& head);

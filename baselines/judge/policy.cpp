@@ -28,4 +28,20 @@ const Waiver* Policy::waiver_for(const std::string& layer) const {
   return best;
 }
 
+const Waiver* Policy::waiver_of_total() const {
+  const Waiver* best = nullptr;
+  for (const Waiver& waiver : waivers) {
+    if (waiver.layers.empty() && waiver.max_total_ratio &&
+        (best == nullptr || waiver.max_total_ratio > best->max_total_ratio))
+      best = &waiver;
+  }
+  return best;
+}
+
+const Waiver* Policy::waiver_for(Accepted what) const {
+  const auto found = std::ranges::find_if(
+      waivers, [&](const Waiver& waiver) { return waiver.accepts.contains(what); });
+  return found == waivers.end() ? nullptr : &*found;
+}
+
 }  // namespace bench

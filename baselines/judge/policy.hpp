@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,15 +20,25 @@ struct PatternLimit {
   double limit = 0;
 };
 
-// An intended slowdown. The total and the operators are then judged without its layers.
+// What a waiver may accept beside a slowdown.
+enum class Accepted : uint8_t { outputs, not_finite, no_verdict };
+
+inline constexpr std::array<Named<Accepted>, 3> kAccepted = {
+    {{"outputs", Accepted::outputs},
+     {"not-finite", Accepted::not_finite},
+     {"no-verdict", Accepted::no_verdict}}};
+
+// An intended change. The total and the operators are then judged without its layers.
 struct Waiver {
   std::vector<std::string> layers{};
   double max_ratio = 1;
   std::string reason{};
   // The ratios that metrics may reach with it, by MetricLimit::waiver_key.
   std::map<std::string_view, double> max_metric_ratios{};
-  // What the total may reach, if that is less than `max_ratio`.
+  // What the total may reach, if that is less than `max_ratio`. Without layers, any row may add to
+  // that.
   std::optional<double> max_total_ratio{};
+  std::set<Accepted> accepts{};
 
   bool operator==(const Waiver&) const = default;
 };
@@ -63,8 +74,15 @@ struct Policy {
   // The user's limit for a row, if there is one.
   std::optional<double> limit_for(Level level, const std::string& name) const;
 
-  // The most generous waiver of a layer; null if it has none.
+  // That of the total in paired rounds.
+  double paired_limit() const {
+    return thresholds[0].value_or((is_strict ? kStrictLimits : kPairedLimits)[0]);
+  }
+
+  // The most generous waiver of a layer, of the whole case, or of that; null if it has none.
   const Waiver* waiver_for(const std::string& layer) const;
+  const Waiver* waiver_of_total() const;
+  const Waiver* waiver_for(Accepted what) const;
 };
 
 }  // namespace bench

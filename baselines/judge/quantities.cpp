@@ -1,5 +1,6 @@
 #include "baselines/judge/quantities.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -13,6 +14,47 @@ std::string joined(const Samples& side, const std::vector<size_t>& rows,
   return text;
 }
 
+std::vector<std::string> operations_of(const CaseInfo& info, const std::vector<size_t>& rows) {
+  std::vector<std::string> all;
+  for (const size_t row : rows)
+    std::ranges::copy(info.rows[row].operations, std::back_inserter(all));
+  std::ranges::sort(all);
+  return all;
+}
+
+bool does_same_work(const CaseInfo& base, const CaseInfo& head, const Match& plain) {
+  if (plain.base.empty() || plain.head.empty() || plain.is_replacement) return false;
+  const Row& before = base.rows[plain.base[0]];
+  const Row& after = head.rows[plain.head[0]];
+  if (after.category == kRemainderCategory) return false;
+  // A library may fuse and pad as it likes.
+  const std::string model = property_text(base.config, "model_sha256");
+  const bool is_one_task =
+      std::ranges::all_of(std::array{"model_sha256", "inputs_sha256"}, [&](const char* key) {
+        return property_text(base.config, key) == property_text(head.config, key);
+      });
+  if (head.traits.has_independent_rows || (!model.empty() && is_one_task)) return true;
+  // What only one side recorded is unknown, and what was fused in adds its own inputs.
+  const auto agree = [](const std::vector<RowTensor>& a, const std::vector<RowTensor>& b) {
+    const auto [left, right] =
+        std::ranges::mismatch(a, b, {}, &RowTensor::shape, &RowTensor::shape);
+    return left == a.end() || right == b.end();
+  };
+  const std::array operations = {operations_of(base, plain.base), operations_of(head, plain.head)};
+  const bool is_edited = property_text(head.config, "model_sha256") != model;
+  return agree(before.inputs, after.inputs) &&
+         agree(base.rows[plain.base.back()].outputs, head.rows[plain.head.back()].outputs) &&
+         (before.op == after.op || plain.base.size() != plain.head.size()) &&
+         (!is_edited || operations[0].empty() || operations[0] == operations[1]);
+}
+
+bool are_spans(const Samples& side, const std::vector<size_t>& rows) {
+  return !rows.empty() && std::ranges::all_of(rows, [&](size_t at) {
+    const Row& row = side.info.rows[at];
+    return row.op == row.name && row.inputs.empty();
+  });
+}
+
 Quantity layer_quantity(const Samples& base, const Samples& head, const Match& match) {
   const bool removed = match.head.empty();
   const Samples& namer = removed ? base : head;
@@ -22,7 +64,9 @@ Quantity layer_quantity(const Samples& base, const Samples& head, const Match& m
                     .name = joined(namer, rows, &Row::name),
                     .base_name = joined(base, plain.base, &Row::name),
                     .op = joined(namer, rows, &Row::op),
-                    .match = match};
+                    .match = match,
+                    .is_same_work = does_same_work(base.info, head.info, plain),
+                    .is_span = are_spans(namer, rows)};
   if (quantity.base_name == quantity.name) quantity.base_name.clear();
   for (const size_t row : match.base) quantity.base.push_back(&base.whole[row]);
   for (const size_t row : match.head) quantity.head.push_back(&head.whole[row]);
@@ -115,8 +159,26 @@ std::vector<Quantity> quantities_of(const Samples& base, const Samples& head, Me
   const std::vector<Match> matches = match_layers(base.info, head.info);
   add_op_quantities(base, head, matches, quantities);
   keep_common_rows(base, head, matches, quantities);
+  for (Quantity& op : quantities) op.is_span = are_spans(head, op.match.head);
   for (const Match& match : matches) quantities.push_back(layer_quantity(base, head, match));
   return quantities;
+}
+
+Quantity same_work_of(Quantity op, const std::vector<Quantity>& all, const Samples& base,
+                      const Samples& head) {
+  std::set<const Series*> same;
+  bool is_edited = false;
+  for (const Quantity& layer : all) {
+    if (layer.level != Level::layer) continue;
+    is_edited |= !layer.is_same_work && !layer.is_span;
+    if (!layer.is_same_work) continue;
+    for (const size_t row : layer.match.base) same.insert(&base.self[row]);
+    for (const size_t row : layer.match.head) same.insert(&head.self[row]);
+  }
+  // That leaves out calls inside layers too, of which it is not known whose they are.
+  for (Parts* parts : {&op.base, &op.head})
+    std::erase_if(*parts, [&](const Series* part) { return is_edited && !same.contains(part); });
+  return op;
 }
 
 }  // namespace bench

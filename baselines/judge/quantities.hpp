@@ -19,10 +19,19 @@ struct Quantity {
   Parts head{};
   // For an operator, its layers on each side.
   Match match{};
+  // For a layer: whether both sides have it, with the same operator and shapes. Only then does it
+  // have a limit of its own.
+  bool is_same_work = true;
+  // Whether it is a named stretch of a program, which is its own operator.
+  bool is_span = false;
 };
 
 // The total, then the operators, then the layers. Operators that exchanged work through fusing or
 // splitting are one quantity.
 std::vector<Quantity> quantities_of(const Samples& base, const Samples& head, Method method);
+
+// The operator without the layers among `all` that do other work on the two sides.
+Quantity same_work_of(Quantity op, const std::vector<Quantity>& all, const Samples& base,
+                      const Samples& head);
 
 }  // namespace bench

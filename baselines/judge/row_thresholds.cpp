@@ -89,8 +89,6 @@ RowThreshold RowThresholds::of_metrics(const Quantity& total) const {
   return threshold;
 }
 
-double RowThresholds::typical_small_row_ns(Level level) const {
-  return iteration_ns_ * kLeastShares[index_of(level)] / kPairedLimits[index_of(level)];
-}
+double RowThresholds::allowance_ns() const { return iteration_ns_ * policy_.paired_limit(); }
 
 }  // namespace bench

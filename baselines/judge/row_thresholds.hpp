@@ -22,9 +22,8 @@ class RowThresholds {
 
   RowThreshold of_metrics(const Quantity& total) const;
 
-  // A new row has no time to be set against. It may add as much as a row of this many nanoseconds
-  // may lose.
-  double typical_small_row_ns(Level level) const;
+  // The nanoseconds that new and changed layers may add together: the total's paired limit.
+  double allowance_ns() const;
 
  private:
   std::optional<double> one_row_limit() const;

@@ -78,9 +78,14 @@ DecidingRows take_negligible(DecidingRows& unclear, Level level, const Change& t
 // answer.
 bool would_add_a_culprit(const DecidingRow& row, const Change& total) {
   const Change& change = row.change;
-  return row.is_new || (change.ratio > 1 + change.limit &&
-                        (change.ratio / std::max(total.ratio, 1.0) > 1 + (change.limit / 2) ||
-                         change.added_ms() > total.added_ms() / 2));
+  return row.is_suspect || (change.ratio > 1 + change.limit &&
+                            (change.ratio / std::max(total.ratio, 1.0) > 1 + (change.limit / 2) ||
+                             change.added_ms() > total.added_ms() / 2));
+}
+
+// It would fail the next gate, once a waiver excuses the rest. An operator follows its layers.
+bool is_near_failing(const DecidingRow& row) {
+  return row.level != Level::op && row.change.ratio > 1 + row.change.limit && row.change.low > 1;
 }
 
 Reason why_unclear(const DecidingRows& unclear, size_t deciding, const Standing& standing) {
@@ -119,19 +124,26 @@ bool conclude(DecidingRows rows, const Standing& standing, Outcome& outcome) {
     if (!unclear.empty()) open.push_back(about_rows(Reason::Kind::unclear_rows, unclear));
     std::ranges::move(open, std::back_inserter(outcome.not_checked));
     const size_t most_rounds = standing.method == Method::paired ? 24 : kConclusiveRounds + 16;
+    constexpr int kMostSettled = 3;
+    const auto near = std::ranges::count_if(unclear, is_near_failing);
     return standing.head_rounds < kFewestPairedRounds ||
            (standing.head_rounds < most_rounds &&
-            std::ranges::any_of(
-                unclear, [&](const DecidingRow& row) { return would_add_a_culprit(row, total); }));
+            ((near > 0 && near <= kMostSettled) ||
+             std::ranges::any_of(
+                 unclear,
+                 [&](const DecidingRow& row) { return would_add_a_culprit(row, total); })));
   }
 
   if (standing.incomparable) unclear.clear();
   // They cannot be too small to matter where no total is judged, or where each is a whole.
+  DecidingRows small;
   for (const Level level : {Level::op, Level::layer}) {
-    if (!standing.total_decides) break;
-    if (const DecidingRows small = take_negligible(unclear, level, total, standing); !small.empty())
-      outcome.not_checked.push_back(about_rows(Reason::Kind::negligible_rows, small));
+    if (standing.total_decides)
+      std::ranges::move(take_negligible(unclear, level, total, standing),
+                        std::back_inserter(small));
   }
+  if (!small.empty())
+    outcome.not_checked.push_back(about_rows(Reason::Kind::negligible_rows, small));
   outcome.doubt =
       open.empty() && !is_too_rough(total, standing) ? Doubt::precision : Doubt::coverage;
   if (std::ranges::any_of(unclear,

@@ -7,10 +7,8 @@ namespace bench {
 // A row, a metric or the outputs: something that can fail the case.
 struct DecidingRow {
   Level level = Level::total;
-  // The comparison that decided it. For a waived row or a new one, that is not the one in the
-  // report.
+  // The comparison that decided it. For a waived row, that is not the one in the report.
   Change change{};
-  bool is_new = false;
   // Whether only its best times are as good as the base's.
   bool is_typically_slower = false;
   // Whether it will fail if further rounds show the same.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "baselines/judge/evidence.hpp"
 
@@ -35,7 +36,7 @@ double allowed_ratio(const std::vector<const Waiver*>& used, Level level) {
 
 WaiverCheck::WaiverCheck(const Samples& base, const Samples& head,
                          const std::vector<Quantity>& quantities, const Policy& policy)
-    : base_(base), head_(head) {
+    : base_(base), head_(head), policy_(policy) {
   for (const Quantity& quantity : quantities) {
     const Waiver* waiver =
         quantity.level == Level::layer ? policy.waiver_for(quantity.name) : nullptr;
@@ -50,6 +51,21 @@ WaiverCheck::WaiverCheck(const Samples& base, const Samples& head,
 
 Change WaiverCheck::review(const Quantity& quantity, Change change,
                            const Compare& compare_quantity) {
+  Change reviewed = review_by_layers(quantity, change, compare_quantity);
+  const Waiver* whole = policy_.waiver_of_total();
+  if (whole == nullptr || reviewed.verdict == RowVerdict::waived) return reviewed;
+  if (quantity.level == Level::total || head_.info.traits.has_independent_rows) {
+    reviewed = compare_quantity(quantity, whole->max_total_ratio.value_or(1) - 1);
+    if (reviewed.verdict == RowVerdict::slower || reviewed.verdict == RowVerdict::unclear)
+      return reviewed;
+  }
+  spend(*whole);
+  change.verdict = RowVerdict::waived;
+  return change;
+}
+
+Change WaiverCheck::review_by_layers(const Quantity& quantity, Change change,
+                                     const Compare& compare_quantity) {
   Quantity rest = quantity;
   if (quantity.level == Level::total)
     std::tie(rest.base, rest.head) = std::pair(all_parts(base_), all_parts(head_));
@@ -77,8 +93,17 @@ Change WaiverCheck::review(const Quantity& quantity, Change change,
 }
 
 void WaiverCheck::spend(const Series* part) {
-  if (covers(part) && std::ranges::count(reasons_, waivers_[part]->reason) == 0)
-    reasons_.push_back(waivers_[part]->reason);
+  if (covers(part)) spend(*waivers_[part]);
+}
+
+void WaiverCheck::spend(const Waiver& waiver) {
+  if (std::ranges::count(reasons_, waiver.reason) == 0) reasons_.push_back(waiver.reason);
+}
+
+bool WaiverCheck::accepts(Accepted what) {
+  const Waiver* waiver = policy_.waiver_for(what);
+  if (waiver != nullptr) spend(*waiver);
+  return waiver != nullptr;
 }
 
 void waive_metrics(const std::vector<Waiver>& waivers, Diff& found) {
@@ -97,6 +122,17 @@ void waive_metrics(const std::vector<Waiver>& waivers, Diff& found) {
     if (std::ranges::count(found.waivers, waiver->reason) == 0)
       found.waivers.push_back(waiver->reason);
   }
+}
+
+void waive_lack_of_verdict(const Policy& policy, Outcome& outcome) {
+  const Waiver* waiver = policy.waiver_for(Accepted::no_verdict);
+  if (waiver == nullptr || outcome.verdict != Verdict::inconclusive ||
+      outcome.doubt == Doubt::slowdown)
+    return;
+  outcome.verdict = Verdict::pass;
+  outcome.not_checked.insert(outcome.not_checked.begin(), std::exchange(outcome.reason, {}));
+  if (std::ranges::count(outcome.diff.waivers, waiver->reason) == 0)
+    outcome.diff.waivers.push_back(waiver->reason);
 }
 
 void warn_of_idle_waivers(const Policy& policy, Outcome& outcome) {

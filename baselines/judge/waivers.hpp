@@ -26,18 +26,29 @@ class WaiverCheck {
   bool covers(const Series* part) const { return waivers_.contains(part); }
   void spend(const Series* part);
 
+  // Whether a waiver accepts that. It then counts as needed.
+  bool accepts(Accepted what);
+
   // Of the waivers that some review needed.
   const std::vector<std::string>& reasons() const { return reasons_; }
 
  private:
+  Change review_by_layers(const Quantity& quantity, Change change, const Compare& compare_quantity);
+  void spend(const Waiver& waiver);
+
   const Samples& base_;
   const Samples& head_;
+  const Policy& policy_;
   std::map<const Series*, const Waiver*> waivers_;
   std::vector<std::string> reasons_;
 };
 
 // Lets each metric grow as far as some waiver allows.
 void waive_metrics(const std::vector<Waiver>& waivers, Diff& found);
+
+// Lets a case without a verdict pass if a waiver accepts that. One that looks slower stays as it
+// is.
+void waive_lack_of_verdict(const Policy& policy, Outcome& outcome);
 
 // For a case that passed.
 void warn_of_idle_waivers(const Policy& policy, Outcome& outcome);

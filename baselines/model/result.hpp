@@ -56,6 +56,8 @@ enum class Phase : uint8_t { forward, backward, update };
 inline constexpr const char* kOperatorCategory = "operator";
 // Of a row whose time is in large part the profiler's own.
 inline constexpr const char* kProfilerOverheadCategory = "runtime";
+// Of the row for the time that no other row has.
+inline constexpr const char* kRemainderCategory = "remainder";
 
 struct RowTensor {
   std::string shape{};

@@ -47,6 +47,7 @@ std::string waiver_key(const Waiver& waiver) {
       text +=
           fmt::format("; {} up to x{}", limit.word, waiver.max_metric_ratios.at(limit.waiver_key));
   }
+  for (const Accepted what : waiver.accepts) text += "; " + name_of(kAccepted, what);
   return text + "]";
 }
 

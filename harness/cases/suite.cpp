@@ -151,7 +151,7 @@ class SuiteReader {
   }
 
   SuiteWaiver waiver_of(const Json& json, const std::string& place) const {
-    Names known = {"case", "layers", "max-ratio", "max-total-ratio", "reason", "expires"};
+    Names known = {"case", "layers", "max-ratio", "max-total-ratio", "accept", "reason", "expires"};
     for (const MetricLimit& limit : metric_limits()) known.emplace_back(limit.waiver_key);
     const Json object = checked(json, known, place);
     return at_place(place, [&] {
@@ -159,12 +159,14 @@ class SuiteReader {
       const auto is_given = [&](const MetricLimit& limit) {
         return object.contains(limit.waiver_key);
       };
-      if (std::ranges::none_of(metric_limits(), is_given) || object.contains("layers"))
+      const bool stands_alone = std::ranges::any_of(metric_limits(), is_given) ||
+                                object.contains("max-total-ratio") || object.contains("accept");
+      if (!stands_alone || object.contains("layers") || object.contains("max-ratio"))
         needed.insert(needed.end(), {"layers", "max-ratio"});
       for (const std::string& key : needed) {
         if (flag_text(object.value(key, Json(""))).find_first_not_of(' ') == std::string::npos)
           fail(R"(a waiver needs "{}".{})", key,
-               key == "reason" ? " Say why the slowdown is worth it." : "");
+               key == "reason" ? " Say why the change is worth it." : "");
       }
       const auto ratio = [&](std::string_view key) {
         return parse_number(key, flag_text(object.value(key, Json(1))), 1, 1000);
@@ -180,6 +182,8 @@ class SuiteReader {
         result.waiver.max_total_ratio = ratio("max-total-ratio");
       for (const Json& pattern : object.value("layers", Json::array()))
         result.waiver.layers.push_back(flag_text(pattern));
+      for (const Json& word : object.value("accept", Json::array()))
+        result.waiver.accepts.insert(find_named(kAccepted, flag_text(word), "accept").value);
       if (!result.expires.empty() && !is_date(result.expires))
         fail("expires must be a date such as 2027-01-31, not '{}'.", result.expires);
       return result;

@@ -27,11 +27,18 @@ double needed_ratio(const Change& row) {
   return rounded_up(kRoom * std::max(1.0, std::clamp(row.high, row.ratio, 1.2 * row.ratio)));
 }
 
-// A gate that has failed stops early. The next one may find a row that is halfway to its limit over
-// it.
+// A gate that has failed stops early, and the next one would not pass a row that looks too slow.
 bool may_fail(const Change& row) {
-  const bool is_open = row.verdict == RowVerdict::unclear || row.verdict == RowVerdict::same;
-  return row.fails() || (is_open && row.ratio > 1 + (row.limit / 2));
+  return row.fails() || (row.verdict == RowVerdict::unclear && row.ratio > 1 + row.limit);
+}
+
+// Among many rows, noise puts some over their limits.
+bool layer_may_fail(const Change& layer) {
+  return layer.fails() || (may_fail(layer) && layer.low > 1);
+}
+
+double total_cap(const Change& total) {
+  return rounded_up(1.05 * std::max(1.0, std::clamp(total.high, total.ratio, 1.1 * total.ratio)));
 }
 
 struct WaivedLayers {
@@ -44,7 +51,7 @@ std::vector<WaivedLayers> layers_by_ratio(const Diff& found) {
   constexpr double kAlike = 1.2;
   std::multimap<double, const Change*> needs;
   for (const Change& layer : found.layers) {
-    if (!may_fail(layer)) continue;
+    if (!layer_may_fail(layer)) continue;
     double ratio = needed_ratio(layer.ratio > 0 ? layer : found.total.value_or(layer));
     for (const Change& op : found.ops) {
       if (layer.ratio == 0 && op.name.find(layer.op) != std::string::npos)
@@ -65,48 +72,64 @@ std::vector<WaivedLayers> layers_by_ratio(const Diff& found) {
   return groups;
 }
 
-// The ratio that the layers without a waiver need, if a sum would fail by them alone; else 0.
-double ratio_for_the_rest(const Diff& found, const Change& total) {
-  double ratio = 0;
-  const auto consider = [&](const Change& sum, bool is_total) {
+// Whether a sum would still fail without the layers that do.
+bool is_widespread(const Diff& found, const Change& total) {
+  const auto fails_by_the_rest = [&](const Change& sum, bool is_total) {
     double base_ms = sum.base_ms;
     double head_ms = sum.head_ms;
     for (const Change& layer : found.layers) {
-      if (!may_fail(layer) || (!is_total && sum.name.find(layer.op) == std::string::npos)) continue;
+      if (!layer_may_fail(layer) || (!is_total && sum.name.find(layer.op) == std::string::npos))
+        continue;
       base_ms -= layer.base_ms;
       head_ms -= layer.head_ms;
     }
     // What is left of a difference of large numbers is noise.
-    if (may_fail(sum) && base_ms > sum.base_ms / 10 && head_ms > base_ms * (1 + (sum.limit / 2)))
-      ratio = std::max(ratio, rounded_up(1.05 * head_ms / base_ms));
+    return (is_total ? may_fail(sum) : layer_may_fail(sum)) && base_ms > sum.base_ms / 10 &&
+           head_ms > base_ms * (1 + (sum.limit / 2));
   };
-  consider(total, true);
-  for (const Change& op : found.ops) consider(op, false);
-  return ratio;
+  return fails_by_the_rest(total, true) || std::ranges::any_of(found.ops, [&](const Change& op) {
+           return fails_by_the_rest(op, false);
+         });
 }
 
-std::vector<Json> layer_waivers(const Diff& found, const Change& total) {
-  constexpr size_t kMostNamed = 12;
-  constexpr double kMostOfTheTime = 0.75;
+std::vector<Json> time_waivers(const Outcome& outcome, const Change& total) {
+  constexpr int kMostNamed = 12;
+  const Diff& found = outcome.diff;
+  const bool are_benchmarks = outcome.evidence.head.info.traits.has_independent_rows;
+  const auto count = std::ranges::count_if(found.layers, layer_may_fail);
+  if (!are_benchmarks && (is_widespread(found, total) || count > kMostNamed ||
+                          (may_fail(total) && (count == 0 || found.layers.size() == 1))))
+    return {Json{{"max-total-ratio", total_cap(total)}}};
   std::vector<Json> waivers;
-  double rest = ratio_for_the_rest(found, total);
   for (const auto& [ratio, layers] : layers_by_ratio(found)) {
     std::vector<std::string> names;
-    double time = 0;
-    for (const Change* layer : layers) {
-      names.push_back(literal_pattern(layer->name));
-      time += layer->base_ms;
-    }
-    if (names.size() > kMostNamed && time > kMostOfTheTime * total.base_ms) {
-      rest = std::max(rest, ratio);
-    } else {
-      waivers.push_back({{"layers", names}, {"max-ratio", ratio}});
-    }
+    for (const Change* layer : layers) names.push_back(literal_pattern(layer->name));
+    waivers.push_back({{"layers", names}, {"max-ratio", ratio}});
+    if (!are_benchmarks) waivers.back()["max-total-ratio"] = total_cap(total);
   }
-  if (rest > 0) waivers.push_back({{"layers", Json::array({"*"})}, {"max-ratio", rest}});
-  for (Json& waiver : waivers)
-    waiver["max-total-ratio"] =
-        rounded_up(1.05 * std::max(1.0, std::clamp(total.high, total.ratio, 1.1 * total.ratio)));
+  return waivers;
+}
+
+std::vector<Json> needed_waivers(const Outcome& outcome) {
+  const Diff& found = outcome.diff;
+  const auto accepting = [](Accepted what) { return Json::array({name_of(kAccepted, what)}); };
+  if (outcome.verdict == Verdict::inconclusive && outcome.doubt != Doubt::slowdown)
+    return {Json{{"accept", accepting(Accepted::no_verdict)}}};
+  std::vector<Json> waivers = time_waivers(outcome, found.total.value_or(Change()));
+  const auto first = [&]() -> Json& {
+    return waivers.empty() ? waivers.emplace_back(Json::object()) : waivers[0];
+  };
+  for (const auto& [metric, change, decides] : found.metrics) {
+    if (!decides || !(metric->has_totals_limit() ? may_fail(change) : layer_may_fail(change)))
+      continue;
+    const std::string_view key = metric->limit->waiver_key;
+    const double ratio = std::max(first().value(key, 0.0), needed_ratio(change));
+    first()[key] = ratio;
+  }
+  if (found.outputs.fails)
+    first()["accept"] =
+        accepting(found.outputs.verdict == OutputsVerdict::not_finite ? Accepted::not_finite
+                                                                      : Accepted::outputs);
   return waivers;
 }
 
@@ -114,17 +137,9 @@ std::vector<Json> layer_waivers(const Diff& found, const Change& total) {
 
 std::string suggested_waiver(const Outcome& outcome) {
   constexpr std::chrono::days kLife(30);
-  const Diff& found = outcome.diff;
-  if (outcome.verdict != Verdict::regression || !found.total || found.outputs.fails) return {};
-  std::vector<Json> waivers = layer_waivers(found, *found.total);
-  for (const auto& [metric, change, decides] : found.metrics) {
-    if (!decides || !may_fail(change)) continue;
-    if (waivers.empty()) waivers.push_back(Json::object());
-    const std::string_view key = metric->limit->waiver_key;
-    waivers[0][key] = std::max(waivers[0].value(key, 0.0), needed_ratio(change));
-  }
+  if (outcome.verdict != Verdict::regression && outcome.verdict != Verdict::inconclusive) return {};
   std::string text;
-  for (const Json& limits : waivers) {
+  for (const Json& limits : needed_waivers(outcome)) {
     Json waiver = {{"case", literal_pattern(outcome.id)}};
     waiver.update(limits);
     waiver.update({{"expires", utc_now(kLife).substr(0, 10)}, {"reason", ""}});

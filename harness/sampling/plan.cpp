@@ -40,8 +40,6 @@ Goal goal_of(const Footprints& sides, const JudgeOptions& options) {
   const auto fitting = [&](double seconds, double most) {
     return static_cast<size_t>(std::min(seconds / std::max(call_seconds, 1e-9), most));
   };
-  const double limit = options.policy.thresholds[0].value_or(
-      (options.policy.is_strict ? kStrictLimits : kPairedLimits)[0]);
   Goal goal{options.budget, options.fewest_rounds};
   goal.start_seconds = sides[1].start_seconds * (1 - times.contention);
   if (!sides[0].capabilities.takes_turns || !sides[1].capabilities.takes_turns) return goal;
@@ -49,7 +47,7 @@ Goal goal_of(const Footprints& sides, const JudgeOptions& options) {
   goal.long_calls = std::max({times.head.size(), fitting(0.3, 500),
                               sides[1].is_users_code ? 0 : fitting(4, kRehearsedCalls)});
   goal.needs_long_round =
-      may_have_late_cost(times, limit) ||
+      may_have_late_cost(times, options.policy.paired_limit()) ||
       (!sides[1].capabilities.is_timed_whole && has_more_memory(sides, options.policy));
   // A process's first calls are not like its later ones, as when a loader begins with a full queue.
   if (goal.needs_long_round || !sides[1].capabilities.is_timed_whole)

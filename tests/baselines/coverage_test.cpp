@@ -38,37 +38,78 @@ std::vector<LayerTime> forty_with(size_t at, const LayerTime& added) {
   return layers;
 }
 
-TEST(NewLayers, AreJudgedByTheTimeThatTheyAdd) {
+TEST(NewLayers, MayAddWhatAPairedTotalMayWhateverTheMethod) {
   for (const Method method : kMethods) {
-    const Outcome result = against_forty(forty_with(8, {"copy", "Transpose", 0.4}), method);
+    const std::vector<LayerTime> head = forty_with(8, {"copy", "Transpose", 2.4});
+    const Outcome result = against_forty(head, method);
     EXPECT_EQ(result.verdict, Verdict::regression);
     EXPECT_EQ(failing(result.diff.layers).at(0)->name, "copy");
     EXPECT_EQ(result.diff.layers[8].verdict, RowVerdict::added);
-    EXPECT_EQ(against_forty(forty_with(8, {"copy", "Transpose", 0.02}), method).verdict,
+    EXPECT_EQ(against_forty(forty_with(8, {"copy", "Transpose", 0.4}), method).verdict,
               Verdict::pass);
+    const Outcome waived = against_forty(head, method, {.waivers = {{{"copy"}, 1.1, "needed"}}});
+    EXPECT_EQ(waived.verdict, Verdict::pass);
+    EXPECT_THAT(waived.diff.waivers, testing::ElementsAre("needed"));
   }
-  const std::vector<LayerTime> head = forty_with(8, {"copy", "Transpose", 0.4});
-  EXPECT_EQ(against_forty(head, Method::paired, {.fail_on = Level::op}).verdict,
-            Verdict::regression);
-  EXPECT_EQ(against_forty(head, Method::paired, {.fail_on = Level::total}).verdict, Verdict::pass);
-  EXPECT_THAT(
-      against_forty(head, Method::paired, {.waivers = {{{"copy"}, 1.1, "needed"}}}).diff.waivers,
-      testing::ElementsAre("needed"));
 }
 
-TEST(NewLayers, MayTakeOverWorkFromANeighbourOrReplaceOthers) {
-  std::vector<LayerTime> head = forty_with(8, {"pack", "Reorder", 0.3});
-  head[9].ms = 0.5;
-  EXPECT_EQ(against_forty(head, Method::paired).verdict, Verdict::pass);
+TEST(NewLayers, MayBePaidForByAnyLayerOrReplaceOthers) {
+  for (const Method method : kMethods) {
+    std::vector<LayerTime> head = forty_with(8, {"pack", "Reorder", 2.4});
+    for (const size_t at : {20U, 25U, 30U}) head[at].ms = 0.3;
+    EXPECT_EQ(against_forty(head, method).verdict, Verdict::pass);
+  }
   for (const auto& [each, verdict] :
-       {std::pair(0.6, Verdict::pass), std::pair(0.9, Verdict::regression)}) {
-    head = forty_with(8, {"x", "Softplus", each});
+       {std::pair(0.9, Verdict::pass), std::pair(1.4, Verdict::regression)}) {
+    std::vector<LayerTime> head = forty_with(8, {"x", "Softplus", each});
     head[9] = {"y", "Tanh", each};
     head[10] = {"z", "Mul", each};
     const Outcome result = against_forty(head, Method::paired);
     EXPECT_EQ(result.verdict, verdict);
     EXPECT_EQ(result.diff.layers[8].base_name, "n8 + n9");
   }
+}
+
+TEST(OwnLimits, HoldALayerOnlyWhileItsShapesStay) {
+  for (const Method method : kMethods) {
+    std::vector<LayerTime> slower = forty_layers();
+    slower[8].ms *= 1.8;
+    Samples base = steady_side(forty_layers(), 48);
+    Samples head = steady_side(slower, 48);
+    base.info.rows[8].inputs = head.info.rows[8].inputs = {{"8x256"}};
+    EXPECT_EQ(judge(base, head, method, {}).outcome.verdict, Verdict::regression);
+    head.info.rows[8].inputs = {{"8x512"}};
+    EXPECT_EQ(judge(base, head, method, {}).outcome.verdict, Verdict::pass);
+  }
+}
+
+TEST(OwnLimits, ASpanIsNoOperatorAndMayTakeOverAnother) {
+  const auto verdict = [](const std::vector<LayerTime>& head) {
+    const Samples base = steady_side({{"a", "a", 30}, {"b", "b", 4}, {"c", "c", 2}}, 8);
+    return judge(base, steady_side(head, 8), Method::paired, {}).outcome.verdict;
+  };
+  EXPECT_EQ(verdict({{"a", "a", 30}, {"b", "b", 4.3}, {"c", "c", 2}}), Verdict::pass);
+  EXPECT_EQ(verdict({{"a", "a", 30}, {"b", "b", 4.6}, {"c", "c", 2}}), Verdict::regression);
+  EXPECT_EQ(verdict({{"a", "a", 30}, {"b", "b", 6}}), Verdict::pass);
+}
+
+TEST(WaiverOfTheTotal, CoversEveryRowUpToItsRatio) {
+  const Policy policy{.waivers = {{.reason = "needed", .max_total_ratio = 1.1}}};
+  for (const auto& [ms, verdict] :
+       {std::pair(3.0, Verdict::pass), std::pair(9.0, Verdict::regression)}) {
+    std::vector<LayerTime> head = forty_layers();
+    head[8].ms = ms;
+    EXPECT_EQ(against_forty(head, Method::paired, policy).verdict, verdict);
+  }
+}
+
+TEST(WaiverOfNoVerdict, LetsAGapPassAndNoSlowdown) {
+  const Policy policy{.waivers = {{.reason = "rewritten", .accepts = {Accepted::no_verdict}}}};
+  const Outcome result = against_forty({{"q", "LSTM", 2}}, Method::paired, policy);
+  EXPECT_EQ(result.verdict, Verdict::pass);
+  EXPECT_EQ(result.not_checked.at(0).kind, Why::little_matched);
+  EXPECT_EQ(against_forty({{"q", "LSTM", 80}}, Method::paired, policy).verdict,
+            Verdict::regression);
 }
 
 TEST(Coverage, AHeadThatLacksMostOfTheBaseHasNoVerdictUnlessTheTotalWasAskedFor) {

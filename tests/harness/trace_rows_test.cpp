@@ -159,7 +159,7 @@ TEST(VerboseLogs, CreationIsSetUpOnceAndALayerWhenItRecurs) {
   const Case once = case_read(verbose_log(false));
   EXPECT_EQ(layers_of(once).size(), 4);
   EXPECT_EQ(once.info.metrics.at(kSetupMetric), 6'000'000);
-  EXPECT_EQ(failing(six_against_six(verbose_log(false), verbose_log(true)).diff.ops).at(0)->name,
+  EXPECT_EQ(failing(six_against_six(verbose_log(false), verbose_log(true)).diff.layers).at(0)->op,
             "create_eltwise");
 }
 

@@ -88,7 +88,10 @@ Case case_of_spans(const Json& report) {
   for (const Json& each : report.at("iterations"))
     result.rounds[0].iterations.push_back(iteration_from(each, result));
   const std::string rest = rows.empty() ? "step" : report.at("rest");
-  rows.push_back({.name = rest, .op = rest, .holds_layers = true});
+  rows.push_back({.name = rest,
+                  .op = rest,
+                  .category = rows.empty() ? kOperatorCategory : kRemainderCategory,
+                  .holds_layers = true});
   for (Iteration& iteration : result.rounds[0].iterations) {
     const int64_t covered = nest_spans(iteration.spans, rows);
     iteration.spans.push_back({static_cast<uint32_t>(rows.size() - 1), 0, iteration.start,
