@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <random>
 
+#include <fstream>
 #include "base/error.hpp"
 
 namespace bench {
@@ -152,6 +153,18 @@ void make_folders(const Path& path) {
   std::error_code error;
   fs::create_directories(path, error);
   if (error) fail_to_write(path, error.value());
+}
+
+bool have_same_bytes(const Path& a, const Path& b) {
+  constexpr std::streamsize kBlock = 1 << 16;
+  if (!is_regular_file(a) || !is_regular_file(b) || file_size(a) != file_size(b)) return false;
+  if (equivalent(a, b)) return true;
+  std::array<std::ifstream, 2> files = {std::ifstream(a), std::ifstream(b)};
+  std::array<std::string, 2> blocks = {std::string(kBlock, ' '), std::string(kBlock, ' ')};
+  while (files[0] && files[1] && blocks[0] == blocks[1]) {
+    for (const size_t at : {0U, 1U}) files.at(at).read(blocks.at(at).data(), kBlock);
+  }
+  return files[0].eof() && files[1].eof() && blocks[0] == blocks[1];
 }
 
 bool is_inside(const Path& path, const Path& folder) {

@@ -70,6 +70,9 @@ size_t read_some(int descriptor, char* buffer, size_t size, const Path& path);
 
 std::string read_file(const Path& path);
 
+// False if either is no regular file.
+bool have_same_bytes(const Path& a, const Path& b);
+
 // Returns false, with errno set, if not all of it could be written.
 bool write_all(int descriptor, std::string_view content);
 

@@ -51,8 +51,8 @@ void add_why(const Outcome& each, Document& document) {
         Paragraph{"What differs, from the base to the code under test (the head):"});
     document.emplace_back(Bullets{lines});
   } else if (each.verdict == Verdict::regression && each.diff.total) {
-    document.emplace_back(Paragraph{
-        "Nothing differs in the recorded kernels, shapes, layouts, libraries or settings."});
+    document.emplace_back(
+        Paragraph{"Nothing differs in the recorded files, shapes, libraries or settings."});
   }
 }
 
@@ -174,8 +174,7 @@ Document opening_notes(const Comparison& comparison) {
   Document notes;
   for (const Outcome& each : comparison.cases) {
     for (const std::string& reason : each.diff.waivers) {
-      notes.emplace_back(
-          Paragraph{fmt::format("Waived slowdown in {}: {}", each.id, reason), Tone::unsure});
+      notes.emplace_back(Paragraph{fmt::format("Waived in {}: {}", each.id, reason), Tone::unsure});
     }
   }
   for (const Outcome& each : comparison.skipped)
@@ -210,7 +209,8 @@ Table overview_table(const std::vector<const Outcome*>& cases) {
 Document case_answer(const Outcome& each) {
   constexpr size_t kMostUnchecked = 10;
   constexpr size_t kMostModules = 15;
-  Document document = {Paragraph{headline(each)}};
+  Document document = {Paragraph{first_line(headline(each))}};
+  append(document, listing_in(headline(each)));
   if (each.diff.total && each.reason) document.emplace_back(Paragraph{reason_text(each.reason)});
   add_small_slowdowns(each, document);
   add_why(each, document);
@@ -223,10 +223,9 @@ Document case_answer(const Outcome& each) {
   for (const Reason& reason : each.not_checked | std::views::take(kMostUnchecked))
     document.emplace_back(Paragraph{"Not checked: " + reason_text(reason), Tone::unsure});
   if (each.not_checked.size() > kMostUnchecked)
-    document.emplace_back(
-        Paragraph{fmt::format("--format json lists {} more that were not checked.",
-                              each.not_checked.size() - kMostUnchecked),
-                  Tone::unsure});
+    document.emplace_back(Paragraph{fmt::format("The JSON lists {} more that were not checked.",
+                                                each.not_checked.size() - kMostUnchecked),
+                                    Tone::unsure});
   for (const std::string& warning : warning_texts(each))
     document.emplace_back(Paragraph{"Warning: " + warning, Tone::unsure});
   return document;
@@ -234,30 +233,18 @@ Document case_answer(const Outcome& each) {
 
 Document case_commands(const Outcome& each) {
   Document document;
-  if (each.diff.outputs.fails)
-    document.emplace_back(Paragraph{
-        "The code under test computes something else than the base, which is usually a bug. On the "
-        "built-in engine, `bench verify` with the same --net or --model names the first wrong "
-        "layer. If the new outputs are "
-        "intended, give --on-different-outputs warn."});
-  if (!each.reproduce.empty())
-    append(document, {Paragraph{each.reproduce.find(" --layer ") == std::string::npos
-                                    ? "To reproduce it:"
-                                    : "To reproduce it, for the failing layer that added most:"},
-                      ShellLine{each.reproduce}});
-  if (!each.waiver.empty())
-    append(document, {Paragraph{"If the slowdown is intended, add this to the \"waivers\" of the "
-                                "suite, fill in \"reason\", and commit it:"},
-                      ShellLine{each.waiver, "json"}});
-  if (!each.accept.empty() && each.waiver.empty())
-    append(document, {Paragraph{each.verdict == Verdict::regression
-                                    ? "If the slowdown is intended, accept it:"
-                                    : "To record one:"},
-                      ShellLine{each.accept}});
+  if (!each.reproduce.empty()) document.emplace_back(ShellLine{each.reproduce, "sh", "Reproduce:"});
+  if (!each.waiver.empty()) {
+    document.emplace_back(
+        ShellLine{each.waiver, "json", "Accept, with a reason, in the suite's \"waivers\":"});
+  } else if (!each.accept.empty()) {
+    document.emplace_back(ShellLine{
+        each.accept, "sh", each.verdict == Verdict::regression ? "Accept:" : "Record one:"});
+  }
   if ((each.reproduce + each.accept).find("\"$") != std::string::npos)
     document.emplace_back(Paragraph{
         "Values that may be secrets are given as variables there. Set them in your shell first.",
-        Tone::faint});
+        Tone::faint, 6, 6});
   return document;
 }
 

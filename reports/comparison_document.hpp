@@ -35,7 +35,7 @@ Heading case_title(const Outcome& each);
 // The headline, what differs, what was not checked, and the warnings.
 Document case_answer(const Outcome& each);
 
-// To reproduce the worst layer, and to accept the slowdown or record a missing baseline.
+// To reproduce the failure, and to accept it or record a missing baseline.
 Document case_commands(const Outcome& each);
 
 // The functions whose time grew in that row, if it was sampled.

@@ -1,6 +1,7 @@
 #include "reports/document.hpp"
 
 #include <algorithm>
+#include "base/parsing.hpp"
 
 namespace bench {
 
@@ -14,6 +15,14 @@ Table Table::without_empty_columns() const {
     for (TableRow& row : table.rows) row.cells.erase(row.cells.begin() + offset);
   }
   return table;
+}
+
+std::string first_line(const std::string& message) { return message.substr(0, message.find('\n')); }
+
+Document listing_in(const std::string& message) {
+  const size_t end = message.find('\n');
+  if (end == std::string::npos) return {};
+  return {PrintedLines{split(message.substr(end + 1), '\n')}};
 }
 
 }  // namespace bench

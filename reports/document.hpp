@@ -21,6 +21,9 @@ struct Heading {
 struct Paragraph {
   std::string text;
   Tone tone = Tone::plain;
+  // On a terminal: the spaces before its first line, and before the others.
+  size_t first_indent = 0;
+  size_t indent = 0;
 };
 
 struct Bullets {
@@ -31,6 +34,13 @@ struct Bullets {
 struct ShellLine {
   std::string text;
   const char* language = "sh";
+  // What it is for, in a few words.
+  std::string label{};
+};
+
+// What a program printed, line by line.
+struct PrintedLines {
+  std::vector<std::string> lines{};
 };
 
 enum class ColumnKind : uint8_t {
@@ -73,12 +83,16 @@ struct Tree {
   std::vector<TreeItem> items{};
 };
 
-using Block = std::variant<Heading, Paragraph, Bullets, ShellLine, Table, Tree>;
+using Block = std::variant<Heading, Paragraph, Bullets, ShellLine, PrintedLines, Table, Tree>;
 using Document = std::vector<Block>;
 
 inline void append(Document& document, const Document& more) {
   document.insert(document.end(), more.begin(), more.end());
 }
+
+// A message is a sentence, and perhaps lines that a program printed. The second is empty without.
+std::string first_line(const std::string& message);
+Document listing_in(const std::string& message);
 
 inline constexpr const char* kWholeNotice =
     "The command was timed whole, with its start-up and its children. To see layers, let it call "

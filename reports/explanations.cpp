@@ -32,7 +32,7 @@ const char* pattern_of(const Cause& cause) {
     case compiler: return "compiler: {change}";
     case build_flags: return "build flags: {change}";
     case setting: return "setting {name}: {change}";
-    case rebuilt_files: return "another build of: {name}";
+    case rebuilt_files: return "changed files: {name}";
     case new_fallback:
       return cause.name.empty() ? "new fallback to dense storage"
                                 : "new fallback to dense storage: {name}";
@@ -115,8 +115,9 @@ const char* pattern_of(const Reason& reason) {
       return "'{name}' failed or was skipped in the head. Mend it and run again.";
     case unsure_period:
       return "An iteration has {amount} layers in the base and {of} in the head, and the period is "
-             "unsure, so one of them may be several iterations. Say how many the traces hold with "
-             "--iterations.";
+             "unsure, so one of them may be several iterations. Mark the iterations in the trace, "
+             "or "
+             "give their number to `bench compare --iterations`.";
     case one_run:
       return "One run of the base proves little: on a shared machine the same code can differ by "
              "2x between runs. The rows are ranked all the same. For a verdict, give five or more "
@@ -130,9 +131,8 @@ const char* pattern_of(const Reason& reason) {
              "than when the baseline was recorded: {name}. Try again later, or use the paired "
              "method.";
     case noisy:
-      return "{amount} of {of} rows are still too noisy to judge: {name}. Raise --budget, use a "
-             "quieter "
-             "machine, or relax --fail-on or the thresholds.";
+      return "{amount} of {of} rows are still too noisy to judge: {name}. Raise --budget, or use a "
+             "quieter machine.";
     case budget_spent:
       return reason.other.empty() ? "The time ran out after {amount} of the {of} rounds that a "
                                     "verdict needs. Raise --budget."
@@ -181,8 +181,8 @@ const char* pattern_of(const Reason& reason) {
       return "The base was saved before bench looked inside wrappers and told shapes apart, so "
              "only its coarser rows were compared. Record it again from traces.";
     case metric_unknown:
-      return "The {name} was not measured on both sides. Record a new baseline, or drop its "
-             "threshold.";
+      return "The {name} has a limit, and was not measured on both sides. The base may be too old "
+             "for it, or the case may not have one.";
     case newest_build_unusable:
       return "The newest baseline, of {other}, is from another kind of machine, and its reference "
              "build could not be used: {name} An older one served. Run `bench baseline restore`, "
@@ -250,6 +250,10 @@ const char* pattern_of(const Reason& reason) {
       return "The gain exists only on repeated inputs, as far as was seen: a process's first call "
              "takes {amount:.3g} ms, against {of:.3g} ms in the base. If the head remembers its "
              "answers, give the step many different requests.";
+    case broken_base: return "Nothing was compared. The head runs, and the base is broken: {name}";
+    case lent_files:
+      return "Git ignores {name}, so both sides used your checkout's, and a change there is not "
+             "seen.";
     case borrowed_file:
       return "The {other} ran on '{name}', which the other side wrote, so it may not have done "
              "its own work. Let each side keep that file in its own folder.";
@@ -342,8 +346,7 @@ std::vector<std::string> warning_texts(const Outcome& outcome) {
 
 std::string outputs_text(const OutputsCheck& outputs) {
   if (outputs.verdict == OutputsVerdict::not_finite)
-    return "The code under test computes NaN or infinity where the base does not. `bench verify` "
-           "finds the layer of an engine case.";
+    return "The code under test computes NaN or infinity where the base does not.";
   if (outputs.verdict != OutputsVerdict::different) return {};
   if (outputs.change == OutputsChange::vanished)
     return "The outputs differ: the base's step returns a result, and the head's returns none.";
@@ -351,17 +354,16 @@ std::string outputs_text(const OutputsCheck& outputs) {
     return "The outputs differ: the base always gives one answer to the same request, and the head "
            "does not.";
   if (outputs.difference == 0) return "The outputs differ in number, kind or shape.";
-  const char* const excuse = outputs.fails ? ""
-                                           : " This fails nothing, since the model or the code was "
-                                             "edited, or only a warning was asked for.";
+  const char* const opening =
+      outputs.fails ? "The outputs differ"
+                    : "The outputs differ, as they may after an edit or by your settings";
   if (outputs.change == OutputsChange::text)
-    return fmt::format("The outputs differ: the head gives another text.{}", excuse);
+    return fmt::format("{}: the head gives another text.", opening);
   return fmt::format(
-      "The outputs differ: the largest error is {} the base's largest value, and {:g}% is "
-      "allowed.{}",
+      "{}: the largest error is {} the base's largest value{}.", opening,
       outputs.difference < 1 ? fmt::format("{:.2g}% of", 100 * outputs.difference)
                              : fmt::format("{:.2g} times", outputs.difference),
-      100 * outputs.tolerance, excuse);
+      outputs.fails ? fmt::format(", and {:g}% is allowed", 100 * outputs.tolerance) : "");
 }
 
 std::string substitute_text(const std::vector<std::string>& differences) {

@@ -44,20 +44,6 @@ std::string names_text(const Changes& changes) {
       changes.size() > kMostNamed ? fmt::format(" and {} more", changes.size() - kMostNamed) : "");
 }
 
-// Whether most layers, holding most of the time, slowed along with the total.
-bool is_broad(const Outcome& comparison, const Change& total) {
-  double moved_ms = 0;
-  double all_ms = 0;
-  size_t moved = 0;
-  for (const Change& layer : comparison.diff.layers) {
-    all_ms += layer.base_ms;
-    if (layer.ratio - 1 < (total.ratio - 1) / 3) continue;
-    moved_ms += layer.base_ms;
-    ++moved;
-  }
-  return moved > 3 && 2 * moved > comparison.diff.layers.size() && moved_ms > 0.75 * all_ms;
-}
-
 double saved_ms(const std::vector<Change>& rows) {
   double saved = 0;
   for (const Change* row : ranked(rows, {RowVerdict::faster, RowVerdict::removed}))
@@ -72,6 +58,46 @@ std::string share_text(const Changes& changes, const std::vector<Change>& rows,
   for (const Change* change : changes) added_ms += change->added_ms();
   const double share = added_ms / (total.added_ms() + saved_ms(rows));
   return share >= 0.995 ? "all" : fmt::format("{:.0f}%", 100 * share);
+}
+
+std::string time_headline(const Outcome& comparison, const Change& total) {
+  if (total.verdict == RowVerdict::slower) {
+    if (comparison.diff.layers.size() == 1) return fmt::format("The {}.", total_clause(total));
+    return fmt::format("The {}. {}", total_clause(total), blame(comparison, total));
+  }
+  Changes slower = failing(comparison.diff.layers);
+  if (slower.empty()) slower = failing(comparison.diff.ops);
+  if (slower.empty()) return fmt::format("The {}.", total_clause(total));
+  return fmt::format("Slower: {}. The {}.", names_text(slower), total_clause(total));
+}
+
+std::string row_reason(const Changes& rows, const char* kind) {
+  return fmt::format("{}{} {}{}", kind, rows[0]->name,
+                     rows[0]->ratio > 0 ? change_text(rows[0]->ratio) : "is new",
+                     rows.size() > 1 ? fmt::format(" and {} more", rows.size() - 1) : "");
+}
+
+// Empty unless a time fails.
+std::string time_reason(const Diff& found) {
+  if (const Changes layers = failing(found.layers); !layers.empty()) return row_reason(layers, "");
+  if (found.total && found.total->fails()) return "total " + change_text(found.total->ratio);
+  const Changes ops = failing(found.ops);
+  return ops.empty() ? "" : row_reason(ops, "operator ");
+}
+
+}  // namespace
+
+bool is_broad(const Outcome& comparison, const Change& total) {
+  double moved_ms = 0;
+  double all_ms = 0;
+  size_t moved = 0;
+  for (const Change& layer : comparison.diff.layers) {
+    all_ms += layer.base_ms;
+    if (layer.ratio - 1 < (total.ratio - 1) / 3) continue;
+    moved_ms += layer.base_ms;
+    ++moved;
+  }
+  return moved > 3 && 2 * moved > comparison.diff.layers.size() && moved_ms > 0.75 * all_ms;
 }
 
 std::string blame(const Outcome& comparison, const Change& total) {
@@ -100,19 +126,6 @@ std::string blame(const Outcome& comparison, const Change& total) {
              : fmt::format("{} By operator: {}.", text, names_text(ops));
 }
 
-std::string time_headline(const Outcome& comparison, const Change& total) {
-  if (total.verdict == RowVerdict::slower) {
-    if (comparison.evidence.head.info.traits.is_timed_whole)
-      return fmt::format("The {}.", total_clause(total));
-    return fmt::format("The {}. {}", total_clause(total), blame(comparison, total));
-  }
-  Changes slower = failing(comparison.diff.layers);
-  if (slower.empty()) slower = failing(comparison.diff.ops);
-  if (slower.empty()) return fmt::format("The {}.", total_clause(total));
-  return fmt::format("Slower: {}. The {}.", names_text(slower), total_clause(total));
-}
-
-// Empty unless the metric got worse.
 std::string metric_sentence(const MetricChange& each, const Change& total) {
   const Change& change = each.change;
   if (!change.fails() || (each.metric->follows_total && !each.decides &&
@@ -129,24 +142,10 @@ std::string metric_sentence(const MetricChange& each, const Change& total) {
                                   : ", which has no limit and fails nothing");
 }
 
-std::string row_reason(const Changes& rows, const char* kind) {
-  return fmt::format("{}{} {}{}", kind, rows[0]->name,
-                     rows[0]->ratio > 0 ? change_text(rows[0]->ratio) : "is new",
-                     rows.size() > 1 ? fmt::format(" and {} more", rows.size() - 1) : "");
-}
-
-// Empty unless a time fails.
-std::string time_reason(const Diff& found) {
-  if (const Changes layers = failing(found.layers); !layers.empty()) return row_reason(layers, "");
-  if (found.total && found.total->fails()) return "total " + change_text(found.total->ratio);
-  const Changes ops = failing(found.ops);
-  return ops.empty() ? "" : row_reason(ops, "operator ");
-}
-
-}  // namespace
-
 std::string headline(const Outcome& comparison) {
   const Diff& found = comparison.diff;
+  if (comparison.evidence.method == Method::identical)
+    return "identical: it uses nothing that changed, so it was not timed.";
   if (!found.total) return reason_text(comparison.reason);
   std::vector<std::string> sentences;
   const auto add_metrics = [&](bool deciding) {

@@ -50,7 +50,19 @@ std::string markdown(const Paragraph& paragraph) { return escaped(paragraph.text
 std::string markdown(const ShellLine& command) {
   // It is of use only if it is whole.
   constexpr size_t kLongest = 10'000;
-  return fmt::format("```{}\n{}\n```\n", command.language, shortened(command.text, kLongest));
+  return fmt::format("{}```{}\n{}\n```\n",
+                     command.label.empty() ? "" : escaped(command.label) + "\n\n", command.language,
+                     shortened(command.text, kLongest));
+}
+
+// A fence that is indented this far closes nothing.
+std::string markdown(const PrintedLines& listing) {
+  constexpr size_t kMostLines = 100;
+  std::string text = "```text\n";
+  const size_t count = listing.lines.size();
+  for (size_t at = count - std::min(count, kMostLines); at < count; ++at)
+    text += "    " + shortened(listing.lines[at], 200) + "\n";
+  return text + "```\n";
 }
 
 std::string markdown(const Bullets& bullets) {

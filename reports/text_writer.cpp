@@ -28,8 +28,19 @@ class TextWriter {
 
  private:
   void add(const Heading& heading) { add_wrapped(heading.text, heading.tone, "", "", true); }
-  void add(const Paragraph& paragraph) { add_wrapped(paragraph.text, paragraph.tone, "", ""); }
-  void add(const ShellLine& command) { add_line("  " + printable(command.text), Tone::plain); }
+  void add(const Paragraph& paragraph) {
+    add_wrapped(paragraph.text, paragraph.tone, std::string(paragraph.first_indent, ' '),
+                std::string(paragraph.indent, ' '));
+  }
+  void add(const ShellLine& command) {
+    add_line(
+        (command.label.empty() ? "  " : "      " + command.label + " ") + printable(command.text),
+        Tone::plain);
+  }
+  void add(const PrintedLines& listing) {
+    for (const std::string& line : listing.lines)
+      add_line("      | " + printable(line), Tone::plain);
+  }
   void add(const Bullets& bullets) {
     for (const std::string& item : bullets.items) add_wrapped(item, Tone::plain, "  - ", "    ");
   }

@@ -61,6 +61,7 @@ void fields(MaybeConst<Outcome> auto& each, auto& visit) {
   visit.required("seconds", each.evidence.seconds);
   visit.optional("iterations", each.evidence.iterations);
   visit.optional("longest_round", each.evidence.longest_round);
+  visit.optional("one_thread", each.evidence.is_on_one_thread);
   visit.optional("percentiles", each.diff.percentiles);
   visit.optional("reproduce", each.reproduce);
   visit.optional("accept", each.accept);
@@ -175,7 +176,7 @@ Outcome outcome_from(const Json& json) {
   auto each = json.get<Outcome>();
   Evidence& evidence = each.evidence;
   Diff& found = each.diff;
-  for (const Method method : {Method::stored, Method::files}) {
+  for (const Method method : {Method::stored, Method::files, Method::identical}) {
     if (json.at("method") == method_name(method)) evidence.method = method;
   }
 

@@ -214,7 +214,8 @@ Change compare_quantity(const Quantity& quantity, Method method, const RowThresh
   switch (method) {
     case Method::paired: return compare_turns(quantity, threshold);
     case Method::stored: return compare_best_times(quantity, method, threshold, kFewestFileRounds);
-    case Method::files: break;
+    case Method::files:
+    case Method::identical: break;
   }
   return compare_files(quantity, threshold);
 }

@@ -40,6 +40,7 @@ std::vector<const Change*> failing(const std::vector<Change>& changes) {
 
 std::string method_name(Method method) {
   if (method == Method::stored) return "stored";
+  if (method == Method::identical) return "identical";
   return method == Method::files ? "files" : "paired";
 }
 

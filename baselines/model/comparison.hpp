@@ -27,6 +27,8 @@ enum class Method : uint8_t {
   stored,
   // Saved runs on both sides; no more can be had.
   files,
+  // None were needed, since the sides use nothing that differs.
+  identical,
 };
 
 // How the two sides of a paired round run, the sharpest way first.
@@ -96,7 +98,8 @@ struct Change {
   // Of the logarithm of the ratio, where the rounds were paired; else 0.
   double standard_error = 0;
 
-  // For an added row: whether the time that it adds is more than a new row may.
+  // For an added row: whether it has a part in what the new and changed layers add beyond their
+  // limit.
   bool exceeds_limit = false;
   // Whether it is about a cost that a short round may miss.
   bool needs_long_rounds = false;
@@ -160,6 +163,8 @@ struct Evidence {
   Overlap overlap = Overlap::turns;
   // Why the rounds were not paired more sharply, and what was done to make them sharper.
   std::vector<Reason> pairing{};
+  // Whether the rounds held the sides' thread pools to one thread.
+  bool is_on_one_thread = false;
   // On each side: the totals that were timed, and the most iterations of one process.
   int64_t iterations = 0;
   int64_t longest_round = 0;
@@ -183,7 +188,7 @@ inline constexpr std::array<Named<Doubt>, 3> kDoubts = {{{"precision", Doubt::pr
 struct Outcome {
   std::string id{};
   Verdict verdict = Verdict::inconclusive;
-  // For every verdict but a pass and a regression.
+  // For every verdict but a regression. A pass has one only if its base is broken.
   Reason reason{};
   Evidence evidence{};
   Diff diff{};

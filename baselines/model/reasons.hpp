@@ -131,6 +131,9 @@ struct Reason {
     values_cost_nothing,
     values_slowed_reference,
     gain_on_repeats,
+    // `name` is the base's error.
+    broken_base,
+    lent_files,
     // What a rehearsal shows to be beyond the rounds. `name` is the file or the address.
     borrowed_file,
     outside_server,

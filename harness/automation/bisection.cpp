@@ -10,20 +10,14 @@
 namespace bench {
 namespace {
 
-std::string require_commit(const std::string& revision) {
-  const std::optional<std::string> commit = Git().commit_of(revision);
-  if (!commit) fail("'{}' is no commit here.", revision);
-  return *commit;
-}
-
 class Bisection {
  public:
   explicit Bisection(const BisectOptions& options)
       : options_(options),
         project_(options.project),
         prefix_(Git().prefix()),
-        good_commit_(require_commit(options.good)),
-        bad_commit_(require_commit(options.bad)),
+        good_commit_(Git().require_commit(options.good)),
+        bad_commit_(Git().require_commit(options.bad)),
         good_(Git(), "bisect-good"),
         probe_(Git(), "bisect-a"),
         slower_(Git(), "bisect-b") {

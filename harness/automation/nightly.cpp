@@ -36,7 +36,7 @@ class NightSteps {
   // else can go wrong.
   void gate(const ReportFolder& reports, bool records, Verdict& verdict) const {
     restore_lost_builds();
-    std::vector<std::string> flags = joined(cases_, reports.flags());
+    std::vector<std::string> flags = joined(joined(cases_, reports.flags()), project_.judge_flags);
     if (records) flags.emplace_back("--record");
     // Its report would call a first night a lack of baselines.
     const Capture unused;
@@ -174,10 +174,11 @@ class NightStore {
   Verdict check_history(const Comparison& comparison, const Path& program) const {
     const Store& store = options_.store;
     const Capture printed;
-    const Verdict verdict = options_.project.run(
-        {program, "history", "--suite", options_.project.suite, "--store", store.root(), "--check",
-         "--undecided", "3", "--html", reports_.history()},
-        {}, printed.descriptor());
+    const Verdict verdict =
+        options_.project.run(joined({program, "history", "--store", store.root(), "--check",
+                                     "--undecided", "3", "--html", reports_.history()},
+                                    options_.project.suite_flags()),
+                             {}, printed.descriptor());
     if (verdict != Verdict::pass) {
       for (const std::string& line : split(read_file(printed.path()), '\n'))
         options_.project.note(line);

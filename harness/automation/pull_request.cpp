@@ -4,9 +4,10 @@
 #include "base/parsing.hpp"
 #include "harness/automation/comment.hpp"
 #include "harness/automation/report_folder.hpp"
+#include "harness/cases/case_spec.hpp"
+#include "harness/system/interruption.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/worktree.hpp"
-#include "reports/wording.hpp"
 
 namespace bench {
 namespace {
@@ -49,19 +50,38 @@ Path suite_in(const Path& base, const Path& suite) {
   return suite;
 }
 
-Verdict try_new_suite(const PullRequestOptions& options, const Project& project,
-                      const ReportFolder& reports) {
-  const std::string lack = fmt::format(
-      "the merge base has no {}, so there is nothing to judge by yet.", project.suite.string());
-  if (options.new_suite_fails) fail("{}", lack);
+// Where there is no base to compare with. `lack` says why.
+Verdict try_head_alone(const Project& project, const ReportFolder& reports,
+                       const std::string& lack) {
   if (!project.is_built) project.build_in(".");
+  const Capture unused;
   if (project.run(
           joined({project.program_in(".", "."), "run", "--iterations", "1", "--warmup", "0"},
-                 project.case_flags("."))) != Verdict::pass)
-    fail("some of the new suite's cases do not run. The log above says why.");
+                 project.case_flags(".")),
+          {}, unused.descriptor()) != Verdict::pass)
+    fail("some of the suite's cases do not run. The log above says why.");
   project.note("warning: " + lack);
-  reports.add_to_summary("Not checked: " + lack + " Its cases all run.", false);
+  reports.add_to_summary("Not checked: " + lack + " The cases all run.", false);
   return Verdict::pass;
+}
+
+// Returns why it is broken; empty if it is built.
+std::string build_base(const Project& project, const Path& base, LentFiles& lent) {
+  try {
+    project.build_in(base, &lent);
+    read_suite(base / project.suite);
+    return {};
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const UnbuildableHere&) {
+    throw;
+  } catch (const Error& error) {
+    return fmt::format("the merge base is broken, so nothing was compared: {}", error.what());
+  }
+}
+
+bool has_case(const Path& suite, const std::string& name) {
+  return name.empty() || std::ranges::count(case_ids(read_suite(suite), {}), name, name_in) > 0;
 }
 
 // A regression is in `found` before anything else can go wrong.
@@ -76,25 +96,32 @@ Verdict compare_with_merge_base(const PullRequestOptions& options, const ReportF
   const Path base = check_out_merge_base(options, place);
   Project before = project;
   before.suite = suite_in(base, project.suite);
-  if (!exists(base / before.suite)) return try_new_suite(options, project, reports);
-  before.build_in(base);
+  if (!exists(base / before.suite)) {
+    const std::string lack = fmt::format(
+        "the merge base has no {}, so there is nothing to judge by yet.", project.suite.string());
+    if (options.new_suite_fails) fail("{}", lack);
+    return try_head_alone(project, reports, lack);
+  }
+  LentFiles lent(top_of(here));
+  if (const std::string fault = build_base(before, base, lent); !fault.empty())
+    return try_head_alone(project, reports, fault);
+  if (!has_case(base / before.suite, project.name) && has_case(project.suite, project.name))
+    return try_head_alone(project, reports,
+                          fmt::format("the merge base has no case '{}'.", project.name));
   if (!project.is_built) project.build_in(here);
+  std::vector<std::string> flags = project.judge_flags;
+  if (options.is_verbose) flags.emplace_back("--verbose");
   const Verdict ended =
       project.run(joined({project.program_in(base, here), "ab", "--waivers", here / project.suite,
                           "--head-exe", project.program_in(here, base), "--head-dir", here},
-                         joined(before.case_flags(base), reports.flags())),
+                         joined(joined(before.case_flags(base), reports.flags()), flags)),
                   base);
   if (ended == Verdict::regression) found = ended;
   if (!exists(reports.summary()) || !exists(reports.comparison()))
     fail("the comparison ended without a result, so there is no report. The log above says why.");
   const std::string commit = Git(base).commit_of("HEAD").value_or("").substr(0, 10);
   reports.add_to_summary(
-      fmt::format(
-          "The base is {}, the merge base with {}. To repeat this on another machine, run: "
-          "bench pull-request --target {}{}",
-          commit, options.target, commit,
-          project.suite == kDefaultSuite ? "" : " " + shell_flag("suite", project.suite.string())),
-      false);
+      fmt::format("The base is {}, the merge base with {}.", commit, options.target), false);
   const Verdict verdict =
       ended == Verdict::inconclusive ? reports.read().verdict(options.tolerated) : ended;
   if (verdict == Verdict::pass && ended != verdict)

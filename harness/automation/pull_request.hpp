@@ -14,6 +14,7 @@ struct PullRequestOptions {
   // Whether a merge base that lacks the suite fails.
   bool new_suite_fails = true;
   bool comments = false;
+  bool is_verbose = false;
 };
 
 // Judges this checkout against its merge base with the target. The cases, the limits and the judge

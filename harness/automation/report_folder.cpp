@@ -6,6 +6,7 @@
 #include "harness/system/interruption.hpp"
 #include "reports/comparison_document.hpp"
 #include "reports/html/report.hpp"
+#include "reports/summary.hpp"
 
 namespace bench {
 namespace {
@@ -38,16 +39,17 @@ void ReportFolder::write(const Comparison& comparison) const {
   write_file(this->comparison(), write_comparison_json(comparison, RawSamples::with));
   write_file(path_ / kPageFile, write_html(comparison, {}, {}));
   write_file(path_ / kJunitFile, write_junit(comparison));
-  write_file(summary(), write_comparison_markdown(comparison));
+  write_file(summary(), write_summary_markdown(comparison));
 }
 
 void ReportFolder::add_to_summary(const std::string& message, bool is_failure) const {
   const std::string text = masked_message(message);
+  Document added = listing_in(text);
+  added.insert(added.begin(), Paragraph{first_line(text)});
+  if (is_failure) added.insert(added.begin(), Heading{"This job failed", Tone::bad});
   const std::string before = exists(summary()) ? read_file(summary()) : "";
-  write_file(summary(),
-             is_failure ? write_markdown({Heading{"This job failed", Tone::bad}, Paragraph{text}}) +
-                              "\n" + before
-                        : before + "\n" + write_markdown({Paragraph{text}}));
+  write_file(summary(), is_failure ? write_markdown(added) + "\n" + before
+                                   : before + "\n" + write_markdown(added));
 }
 
 Verdict ReportFolder::catching_errors(const std::function<void(const std::string&)>& note,

@@ -66,6 +66,9 @@ class CaseSpec {
 // folders.
 std::string name_of_model(const Path& model, const std::vector<std::string>& all);
 
+// An id begins with its case's name.
+inline std::string name_in(const std::string& id) { return id.substr(0, id.find(',')); }
+
 // One case per combination of the comma lists among `texts`, which are values by option name.
 std::vector<CaseSpec> expand_sweeps(const Strings& texts, const CaseSpec& start = {});
 

@@ -32,6 +32,10 @@ struct JudgeOptions {
   Circumstances known{};
   // Whether the head's suite says that its model now takes other inputs.
   bool inputs_may_differ = false;
+  // Whether a case that uses nothing which differs between the sides' checkouts passes untimed.
+  bool may_be_identical = false;
+  // Whether the base's checkout may have run the case before.
+  bool base_is_kept = false;
   // Of a case that was renamed: the id that its baseline is stored under.
   std::string former_id{};
 

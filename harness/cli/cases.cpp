@@ -10,6 +10,7 @@
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/provenance.hpp"
+#include "harness/traces/dialect.hpp"
 #include "ops/benchdnn/batch_file.hpp"
 #include "reports/baseline_document.hpp"
 #include "reports/explanations.hpp"
@@ -58,9 +59,6 @@ std::vector<std::string> batch_file_notes(const Arguments& args) {
   return notes;
 }
 
-// An id begins with its case's name.
-std::string name_in(const std::string& id) { return id.substr(0, id.find(',')); }
-
 void keep_cases_named(const std::string& name, Suite& suite) {
   std::vector<SuiteEntry> kept;
   std::vector<std::string> names;
@@ -79,7 +77,12 @@ void keep_cases_named(const std::string& name, Suite& suite) {
 // The command line's options come before the suite's. Without a suite they are its one entry.
 Suite suite_from(const Arguments& args) {
   if (args.has("batch-file")) return suite_of_problems(args);
-  if (!args.has("suite")) return {{{.case_options = case_texts(args)}}, {}};
+  if (!args.has("suite")) {
+    Strings options = case_texts(args);
+    // Only a baseline needs a name.
+    if (options.contains("cmd") && !args.operands().empty()) options.emplace("name", "command");
+    return {{{.case_options = options}}, {}};
+  }
   args.forbid({"net", "model", "cmd", "problem", "shape"}, "--suite");
   Suite suite = read_suite(args.text("suite"));
   Strings overrides = case_texts(args);
@@ -129,13 +132,13 @@ OptionGroup case_group() {
          std::string(option.help), repeats ? Option::Count::repeated : Option::Count::once,
          section_of(option.name)});
   }
-  group.options.insert(
-      group.options.end(),
-      {{"suite", "FILE",
-        "Take the cases, and their limits, from this suite. --name picks some of them."},
-       {"shard", "I/N", "Take only the Ith of N shares of the cases."},
-       {"batch-file", "FILE", "Take each problem in this benchdnn file as a case.",
-        Option::Count::once, section_of("problem")}});
+  group.options.insert(group.options.end(),
+                       {{"suite", "FILE",
+                         "Take the cases, and their limits, from this suite (bench.json). --name "
+                         "picks some of them."},
+                        {"shard", "I/N", "Take only the Ith of N shares of the cases."},
+                        {"batch-file", "FILE", "Take each problem in this benchdnn file as a case.",
+                         Option::Count::once, section_of("problem")}});
   std::ranges::stable_partition(group.options,
                                 [](const Option& option) { return option.section.empty(); });
   return group;
@@ -143,6 +146,13 @@ OptionGroup case_group() {
 
 std::string suite_flags(const Path& suite, const std::string& id) {
   return shell_flag("suite", proximate(suite).string()) + " " + shell_flag("name", name_in(id));
+}
+
+std::string flags_of_case(const Arguments& args, const std::string& id) {
+  std::vector<std::string> others = case_flag_names();
+  std::erase(others, "shard");
+  if (args.text("suite") == kDefaultSuite) std::erase(others, "suite");
+  return " " + shell_flag("name", name_in(id)) + args.repeat(others);
 }
 
 std::vector<std::string> location_flags() {
@@ -197,6 +207,23 @@ std::optional<Shard> shard_from(const Arguments& args) {
   shard.suite = digest_of(suite_from(args));
   shard.run = current_run();
   return shard;
+}
+
+bool means_default_suite(const std::string& command, const Arguments& args) {
+  if (!args.texts({"net", "model", "cmd", "problem", "batch-file", "suite", "from", "base-cmd",
+                   "head-cmd"})
+           .empty() ||
+      !exists(Path(kDefaultSuite)))
+    return false;
+  if (command == "ab") return !args.operands().empty() || args.texts({"base", "head"}).empty();
+  if (is_one_of(command, {"run", "gate", "selftest", "baseline update", "baseline restore"}))
+    return true;
+  // These work on a store, which may hold cases that no suite has.
+  if (!command.starts_with("baseline ") && command != "history") return false;
+  if (!args.has("name"))
+    return case_texts(args).empty() && is_one_of(command, {"baseline pin", "baseline rollback"});
+  return case_texts(args).size() == 1 && std::ranges::count(case_ids(read_suite(kDefaultSuite), {}),
+                                                            args.text("name"), name_in) > 0;
 }
 
 std::vector<std::string> named_ids(const Arguments& args) {

@@ -31,6 +31,9 @@ Strings case_texts(const Arguments& args);
 // The CASE flags, for Arguments::forbid, without --name.
 std::vector<std::string> case_flag_names();
 
+// Whether the command line names no case, and so means those of bench.json.
+bool means_default_suite(const std::string& command, const Arguments& args);
+
 // The ids of the cases that the command line names, whether or not they can run here.
 std::vector<std::string> named_ids(const Arguments& args);
 
@@ -42,6 +45,10 @@ std::vector<Job> jobs_from(const Invocation& call, const ResourceNeeds& needs,
 Verdict for_each_job(const std::vector<Job>& jobs, Console& console,
                      const std::function<Verdict(const Job&)>& work,
                      const std::function<void(const Outcome&)>& ended = {});
+
+// The CASE flags of a call with a suite, narrowed to the cases of this one's name. Each has a space
+// before it.
+std::string flags_of_case(const Arguments& args, const std::string& id);
 
 // The flags that pick the case, and others of its name, from the suite.
 std::string suite_flags(const Path& suite, const std::string& id);

@@ -47,7 +47,10 @@ void Console::log(const std::string& text) {
   err_ << without_log_commands(text);
 }
 
-void Console::note(const std::string& text) { log(printable(masked_message(text)) + '\n'); }
+void Console::note(const std::string& text) {
+  const std::string masked = masked_message(text);
+  log(printable(first_line(masked)) + '\n' + write_text(listing_in(masked), false));
+}
 
 Progress Console::progress() {
   if (!style_.progress_bar) return no_progress;

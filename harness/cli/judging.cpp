@@ -13,6 +13,7 @@
 #include "reports/comparison_document.hpp"
 #include "reports/explanations.hpp"
 #include "reports/html/report.hpp"
+#include "reports/summary.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {
@@ -33,6 +34,7 @@ OptionGroup judge_group() {
 
 std::vector<Option> report_options() {
   return {{"format", "table|json|markdown", "Print the report in this form (table)."},
+          {"verbose", "", "Also give the tables of rows, the method and the limits."},
           {"out", "FILE", "Save the comparison as JSON, with its samples."},
           {"html", "FILE", "Write a page that works offline."},
           {"markdown", "FILE", "Write a summary for a pull request or a CI job."},
@@ -53,6 +55,8 @@ OptionGroup side_group() {
   }
   return group;
 }
+
+std::string judge_flags(const Arguments& args) { return args.repeat(names_of(judge_options())); }
 
 Strings judge_settings(const Arguments& args) {
   return args.texts(names_of(judge_group().options));
@@ -116,7 +120,7 @@ void note_reproduction(Outcome& result, const std::string& words, const JudgeOpt
   const auto slower = failing(result.diff.layers);
   // A name that a report cannot show as it is could not be pasted.
   const bool names_layer = !slower.empty() && printable(slower[0]->name) == slower[0]->name &&
-                           !result.evidence.head.info.traits.is_timed_whole;
+                           !slower[0]->exceeds_limit && result.diff.layers.size() > 1;
   const std::string layer = names_layer ? slower[0]->name : "";
   result.reproduce = own_command(words, result, more_variables);
   for (const auto& [name, value] : options.settings_for(layer))
@@ -124,8 +128,14 @@ void note_reproduction(Outcome& result, const std::string& words, const JudgeOpt
   if (!layer.empty()) result.reproduce += " " + shell_flag("layer", layer);
 }
 
-ComparisonOutput::ComparisonOutput(const Invocation& call)
+Document report_of(const Comparison& comparison, bool is_verbose) {
+  return is_verbose ? comparison_document(comparison, kRowsOnTerminal)
+                    : summary_document(comparison);
+}
+
+ComparisonOutput::ComparisonOutput(const Invocation& call, bool is_verbose)
     : call_(call),
+      is_verbose_(is_verbose || call.args.has("verbose")),
       format_(call.args.text("format", "table")),
       tolerated_(call.args.choice("on-inconclusive", kOnInconclusive, Tolerated::none)) {
   const std::vector<std::string> formats = {"table", "json", "markdown"};
@@ -136,22 +146,27 @@ ComparisonOutput::ComparisonOutput(const Invocation& call)
 Verdict ComparisonOutput::deliver(Comparison comparison) const {
   comparison.shard = shard_from(call_.args);
   Console& console = call_.console;
+  const auto markdown = [&] {
+    return is_verbose_ ? write_comparison_markdown(comparison) : write_summary_markdown(comparison);
+  };
   write_outputs(call_,
                 {{"out", [&] { return write_comparison_json(comparison, RawSamples::with); }},
                  {"html", [&] { return write_html(comparison, {}, {}); }},
                  {"junit", [&] { return write_junit(comparison); }},
-                 {"markdown", [&] { return write_comparison_markdown(comparison); }}});
+                 {"markdown", markdown}});
   if (format_ == "table") {
-    console.print(comparison_document(comparison, kRowsOnTerminal));
+    console.print(report_of(comparison, is_verbose_));
   } else {
     console.print(format_ == "json" ? write_comparison_json(comparison, RawSamples::without)
-                                    : write_comparison_markdown(comparison));
+                                    : markdown());
   }
   for (const Outcome& each : comparison.cases) {
     if (format_ != "table") {
       for (const std::string& warning : warning_texts(each)) console.warn(each.id + ": " + warning);
     }
-    if (each.verdict == Verdict::error) console.error(each.id + ": " + reason_text(each.reason));
+    if (const std::string text = each.id + ": " + reason_text(each.reason);
+        each.verdict == Verdict::error)
+      console.error(format_ == "table" ? first_line(text) : text);
     if (each.verdict == Verdict::inconclusive && tolerated_ != Tolerated::none)
       console.warn(each.id + " has no verdict.");
   }

@@ -16,6 +16,9 @@ std::vector<Option> report_options();
 // What may differ between the two sides of `bench ab`.
 OptionGroup side_group();
 
+// Those that were given and decide a verdict, as they would be typed again.
+std::string judge_flags(const Arguments& args);
+
 // For JudgeOptions::apply.
 Strings judge_settings(const Arguments& args);
 
@@ -36,15 +39,19 @@ std::string own_command(const std::string& words, const Outcome& result = {},
 void note_reproduction(Outcome& result, const std::string& words, const JudgeOptions& options,
                        const std::vector<std::string>& more_variables = {});
 
+// For a terminal.
+Document report_of(const Comparison& comparison, bool is_verbose);
+
 // Where the JUDGE options send a comparison. Made before measuring, so that bad ones are refused.
 class ComparisonOutput {
  public:
-  explicit ComparisonOutput(const Invocation& call);
+  explicit ComparisonOutput(const Invocation& call, bool is_verbose = false);
 
   Verdict deliver(Comparison comparison) const;
 
  private:
   const Invocation& call_;
+  bool is_verbose_;
   std::string format_;
   Tolerated tolerated_;
 };

@@ -6,9 +6,13 @@
 
 #include "base/error.hpp"
 #include "base/mask.hpp"
+#include "harness/cli/cases.hpp"
 #include "harness/cli/help.hpp"
 #include "harness/runtimes/serve.hpp"
+#include "harness/system/git.hpp"
 #include "harness/system/program.hpp"
+#include "harness/traces/dialect.hpp"
+#include "reports/wording.hpp"
 
 namespace bench {
 namespace {
@@ -38,6 +42,20 @@ int exit_code_of(Verdict verdict) {
 
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
 
+// For a word that the command does not take, and that is a revision or the name of a case.
+void refuse_guess(const std::string& command, const std::string& word) {
+  if (exists(Path(word))) return;
+  if (Git().commit_of(word))
+    fail("`bench {}` takes no revision{}: bench {} {}", command,
+         command == "pull-request" ? " without a flag. Run"
+                                   : ". To see whether your work tree is slower, run",
+         command == "pull-request" ? "pull-request --target" : "ab", shell_quoted(word));
+  if (exists(Path(kDefaultSuite)) &&
+      std::ranges::count(case_ids(read_suite(kDefaultSuite), {}), word, name_in) > 0)
+    fail("a case of the suite is picked by its name, as in: bench {} {}", command,
+         shell_flag("name", word));
+}
+
 Verdict run(const Command& command, std::vector<std::string> words, const Registry& registry,
             Console& console) {
   if (std::ranges::any_of(words, asks_for_help)) {
@@ -52,8 +70,12 @@ Verdict run(const Command& command, std::vector<std::string> words, const Regist
     }
   }
   if (command.ignores_separator) std::erase(words, "--");
+  if (means_default_suite(command.name, Arguments(words, options)))
+    words.insert(words.begin(), std::string("--suite=") + kDefaultSuite);
   const Arguments args(std::move(words), options);
   const std::vector<std::string>& operands = args.operands();
+  if (operands.size() == 1 && (command.most_operands == 0 || command.fewest_operands > 1))
+    refuse_guess(command.name, operands[0]);
   if (operands.size() > command.most_operands) {
     fail("unexpected word '{}'. Usage: bench {} {}", operands[command.most_operands], command.name,
          command.usage);
@@ -85,8 +107,14 @@ Verdict dispatch(std::vector<std::string> words, const Registry& registry, Conso
                                             command.name.find(' ', prefix.size()) - prefix.size()));
     }
     choices.erase(std::unique(choices.begin(), choices.end()), choices.end());
-    if (std::ranges::count(choices, words[depth]) == 0)
+    if (std::ranges::count(choices, words[depth]) == 0) {
+      if (depth == 0 && (is_one_of(words[0], {"diff", "check"}) || Git().commit_of(words[0])))
+        fail(
+            "unknown command '{}'. To see whether your work tree is slower than a revision, run: "
+            "bench ab main",
+            words[0]);
       fail_unknown(prefix + "command", words[depth], choices);
+    }
     name = prefix + words[depth];
     std::erase_if(commands, [&](const Command& command) {
       return !(command.name + " ").starts_with(name + " ");

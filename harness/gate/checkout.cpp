@@ -20,15 +20,8 @@ std::string build_command_of(const CaseSpec& spec) {
              : fmt::format("({}\n) || exit\n{}", variables["BENCH_SETUP"], build);
 }
 
-Path prepare_checkout(const Checkout& checkout, const std::string& build, const Path& today) {
-  if (!is_hash(checkout.commit)) fail("the baseline names no commit.");
-  const Worktree place(Git(today), checkout.name());
-  const Path& folder = place.top();
-  // An environment does not survive a move, so the mark holds the place where it was made.
-  const Path mark = folder / ".bench-ready";
-  if (exists(mark) && read_file(mark) == folder.string() && place.reattach(checkout.commit))
-    return folder;
-  place.renew(checkout.commit);
+void build_checkout(const Checkout& checkout, const std::string& build, const Path& folder,
+                    const Path& today) {
   std::optional<BuildMark> building;
   if (!build.empty()) building.emplace(folder);
   add_to_mask(build, folder / checkout.folder);
@@ -43,8 +36,16 @@ Path prepare_checkout(const Checkout& checkout, const std::string& build, const 
   if (!exit || !exit->succeeded())
     fail("the baseline's commit, {}, could not be set up.{}", checkout.commit.substr(0, 10),
          printed.tail());
-  write_file(mark, folder.string());
-  return folder;
+}
+
+Path prepare_checkout(const Checkout& checkout, const std::string& build, const Path& today) {
+  if (!is_hash(checkout.commit)) fail("the baseline names no commit.");
+  const Worktree place(Git(today), checkout.name());
+  place.keep(checkout.commit, "", [&] {
+    build_checkout(checkout, build, place.top(), today);
+    return std::vector<Path>();
+  });
+  return place.top();
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/one_workload.hpp"
 #include "harness/sampling/rounds.hpp"
+#include "harness/system/git.hpp"
 #include "harness/system/program.hpp"
 
 namespace bench {
@@ -28,8 +29,11 @@ void require_libraries(const Configuration& side) {
 
 }  // namespace
 
-Configurations::Configurations(Configuration base, Configuration head, const Registry& registry)
-    : sides_{std::move(base), std::move(head)}, registry_(&registry) {
+Configurations::Configurations(Configuration base, Configuration head, const Registry& registry,
+                               const Path& lender)
+    : sides_{std::move(base), std::move(head)},
+      registry_(&registry),
+      lent_(std::make_shared<LentFiles>(lender)) {
   for (const Configuration& side : sides_) {
     if (!side.folder.empty() && !is_directory(side.folder))
       fail("--{}-dir names '{}', which is no folder.", side.name, side.folder.string());
@@ -44,14 +48,15 @@ Configurations Configurations::with_head_case(CaseSpec spec) const {
   return sides;
 }
 
-bool Configurations::head_has_files(const CaseSpec& common) const {
+bool Configurations::has_files(size_t side, const CaseSpec& common) const {
   std::vector<std::string> names = split(common.text("cmd"), ' ');
   names.push_back(common.text("model"));
   return std::ranges::none_of(names, [&](const std::string& name) {
     const Path path = Path(common.text("dir")) / name;
     std::error_code ignored;
-    return !name.empty() && exists(sides_[0].folder / path, ignored) &&
-           !exists(sides_[1].folder / path, ignored);
+    return !name.empty() && exists(sides_[1 - side].folder / path, ignored) &&
+           !exists(sides_[side].folder / path, ignored) &&
+           !Git(sides_[1 - side].folder).ask({"check-ignore", "--quiet", "--", path});
   });
 }
 
@@ -104,8 +109,25 @@ std::vector<std::string> Configurations::redirected_variables() const {
   return names;
 }
 
+// A model's runtime is not traced, so its files are asked for by name.
+void Configurations::lend_model(size_t side, const CaseSpec& spec) const {
+  const auto files_of = runtime_of(spec).model_files;
+  if (lent_->top().empty() || !spec.has("model") || files_of == nullptr) return;
+  const Path& tree = side == 0 ? trees_.own : trees_.other;
+  const Path model = absolute(Path(spec.text("model"))).lexically_normal();
+  lent_->lend(tree, {.names = {model}}, false, LentFiles::Use::model);
+  if (const Path twin = lent_->top() / model.lexically_relative(tree);
+      tree != lent_->top() && is_inside(model, tree) && exists(twin)) {
+    Accesses wanted;
+    for (const Path& file : files_of(twin))
+      wanted.names.push_back(tree / file.lexically_relative(lent_->top()));
+    lent_->lend(tree, wanted, false, LentFiles::Use::model);
+  }
+}
+
 WorkerSpec Configurations::worker_of(size_t side, const CaseSpec& common) const {
   const CaseSpec spec = spec_of(side, common);
+  lend_model(side, spec);
   // Another program may have networks and backends that this one lacks.
   const Path& program = sides_[side].program;
   const WorkerSpec setting = setting_of(side);
@@ -116,6 +138,7 @@ WorkerSpec Configurations::worker_of(size_t side, const CaseSpec& common) const 
   if (!program.empty() && worker.runtime->serve != nullptr) worker.program = program;
   worker.trees = setting.trees;
   worker.unredirected = setting.unredirected;
+  worker.lent = lent_;
   return worker;
 }
 
@@ -141,9 +164,9 @@ std::array<WorkerSpec, 2> Configurations::workers_for(const CaseSpec& common) co
          property_text(workers[0].request, "runtime"));
   if (identity(workers[0]) == identity(workers[1])) {
     fail(
-        "both sides would run the very same {}, so a pass would mean nothing. --base-dir and "
-        "--head-dir need a --model with a relative path that each of the folders holds, or a "
-        "program of its own on each side.",
+        "both sides would run the very same {}, so a pass would mean nothing. Each side needs a "
+        "program of its own, or a model with a relative path that is committed or that the build "
+        "command makes.",
         common.has("model") ? "file, '" + common.text("model") + "'" : "case");
   }
   return workers;
@@ -151,10 +174,19 @@ std::array<WorkerSpec, 2> Configurations::workers_for(const CaseSpec& common) co
 
 std::vector<Outcome> Configurations::compare(const Job& job) const {
   auto [base, head] = workers_for(job.spec);
-  std::vector<Outcome> outcomes = sample_paired(base, head, job.options);
+  std::vector<Outcome> outcomes;
+  try {
+    outcomes = sample_paired(base, head, job.options);
+  } catch (const WorkerFailure& failure) {
+    if (lent_->refused().empty()) throw;
+    fail(
+        "a checkout lacks '{}', which git ignores and which is code. Let the build command make "
+        "it. As it is, {}",
+        lent_->refused().string(), failure.what());
+  }
   Outcome& result = outcomes[0];
   if (result.id.empty() || result.id[0] == ',') result.id = result.evidence.head.info.id;
-  if (base.request == head.request && base.variables == head.variables &&
+  if (result.diff.total && base.request == head.request && base.variables == head.variables &&
       result.diff.differences.empty())
     result.warnings.emplace_back("both sides are the same build with the same model and settings.");
   return outcomes;

@@ -22,14 +22,16 @@ struct Configuration {
 class Configurations {
  public:
   // Throws if a side names a folder or a library that is not there.
-  Configurations(Configuration base, Configuration head, const Registry& registry);
+  // `lender` is the top of the user's checkout, if the other folders are checkouts of bench's.
+  Configurations(Configuration base, Configuration head, const Registry& registry,
+                 const Path& lender = {});
 
   // With this in place of the common case for the head.
   Configurations with_head_case(CaseSpec spec) const;
 
-  // False if its model, or a file that its command names, is in the base's folder and not the
-  // head's.
-  bool head_has_files(const CaseSpec& common) const;
+  // False if its model, or a file that its command names, is only in the other side's folder and
+  // could not be lent.
+  bool has_files(size_t side, const CaseSpec& common) const;
 
   // Whether the case is a built-in network, and both sides have one program and no settings.
   bool run_the_same_network(const CaseSpec& common) const;
@@ -40,6 +42,10 @@ class Configurations {
 
   // Throws if a side cannot run the case, or if the folders were all that was to differ and do not.
   std::array<WorkerSpec, 2> workers_for(const CaseSpec& common) const;
+
+  WorkerSpec worker_of(size_t side, const CaseSpec& common) const;
+
+  const LentFiles& lent_files() const { return *lent_; }
 
   // The names of the search paths that each side gets its own version of.
   std::vector<std::string> redirected_variables() const;
@@ -57,11 +63,12 @@ class Configurations {
  private:
   // A worker with only its variables and its trees.
   WorkerSpec setting_of(size_t side) const;
-  WorkerSpec worker_of(size_t side, const CaseSpec& common) const;
+  void lend_model(size_t side, const CaseSpec& spec) const;
 
   std::array<Configuration, 2> sides_;
   Trees trees_;
   const Registry* registry_;
+  std::shared_ptr<LentFiles> lent_;
   std::optional<CaseSpec> head_case_;
 };
 

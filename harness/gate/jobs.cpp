@@ -101,6 +101,26 @@ void warn_of_unmatched_waivers(const JobRequest& request, const std::set<std::st
   }
 }
 
+// Turns the CASE flags in a message's own words into keys, which work wherever a suite does.
+std::string with_suite_keys(std::string text) {
+  char quote = 0;
+  for (size_t at = 0; at < std::min(text.find(kOutputFollows), text.find('\n')) && at < text.size();
+       ++at) {
+    const bool begins_word = at == 0 || text[at - 1] == ' ';
+    if (text[at] == quote) {
+      quote = 0;
+    } else if (quote == 0 && begins_word && (text[at] == '\'' || text[at] == '`')) {
+      quote = text[at];
+    } else if (quote == 0 && begins_word && text.compare(at, 2, "--") == 0) {
+      const size_t end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz-", at);
+      const std::string name = text.substr(at, end - at).substr(2);
+      if (std::ranges::count(case_options(), name, &CaseOption::name) > 0)
+        text.replace(at, name.size() + 2, '"' + name + '"');
+    }
+  }
+  return text;
+}
+
 std::vector<Outcome> outcomes_of(const Job& job,
                                  const std::function<std::vector<Outcome>(const Job&)>& work) {
   if (job.refusal)
@@ -145,6 +165,7 @@ std::vector<Job> plan_jobs(const JobRequest& request, const Registry& registry,
         fail("two cases have the id '{}' and would share a baseline. Give each its own name.",
              spec.id());
       Job job = job_of(request, entry, spec, spec.id());
+      job.is_from_suite = request.is_from_file && !entry.may_be_skipped;
       names_runtime = names_runtime || spec.has("runtime");
       uses_runtime = uses_runtime || runtime_of(spec).takes("runtime");
       if (!is_ours) continue;
@@ -220,6 +241,8 @@ Comparison run_jobs(const std::vector<Job>& jobs,
   for (const Job& job : jobs) {
     for (Outcome& outcome : outcomes_of(job, work)) {
       outcome.warnings.insert(outcome.warnings.end(), job.notes.begin(), job.notes.end());
+      if (job.is_from_suite && outcome.reason)
+        outcome.reason.name = with_suite_keys(outcome.reason.name);
       if (ended) ended(outcome);
       comparison.add(std::move(outcome));
     }

@@ -14,6 +14,8 @@ struct Job {
   Reason refusal{};
   // Warnings for its report.
   std::vector<std::string> notes{};
+  // Whether its options are keys of a file, which its errors must then name.
+  bool is_from_suite = false;
 };
 
 enum class Check : uint8_t {

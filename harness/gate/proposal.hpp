@@ -25,4 +25,10 @@ Comparison compare_proposal(const Proposal& proposal, const std::vector<Job>& jo
                             const Configurations& sides, const Registry& registry,
                             const CompareJob& compare);
 
+// Compares a job of the `current` suite between two revisions. A revision that has the case in its
+// own version of the suite runs it in its own way. `flags` are the command line's CASE options.
+std::vector<Outcome> compare_versions(Job job, const std::array<std::optional<Suite>, 2>& versions,
+                                      const Suite& current, const Strings& flags,
+                                      const Configurations& sides, const CompareJob& compare);
+
 }  // namespace bench

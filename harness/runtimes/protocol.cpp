@@ -5,6 +5,7 @@
 #include "baselines/formats/result_file.hpp"
 #include "harness/cases/case_spec.hpp"
 #include "harness/engine/profiler.hpp"
+#include "harness/system/process.hpp"
 
 namespace bench {
 namespace {
@@ -57,7 +58,7 @@ Json Conversation::ask(const Json& message) const {
   Json reply = parse_json(exchange_(json_line(message)), "its message");
   if (!reply.contains("error")) return reply;
   the_mask()->add(reply.value("variables", Strings()), Mask::Owner::program);
-  throw Refusal(masked_output(reply["error"].get<std::string>()));
+  throw Refusal(quoted_output(masked_output(reply["error"].get<std::string>())));
 }
 
 void Conversation::read_greeting(const Json& reply) {

@@ -39,6 +39,8 @@ struct Runtime {
   Path (*locate)(const std::string& given, const Strings& variables) = nullptr;
   // What stands in for --runtime.
   std::string_view variable{};
+  // All the files that a model consists of, itself first. Empty where they are not known.
+  std::vector<Path> (*model_files)(const Path& model) = nullptr;
   // Throws if the case cannot run, and Unsupported if a sweep should skip it.
   void (*check)(const CaseSpec& spec, const Registry& registry, const ResourceNeeds& needs,
                 const Strings& variables) = nullptr;
@@ -57,6 +59,8 @@ struct Runtime {
   bool builds_graph = false;
   // Whether it runs in the user's folder, and may use any file there.
   bool runs_in_folder = false;
+  // Whether runners have no other source for it, where not every version is to be had.
+  bool is_only_on_conda_forge = false;
 
   bool takes(std::string_view option) const;
 

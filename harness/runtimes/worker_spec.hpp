@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "harness/system/ignored_files.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/trees.hpp"
 #include "harness/traces/reader.hpp"
@@ -54,6 +55,8 @@ struct WorkerSpec {
   Trees trees{};
   // The values that the user gave the variables that were turned to its own tree.
   Strings unredirected{};
+  // Gives its tree what git ignores in the user's; null if that tree is not bench's to change.
+  std::shared_ptr<LentFiles> lent{};
   // Those that the command or its files spell out, and that it may therefore read.
   std::set<std::string> named_variables{};
   // See Start.
@@ -66,6 +69,16 @@ struct WorkerSpec {
 
   // Sets the trees, and turns its variables to its own.
   void move_to(const Trees& new_trees);
+  Strings variables_as_given() const {
+    Strings given = unredirected;
+    given.insert(variables.begin(), variables.end());
+    return given;
+  }
+
+  // See LentFiles::lend.
+  bool lend(const Accesses& run, bool has_failed) const {
+    return lent && lent->lend(trees.own, run, has_failed, LentFiles::Use::program);
+  }
 };
 
 // A worker crashed, hung, refused its case, or sent what cannot be true.

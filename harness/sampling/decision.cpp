@@ -142,10 +142,10 @@ bool can_meet(Sampler& sampler, const RoundLength& length) {
 }
 
 // Only the plain times can show threads that work together less well.
-void note_unchecked_threads(const Pairing& pairing, Outcome& outcome) {
+void note_unchecked_threads(Outcome& outcome) {
   constexpr double kMostOverLimit = 1.1;
   const std::optional<Change>& plain = outcome.diff.plain;
-  if (pairing.threads == Threads::one && outcome.verdict != Verdict::regression && plain &&
+  if (outcome.evidence.is_on_one_thread && outcome.verdict != Verdict::regression && plain &&
       plain->high > kMostOverLimit * (1 + plain->limit))
     outcome.not_checked.push_back(
         {.kind = Reason::Kind::threads_unchecked, .amount = 100 * (plain->high - 1)});
@@ -192,7 +192,9 @@ PairedOutcomes decide_paired(const std::array<StartWorker, 2>& sides, const Foot
         reason.kind == Reason::Kind::one_thread && sampler.pairing().on_all_cores;
     evidence.pairing.push_back(is_undone ? Reason{Reason::Kind::sides_have_helpers} : reason);
   }
-  note_unchecked_threads(sampler.pairing(), outcomes.parts[0]);
+  evidence.is_on_one_thread =
+      sampler.pairing().threads == Threads::one && !sampler.pairing().on_all_cores;
+  note_unchecked_threads(outcomes.parts[0]);
 
   const size_t device_rounds = sampler.head(Part::device).round_count();
   if (sampler.base(Part::device).round_count() + device_rounds == 0) return outcomes;

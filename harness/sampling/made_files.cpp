@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "base/digest.hpp"
-
 namespace bench {
 namespace {
 
@@ -54,10 +52,7 @@ bool MadeFiles::set_aside(const Accesses& base, const Accesses& head) {
 std::set<Path> MadeFiles::compare() {
   std::set<Path> differing;
   for (const Path& file : borrowed_) {
-    const Path old = base_version_of(file);
-    if (!is_regular_file(file) || !is_regular_file(old) ||
-        digest_of_file(file) != digest_of_file(old))
-      differing.insert(file);
+    if (!have_same_bytes(file, base_version_of(file))) differing.insert(file);
   }
   std::ranges::copy_if(differing, std::inserter(stale_, stale_.end()), is_there);
   std::erase_if(paths_, [&](const Path& path) {

@@ -1,10 +1,12 @@
 #include "harness/sampling/one_workload.hpp"
 
+#include <fmt/ranges.h>
 #include "baselines/judge/metric_changes.hpp"
 #include "harness/cases/suite_change.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/decision.hpp"
 #include "harness/sampling/functions.hpp"
+#include "harness/sampling/identity.hpp"
 #include "harness/sampling/own_files.hpp"
 #include "harness/sampling/rehearsal.hpp"
 #include "harness/system/machine.hpp"
@@ -104,7 +106,30 @@ PairingLimits limits_of(const WorkerSpec& base, const JudgeOptions& options) {
   return {.may_overlap = !options.takes_turns,
           .may_start_together = this_machine().cores > 1 && !times_setup,
           .has_two_versions = base.trees.differ() || base.is_reference,
-          .base_is_kept = base.is_reference};
+          .base_is_kept = base.is_reference || options.base_is_kept};
+}
+
+AfterTrace lending_to(const WorkerSpec& side) {
+  return [&side](const Accesses& run, bool has_failed) { return side.lend(run, has_failed); };
+}
+
+void note_lent_files(const WorkerSpec& base, const Accesses& run, Circumstances& known) {
+  const std::set<Path> used =
+      base.lent ? base.lent->files_in(base.trees.own, &run) : std::set<Path>();
+  if (used.empty()) return;
+  constexpr size_t kMostNamed = 5;
+  std::vector<std::string> names(used.begin(), used.end());
+  names.resize(std::min(names.size(), kMostNamed));
+  if (used.size() > kMostNamed)
+    names.push_back(fmt::format("and {} more", used.size() - kMostNamed));
+  known.notes.push_back({Reason::Kind::lent_files, fmt::format("{}", fmt::join(names, ", "))});
+}
+
+Outcome identical_pass(const JudgeOptions& options, double seconds) {
+  return {.id = options.id,
+          .verdict = Verdict::pass,
+          .evidence = {.method = Method::identical, .seconds = seconds},
+          .not_checked = options.known.notes};
 }
 
 }  // namespace
@@ -113,19 +138,26 @@ std::vector<Outcome> sample_paired(WorkerSpec& base, WorkerSpec& head, JudgeOpti
   const Host host = this_host();
   const double start = host.clock();
   base.compares_printed = head.compares_printed = options.policy.different_outputs_fail == true;
+  if (options.may_be_identical && have_identical_models(base, head))
+    return {identical_pass(options, host.clock() - start)};
   MadeFiles made;
   std::array<StartWorker, 2> sides;
   Footprints footprints;
   const std::string change = agree_on_shapes({&base, &head}, options, [&] {
     sides = {workers_of(base, options.timeout()), workers_of(head, options.timeout())};
     footprints = rehearse_sides(sides, {base.runtime->runs_in_folder, head.runtime->runs_in_folder},
-                                options, host, made);
+                                options, host, made, {lending_to(base), lending_to(head)});
     return std::array<const CaseInfo*, 2>{&footprints[0].samples.info, &footprints[1].samples.info};
   });
   require_own_files(base, head, footprints);
+  note_lent_files(base, footprints[0].accesses, options.known);
+  if (options.may_be_identical && ran_identically(base, head, footprints))
+    return {identical_pass(options, host.clock() - start)};
+  options.known.changed_data = changed_data(base.trees, footprints[0].accesses);
+  sides = {made.with_versions_of(0, sides[0]), made.with_versions_of(1, sides[1])};
+  correct_traced_times(sides, options, host, footprints);
   PairedOutcomes outcomes =
-      decide_paired({made.with_versions_of(0, sides[0]), made.with_versions_of(1, sides[1])},
-                    footprints, limits_of(base, options), options, host, start);
+      decide_paired(sides, footprints, limits_of(base, options), options, host, start);
   for (Outcome& part : outcomes.parts) stamp(part.evidence.head.info.environment);
   Outcome& outcome = outcomes.parts[0];
   if (!change.empty()) outcome.warnings.push_back(change);

@@ -1,7 +1,5 @@
 #include "harness/sampling/own_files.hpp"
 
-#include <unistd.h>
-
 #include "base/digest.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/rehearsal.hpp"
@@ -12,32 +10,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_environment(const Path& folder) {
-  std::error_code ignored;
-  return exists(folder / "pyvenv.cfg", ignored) || exists(folder / "conda-meta", ignored);
-}
-
-// One that both sides share on purpose, although it lies in a checkout.
-bool is_in_environment(Path file, const Path& tree) {
-  for (; is_inside(file, tree) && file != tree; file = file.parent_path()) {
-    if (is_environment(file) || file.filename() == "node_modules") return true;
-  }
-  return false;
-}
-
-bool is_code(const Path& file) {
-  const std::string name = file.filename();
-  return ::access(file.c_str(), X_OK) == 0 || name.find(".so.") != std::string::npos ||
-         std::ranges::count(std::array{".so", ".py", ".jar", ".js"}, file.extension().string()) > 0;
-}
-
-bool have_same_bytes(const Path& a, const Path& b) {
-  return file_size(a) == file_size(b) && digest_of_file(a) == digest_of_file(b);
-}
-
 class SideAudit {
  public:
-  SideAudit(const WorkerSpec& side, const Accesses& used) : side_(side), trees_(side.trees) {
+  SideAudit(const WorkerSpec& side, const Trees& trees, const Accesses& used)
+      : side_(side), trees_(trees) {
     for (const Path& file : used.inputs()) {
       if (const std::optional<Path> twin = trees_.twin_of(file)) {
         check_borrowed(file, *twin);
@@ -125,15 +101,17 @@ bool is_of_the_system(const Path& file) {
 
 void require_own_files(const WorkerSpec& base, const WorkerSpec& head, const Footprints& sides) {
   if (!sides[0].accesses.is_traced || !sides[1].accesses.is_traced || !base.trees.differ()) return;
-  const bool base_uses_own = SideAudit(base, sides[0].accesses).uses_own();
-  const bool uses_own = SideAudit(head, sides[1].accesses).uses_own() || base_uses_own;
-  const auto as_given = [](const WorkerSpec& side) {
-    Strings variables = side.unredirected;
-    variables.insert(side.variables.begin(), side.variables.end());
-    return variables;
-  };
+  const bool base_uses_own = SideAudit(base, base.trees, sides[0].accesses).uses_own();
+  const bool uses_own = SideAudit(head, head.trees, sides[1].accesses).uses_own() || base_uses_own;
+  // Between two revisions, the user's own checkout is a third that both might run.
+  if (const Path third = base.lent ? base.lent->top() : Path();
+      !third.empty() && third != head.trees.own) {
+    for (const auto& [side, run] :
+         {std::pair(&base, &sides.front()), std::pair(&head, &sides.back())})
+      SideAudit(*side, {side->trees.own, third}, run->accesses).uses_own();
+  }
   if (!uses_own && property_text(base.request, "cmd") == property_text(head.request, "cmd") &&
-      (base.is_reference || as_given(base) == as_given(head)))
+      (base.is_reference || base.variables_as_given() == head.variables_as_given()))
     throw WorkerFailure(
         base,
         "and the other side use no file of their own folders, and so are the very same "

@@ -65,7 +65,7 @@ std::set<Path> borrowed_files(const Accesses& reader, const Accesses& maker,
 
 // As with a step that opens thousands of files.
 bool is_slowed_by_tracing(const Footprint& side) {
-  constexpr double kStopNs = 50e3;
+  constexpr double kStopNs = 25e3;
   return kStopNs * static_cast<double>(side.accesses.stops) >
          0.25 * static_cast<double>(side.usage.wall_ns);
 }
@@ -81,7 +81,7 @@ void take_times(Footprint& side, Footprint untraced) {
 }  // namespace
 
 Footprint rehearse(const StartWorker& start, bool is_users_code, const RehearsalLength& length,
-                   const Host& host) {
+                   const Host& host, const AfterTrace& after) {
   Footprint footprint;
   const auto run = [&](int log) {
     without_pauses([&] { footprint = run_alone(start, log, length, host); });
@@ -90,14 +90,21 @@ Footprint rehearse(const StartWorker& start, bool is_users_code, const Rehearsal
     run(-1);
     return footprint;
   }
+  // One log for all attempts, since each may leave files.
   const Capture log;
-  try {
-    run(log.descriptor());
-    footprint.accesses = read_file_log(log.path());
-  } catch (const WorkerFailure&) {
-    // A leak checker, a debugger or sudo fails under a tracer. The report says that it had none.
-    if (!read_file_log(log.path()).resists_tracing) throw;
-    run(-1);
+  for (bool goes_on = true; goes_on;) {
+    try {
+      run(log.descriptor());
+      footprint.accesses = read_file_log(log.path());
+      goes_on = after && after(footprint.accesses, false);
+    } catch (const WorkerFailure&) {
+      const Accesses accesses = read_file_log(log.path());
+      goes_on = after && after(accesses, true);
+      if (goes_on) continue;
+      // A leak checker, a debugger or sudo fails under a tracer. The report says that it had none.
+      if (!accesses.resists_tracing) throw;
+      run(-1);
+    }
   }
   footprint.is_users_code = true;
   return footprint;
@@ -105,7 +112,8 @@ Footprint rehearse(const StartWorker& start, bool is_users_code, const Rehearsal
 
 Footprints rehearse_sides(const std::array<StartWorker, 2>& sides,
                           const std::array<bool, 2>& are_users_code, const JudgeOptions& options,
-                          const Host& host, MadeFiles& made) {
+                          const Host& host, MadeFiles& made,
+                          const std::array<AfterTrace, 2>& after) {
   // A model on a runtime runs no code of the user's, and needs only its plain time checked.
   constexpr double kModelSeconds = 0.4;
   RehearsalLength length{kRehearsedCalls, options.budget / 10, options.requests};
@@ -113,8 +121,8 @@ Footprints rehearse_sides(const std::array<StartWorker, 2>& sides,
   const auto run = [&](size_t side, const RehearsalLength& own) {
     options.progress(options.id + (side == 0 ? ": rehearsing the base" : ": rehearsing the head"),
                      0);
-    return rehearse(made.with_versions_of(side, sides.at(side)), are_users_code.at(side), own,
-                    host);
+    return rehearse(made.with_versions_of(side, sides.at(side)), are_users_code.at(side), own, host,
+                    after.at(side));
   };
   // File systems read a coarse clock.
   const auto since =
@@ -141,13 +149,17 @@ Footprints rehearse_sides(const std::array<StartWorker, 2>& sides,
       borrowed_files(both_wrote ? run(0, {}).accesses : base.accesses, head.accesses, since);
   for (Footprint* side : {&base, &head})
     std::erase_if(side->borrowed, [&](const Path& file) { return made.is_kept_apart(file); });
-  if (is_slowed_by_tracing(base) || is_slowed_by_tracing(head)) {
-    length.calls = kRehearsedCalls;
-    take_times(base, rehearse(made.with_versions_of(0, sides[0]), false, length, host));
-    length.calls = base.times().size();
-    take_times(head, rehearse(made.with_versions_of(1, sides[1]), false, length, host));
-  }
   return {std::move(base), std::move(head)};
+}
+
+void correct_traced_times(const std::array<StartWorker, 2>& sides, const JudgeOptions& options,
+                          const Host& host, Footprints& footprints) {
+  if (std::ranges::none_of(footprints, is_slowed_by_tracing)) return;
+  RehearsalLength length{kRehearsedCalls, options.budget / 10, options.requests};
+  for (const size_t side : {0U, 1U}) {
+    take_times(footprints.at(side), rehearse(sides.at(side), false, length, host));
+    length.calls = footprints.at(side).times().size();
+  }
 }
 
 }  // namespace bench

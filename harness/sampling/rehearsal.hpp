@@ -17,15 +17,22 @@ struct RehearsalLength {
   size_t fewest_calls = 0;
 };
 
+// Is shown what each traced run touched. If it returns true, the side runs again.
+using AfterTrace = std::function<bool(const Accesses& run, bool has_failed)>;
+
 // Runs one side alone: on all cores, with the user's own thread settings, and never stopped. The
 // user's own code is traced.
 Footprint rehearse(const StartWorker& start, bool is_users_code, const RehearsalLength& length,
-                   const Host& host);
+                   const Host& host, const AfterTrace& after = {});
 
-// The base and then the head, for long enough to meet rare and late costs. Where the tracer
-// distorts the times, they come from a further run without it.
+// The base and then the head, for long enough to meet rare and late costs.
 Footprints rehearse_sides(const std::array<StartWorker, 2>& sides,
                           const std::array<bool, 2>& are_users_code, const JudgeOptions& options,
-                          const Host& host, MadeFiles& made);
+                          const Host& host, MadeFiles& made,
+                          const std::array<AfterTrace, 2>& after = {});
+
+// Where the tracer distorted the times, takes them from a further run of each side without it.
+void correct_traced_times(const std::array<StartWorker, 2>& sides, const JudgeOptions& options,
+                          const Host& host, Footprints& footprints);
 
 }  // namespace bench

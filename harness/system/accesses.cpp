@@ -92,6 +92,10 @@ class LogReader {
       for (auto& connection : connections_) connection.second.is_in_use = false;
     } else if (mark == LogMark::resists_tracing) {
       accesses_.resists_tracing = true;
+    } else if (mark == LogMark::unseen) {
+      accesses_.reaches_beyond = true;
+    } else if (mark == LogMark::listed) {
+      accesses_.listed.insert(text);
     } else if (mark == LogMark::bound) {
       accesses_.bound.insert(listener_of(text));
     } else if (mark == LogMark::connected) {
@@ -99,21 +103,23 @@ class LogReader {
       connections_[text.substr(0, space)] = {text.substr(space + 1), true};
     } else if (mark == LogMark::held && connections_.contains(text)) {
       connections_[text].is_in_use = true;
-    } else if (mark != LogMark::looked_at && is_ordinary_file(text)) {
-      add_file(mark, text);
+    } else if (is_ordinary_file(text)) {
+      if (mark == LogMark::looked_at || mark == LogMark::read) add_name(text);
+      if (mark != LogMark::looked_at) add_file(mark, text);
     }
   }
 
   Accesses finish() {
     // The system picks a free one.
     for (const char* any : {"port 0", "@"}) accesses_.bound.erase(any);
-    std::set<std::string> addresses;
-    for (const auto& [socket, connection] : connections_) {
-      if (connection.is_in_use) addresses.insert(connection.address);
-    }
-    for (const std::string& address : addresses) {
-      if (!accesses_.bound.contains(listener_of(address)) && is_served_by_another(address))
-        accesses_.servers.insert(address);
+    std::map<std::string, bool> are_in_use;
+    for (const auto& [socket, connection] : connections_)
+      are_in_use[connection.address] |= connection.is_in_use;
+    for (const auto& [address, is_in_use] : are_in_use) {
+      if (accesses_.bound.contains(listener_of(address)) || !is_served_by_another(address))
+        continue;
+      accesses_.reaches_beyond = true;
+      if (is_in_use) accesses_.servers.insert(address);
     }
     return std::move(accesses_);
   }
@@ -123,6 +129,11 @@ class LogReader {
     std::string address;
     bool is_in_use;
   };
+
+  void add_name(const std::string& text) {
+    if (text.find("/__pycache__") == std::string::npos && names_.insert(text).second)
+      accesses_.names.emplace_back(text);
+  }
 
   void add_file(LogMark mark, const std::string& text) {
     const auto [known, is_new] = real_paths_.try_emplace({text, mark});
@@ -142,6 +153,7 @@ class LogReader {
   }
 
   Accesses accesses_;
+  std::set<std::string> names_;
   // By socket.
   std::map<std::string, Contact> connections_;
   std::map<std::pair<std::string, LogMark>, Path> real_paths_;

@@ -4,6 +4,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 #include "base/files.hpp"
 
@@ -24,6 +25,9 @@ struct Accesses {
   // Files that it opened to read, and those of them that it started as programs.
   std::set<Path> read{};
   std::set<Path> run{};
+  // All that it read or looked for, in order and as it wrote them, and the folders that it listed.
+  std::vector<Path> names{};
+  std::set<Path> listed{};
   // Changed, removed or locked.
   std::set<Path> written{};
   // Opened to add to their end, as a log is.
@@ -36,6 +40,8 @@ struct Accesses {
   std::set<std::string> bound{};
   // Those that it talked to after its set-up, and that something else serves.
   std::set<std::string> servers{};
+  // Whether it talked to such an address at any time, or may have used files unseen.
+  bool reaches_beyond = false;
 
   bool changes(const Path& file) const { return written.contains(file) || appended.contains(file); }
   // The files that it read and did not change, and that are still there.

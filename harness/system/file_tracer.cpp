@@ -28,6 +28,9 @@ namespace {
 enum class Effect : uint8_t {
   opens,
   opens_how,
+  looks,
+  lists,
+  evades,
   makes,
   links,
   removes,
@@ -58,7 +61,21 @@ constexpr std::array kTracedCalls = {
     TracedCall{SYS_unlink, Effect::removes},
     TracedCall{SYS_rmdir, Effect::removes},
     TracedCall{SYS_rename, Effect::renames, false, 1},
+    TracedCall{SYS_stat, Effect::looks},
+    TracedCall{SYS_lstat, Effect::looks},
+    TracedCall{SYS_access, Effect::looks},
+    TracedCall{SYS_readlink, Effect::looks},
+    TracedCall{SYS_getdents, Effect::lists},
 #endif
+    TracedCall{SYS_execve, Effect::looks},
+    TracedCall{SYS_chdir, Effect::looks},
+    TracedCall{SYS_newfstatat, Effect::looks, true},
+    TracedCall{SYS_statx, Effect::looks, true},
+    TracedCall{SYS_faccessat, Effect::looks, true},
+    TracedCall{SYS_faccessat2, Effect::looks, true},
+    TracedCall{SYS_readlinkat, Effect::looks, true},
+    TracedCall{SYS_getdents64, Effect::lists},
+    TracedCall{SYS_io_uring_setup, Effect::evades},
     TracedCall{SYS_openat, Effect::opens, true},
     TracedCall{SYS_openat2, Effect::opens_how, true},
     TracedCall{SYS_mkdirat, Effect::makes, true},
@@ -120,6 +137,9 @@ class StoppedCall {
     switch (call->effect) {
       case Effect::opens: return note_open(path_at(0, call->has_folder), flags);
       case Effect::opens_how: return note_open(path_at(0, true), read<uint64_t>(flags));
+      case Effect::looks: return note_look(*call);
+      case Effect::lists: return note(LogMark::listed, target_of(argument(0)));
+      case Effect::evades: return note(LogMark::unseen, {});
       case Effect::links: note(LogMark::read, path_at(0, call->has_folder)); [[fallthrough]];
       case Effect::makes: return note_open(path_at(call->target, call->has_folder), kMakes);
       case Effect::removes: return note_change(path_at(0, call->has_folder), false);
@@ -171,6 +191,12 @@ class StoppedCall {
     std::array<iovec, 2> parts = {
         {{&mark, 1}, {const_cast<char*>(text.c_str()), std::strlen(text.c_str()) + 1}}};
     if (::writev(log_, parts.data(), parts.size()) < 0) ::_exit(1);
+  }
+
+  // The C library's fstat is such a call, without a name.
+  void note_look(const TracedCall& call) const {
+    const bool has_name = read<char>(argument(call.has_folder ? 1 : 0)) != 0;
+    note(LogMark::looked_at, has_name ? path_at(0, call.has_folder) : ShortText());
   }
 
   void note_change(const ShortText& path, bool makes) const {
@@ -257,6 +283,8 @@ void become_traced() {
   const sock_fprog program{filter.size(), filter.data()};
   // Without a tracer the filter would fail the calls. Without the filter the log would be wrong.
   if (::prctl(PR_GET_SECCOMP) < 0 || ::ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) return;
+  // So that the tracer asks for the filter's stops before the first.
+  ::kill(::getpid(), SIGSTOP);
   ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
 }
@@ -266,14 +294,12 @@ void resume_traced(pid_t thread, int status, int log) {
                                 PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_EXITKILL;
   const int signal = WSTOPSIG(status);
   const int event = status >> 16;
-  // The command's start is a plain SIGTRAP. Any later one is its own.
   static bool has_begun = false;
-  const bool is_first = signal == SIGTRAP && !std::exchange(has_begun, true);
-  if (is_first) ::ptrace(PTRACE_SETOPTIONS, thread, nullptr, kOptions);
-  if (is_first || event == PTRACE_EVENT_EXEC) StoppedCall(thread, log).note_program();
+  if (!std::exchange(has_begun, true)) ::ptrace(PTRACE_SETOPTIONS, thread, nullptr, kOptions);
+  if (event == PTRACE_EVENT_EXEC) StoppedCall(thread, log).note_program();
   if (event == PTRACE_EVENT_SECCOMP) StoppedCall(thread, log).note_call();
   // Each new process begins with a SIGSTOP.
-  const bool is_ours = is_first || event != 0 || signal == SIGSTOP;
+  const bool is_ours = event != 0 || signal == SIGSTOP;
   ::ptrace(PTRACE_CONT, thread, nullptr, intptr_t{is_ours ? 0 : signal});
 }
 

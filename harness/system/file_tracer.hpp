@@ -4,17 +4,20 @@
 
 namespace bench {
 
-// Notes each file that a tree of processes runs, opens or changes, and each address that it binds
-// or connects to, whatever their language. A seccomp filter stops only those calls for ptrace, so
-// the rest runs at its own speed. accesses.hpp reads the log.
+// Notes each file that a tree of processes runs, opens, looks for or changes, and each address that
+// it binds or connects to, whatever their language. A seccomp filter stops only those calls for
+// ptrace, so the rest runs at its own speed. accesses.hpp reads the log.
 
 // The first letter of an entry of the log. Its text follows, and a zero ends it.
 enum class LogMark : char {
   run = 'x',
   // Also the source of a rename or of a link, whose content lives on under the new name.
   read = 'r',
-  // A folder, or a name that is not there.
+  // Any other use of a name, whether or not something has it.
   looked_at = 'l',
+  listed = 'd',
+  // It may use files in ways that no tracer sees.
+  unseen = 'u',
   // A file that was changed, removed or locked.
   written = 'w',
   appended = 'a',

@@ -51,6 +51,13 @@ std::optional<std::string> Git::commit_of(const std::string& revision) const {
   return ask({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
 }
 
+std::string Git::require_commit(const std::string& revision) const {
+  prefix();  // Refuses a folder that is in no repository.
+  const std::optional<std::string> commit = commit_of(revision);
+  if (!commit) fail("'{}' is no commit here. Name a branch, a tag or a commit.", revision);
+  return *commit;
+}
+
 std::string Git::prefix() const {
   const Reply reply = attempt({"rev-parse", "--show-prefix"});
   if (reply.code != 0) fail("run this in the checkout of a git repository.{}", reply.complaint);

@@ -41,6 +41,9 @@ class Git {
   // The full name of a commit; none if there is no such commit here.
   std::optional<std::string> commit_of(const std::string& revision) const;
 
+  // The same, and throws if there is none.
+  std::string require_commit(const std::string& revision) const;
+
   // The folder's place in the checkout: empty, or "sub/folder/". Throws outside a repository.
   std::string prefix() const;
 

@@ -53,6 +53,11 @@ void leave_a_supervisor(const Launch& launch, int lifeline, pid_t parent) {
 
 }  // namespace
 
+std::string quoted_output(const std::string& text) {
+  const size_t last = text.rfind('\n');
+  return last == std::string::npos ? text : text.substr(last + 1) + '\n' + text;
+}
+
 Pipe::Pipe() {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot open a pipe: {}.", system_message(errno));
@@ -162,7 +167,8 @@ std::string Capture::tail() const {
   std::string text(static_cast<size_t>(std::max<off_t>(end - start, 0)), ' ');
   if (::pread(file_.get(), text.data(), text.size(), start) <= 0) return {};
   text = masked_output(text.erase(text.find_last_not_of(" \n") + 1));
-  return " It said: " + text.substr(text.size() - std::min(text.size(), kMostCharacters));
+  return kOutputFollows +
+         quoted_output(text.substr(text.size() - std::min(text.size(), kMostCharacters)));
 }
 
 size_t Capture::size() const {

@@ -13,6 +13,12 @@
 
 namespace bench {
 
+inline constexpr const char* kOutputFollows = " It said: ";
+
+// What a program printed, for the end of a message. Several lines follow a copy of their last,
+// which so ends the message's first line.
+std::string quoted_output(const std::string& text);
+
 struct Launch {
   // The first word is a path, or a name to look up in this process's PATH.
   std::vector<std::string> command{};

@@ -8,11 +8,13 @@
 #include <sstream>
 #include <thread>
 
+#include <set>
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/parsing.hpp"
 #include "baselines/store/store.hpp"
 #include "harness/system/cache.hpp"
+#include "harness/system/ignored_files.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/program.hpp"
 
@@ -84,6 +86,42 @@ void check_out_submodules(const Git& repository, const Git& checkout) {
   }
 }
 
+// The large files of the checkout in `top` that are as the commit has them.
+Git::Words large_files_of(const Git& top, const std::string& commit) {
+  constexpr uintmax_t kLeastBytes = 1 << 20;
+  const std::vector<std::string> changed = nul_separated(
+      top.run({"diff", "--name-only", "--no-renames", "-z", commit, "--"}, "list the changes"));
+  const std::set<std::string> left_out(changed.begin(), changed.end());
+  Git::Words files;
+  // Any other tag says that git does not look at the file.
+  for (const std::string& entry :
+       nul_separated(top.run({"ls-files", "-v", "-z"}, "list the files"))) {
+    const std::string name = entry.substr(2);
+    std::error_code ignored;
+    if (entry[0] == 'H' && !left_out.contains(name) &&
+        is_regular_file(symlink_status(top.folder() / name, ignored)) &&
+        file_size(top.folder() / name) >= kLeastBytes)
+      files.push_back(name);
+  }
+  return files;
+}
+
+// Copying a model is ten times as quick as unpacking it.
+void fill_checkout(const Git& repository, const std::string& commit, const Git& checkout) {
+  constexpr size_t kMostCopies = 1000;
+  const Git top(repository.run({"rev-parse", "--show-toplevel"}, "find the checkout's top"));
+  Git::Words copies = large_files_of(top, commit);
+  copies.resize(std::min(copies.size(), kMostCopies));
+  checkout.run({"read-tree", commit}, "check out " + commit);
+  for (const std::string& name : copies) {
+    make_folders((checkout.folder() / name).parent_path());
+    copy_file(top.folder() / name, checkout.folder() / name);
+  }
+  copies.insert(copies.begin(), {"update-index", "--skip-worktree", "--"});
+  checkout.run(copies, "check out " + commit);
+  checkout.run({"reset", "--quiet", "--hard", "--no-recurse-submodules"}, "check out " + commit);
+}
+
 constexpr const char* kLockEnding = ".lock";
 
 void remove_stale_checkouts(const Path& root) {
@@ -113,9 +151,10 @@ void check_out(const Git& repository, const std::string& commit, const Path& fol
   remove_all(place);
   repository.attempt({"worktree", "prune"});
   // The second --force overrides the lock that a git leaves if it is killed during this.
-  Git(repository.folder(), pointers_only)
-      .run({"worktree", "add", "--quiet", "--force", "--force", "--detach", place, commit},
-           "check out " + commit);
+  repository.run({"worktree", "add", "--quiet", "--force", "--force", "--no-checkout", "--detach",
+                  place, commit},
+                 "check out " + commit);
+  fill_checkout(repository, commit, Git(place, pointers_only));
   fetch_large_files(Git(place));
   check_out_submodules(repository, Git(place));
 }
@@ -136,6 +175,29 @@ Worktree::Worktree(Git repository, const std::string& name) : repository_(std::m
   }
   ::futimens(lock_.get(), nullptr);
   top_ = place / own.filename();
+}
+
+void Worktree::keep(const std::string& commit, const std::string& recipe,
+                    const std::function<std::vector<Path>()>& build) const {
+  // An environment does not survive a move, so the mark holds the place where it was made.
+  const Path mark = top_.string() + ".built";
+  const auto state = [&](const std::vector<Path>& inputs) {
+    std::string facts = fmt::format("{}\n{}\n{}", top_.string(), commit, recipe);
+    std::string names;
+    for (const Path& file : inputs) {
+      facts += fmt::format("\n{}", change_time_of(file).count());
+      names += '\0' + file.string();
+    }
+    return digest_of_text(facts) + names;
+  };
+  if (exists(mark) && exists(top_) && !exists(LentFiles::mark_of(top_))) {
+    const std::vector<std::string> kept = split(read_file(mark), '\0');
+    if (read_file(mark) == state({kept.begin() + 1, kept.end()}) && reattach(commit)) return;
+  }
+  remove(mark);
+  remove(LentFiles::mark_of(top_));
+  renew(commit);
+  write_file(mark, state(build()));
 }
 
 bool Worktree::reattach(const std::string& commit) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "harness/system/git.hpp"
 
 namespace bench {
@@ -26,11 +28,16 @@ class Worktree {
   // Nothing of an earlier checkout or of its build is left.
   void renew(const std::string& commit) const { check_out(repository_, commit, top_); }
 
+  // Renews it and calls `build`, unless it is still as that left it for this commit and recipe.
+  // `build` returns the files from elsewhere that it used, which must have stayed as they were too.
+  void keep(const std::string& commit, const std::string& recipe,
+            const std::function<std::vector<Path>()>& build) const;
+
+ private:
   // Makes a checkout that a CI cache brought back known to the repository, which is a new clone.
   // Returns whether git can work in it.
   bool reattach(const std::string& commit) const;
 
- private:
   Git repository_;
   Path top_;
   Descriptor lock_;

@@ -18,7 +18,13 @@ std::string block(const Paragraph& paragraph) {
 std::string block(const Bullets& bullets) {
   return render("block.html", {{"is_list", true}, {"items", bullets.items}});
 }
-std::string block(const ShellLine& line) { return render("block.html", {{"command", line.text}}); }
+std::string block(const ShellLine& line) {
+  return (line.label.empty() ? "" : block(Paragraph{line.label})) +
+         render("block.html", {{"command", line.text}});
+}
+std::string block(const PrintedLines& listing) {
+  return render("block.html", {{"is_listing", true}, {"lines", listing.lines}});
+}
 std::string block(const Table& each) { return table(each); }
 
 // Those of the items from `next` on that lie at that depth, with their parts.

@@ -1,6 +1,7 @@
 """What the end-to-end tests share. Planted effects are far too large for noise to hide, and where a
 pass is expected the limits are far too wide for noise to reach."""
 
+import functools
 import json
 import os
 import re
@@ -28,6 +29,17 @@ needs_runtimes = unittest.skipUnless(RUNTIMES.exists() or os.environ.get("CI") =
 needs_shared = unittest.skipUnless(HAS_SHARED, "no shared cases")
 
 
+@functools.cache
+def takes_flag(command, flag):
+    return f"flag '{flag}'" not in subprocess.run([BENCH, *command, flag + "=1", "--no-such-flag"], capture_output=True, text=True).stderr
+
+
+def advised_flags(printed):
+    """Leaves out those that are part of a whole command, and what a program printed."""
+    prose = " ".join(re.sub(r"`[^`]*`|(run|as in): bench .*|It said: .*|^ *\| .*", "", printed, flags=re.M).split())
+    return set(re.findall(r"\b(?:raise|give|try|use|add|with|relax|needs?|an?) (--[a-z-]+)", prose, re.I))
+
+
 class Scenario(unittest.TestCase):
     """Each test has an empty folder to work in."""
 
@@ -47,7 +59,16 @@ class Scenario(unittest.TestCase):
         process = self.start(*words, **options)
         self.out, self.err = process.communicate()
         self.assertIn(process.returncode, code if isinstance(code, tuple) else (code,), self.out + self.err)
+        self.require_usable_advice(words)
         return self.out + self.err
+
+    def require_usable_advice(self, words):
+        """Every test of every command also checks that the flags which it advises work there."""
+        if words[0] != BENCH or {"--help", "-h", "help", "man-page", "list"} & set(map(str, words)):
+            return
+        command = tuple(words[1:3] if words[1:2] == ("baseline",) else words[1:2])
+        for flag in advised_flags(self.out + self.err):
+            self.assertTrue(takes_flag(command, flag), f"bench {' '.join(command)} advises {flag}: {self.out}{self.err}")
 
     def cases(self, *words, **options):
         self.call(*words, "--format", "json", **options)

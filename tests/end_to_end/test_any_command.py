@@ -69,7 +69,7 @@ class Commands(Scenario):
         return self.case(BENCH, "ab", "--base-cmd", base, "--head-cmd", head, *WIDE, *([] if "--budget" in flags else ["--budget", 20]), *flags, **options)
 
     def test_a_slower_child_counts_and_the_report_says_how_it_was_timed(self):
-        case = self.ab(COUNT % 2000000 + " && true", COUNT % 10000000 + " && true", "--markdown", "r.md", code=1)
+        case = self.ab(COUNT % 2000000 + " && true", COUNT % 10000000 + " && true", "--markdown", "r.md", "--verbose", code=1)
         self.assertEqual(case["turns"], "shared_core")
         self.assertGreater(case["cpu_time"]["ratio"], 2)
         report = (self.folder / "r.md").read_text()
@@ -178,5 +178,5 @@ class Commands(Scenario):
         self.call("git", "checkout", "-b", "edit")
         self.write("job.sh", "sleep 0.08")
         self.commit_all()
-        self.assertIn("Paired", self.call(BENCH, "nightly", code=1))
+        self.assertIn("Paired", self.call(BENCH, "nightly", "--verbose", code=1))
         self.call(BENCH, "pull-request", code=1)

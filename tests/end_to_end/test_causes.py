@@ -23,7 +23,7 @@ class Causes(Scenario):
         self.assertIn("outputs differ", " ".join(case["warnings"]))
 
     def test_a_delay_says_that_nothing_differs(self):
-        self.assertIn("Nothing differs", self.call(FAULTY, "ab", *STACK, *WIDE, "--head-env", "FAULT=slow:conv3", code=1))
+        self.assertIn("Nothing differs", self.call(FAULTY, "ab", *STACK, *WIDE, "--head-env", "FAULT=slow:conv3", "--verbose", code=1))
 
     def test_fused_layers_are_compared_as_a_group(self):
         self.assertEqual(row(self.differing("--head", "--fuse", "--layer", "fc", "--budget", 0.001, code=3), "conv2")["base_name"], "conv2 + relu2")

@@ -34,7 +34,7 @@ class Advice(Scenario):
         # With more room, so that noise cannot decide.
         waivers = [{**each, "max-ratio": 3 * each["max-ratio"], "max-total-ratio": 9, "reason": "exact"} for each in json.loads(f"[{waiver}]")]
         self.write("suite.json", {**suite, "waivers": waivers})
-        self.assertIn("Waived slowdown", self.call(*night, env={"FAULT": "slow:conv2"}))
+        self.assertIn("Waived: ", self.call(*night, env={"FAULT": "slow:conv2"}))
 
     def test_a_missing_baseline_gets_a_whole_command_until_a_night_records_one(self):
         self.assertRegex(self.call(BENCH, "gate", "--net", "lenet", "--store", "ours", code=3), "bench'? baseline update --net lenet --store ours\n")

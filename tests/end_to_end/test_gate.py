@@ -42,7 +42,7 @@ class ReferenceBuilds(Scenario):
         self.update(env=found)
         self.build_delay_library(6, "lib")
         case = self.gate(code=1, env=found)
-        self.assertEqual((case["method"], case["differences"]), ("paired", ["another build of: libdelay.so"]))
+        self.assertEqual((case["method"], case["differences"]), ("paired", ["changed files: libdelay.so"]))
 
     def test_a_reference_that_loads_todays_library_is_not_believed(self):
         found = {"OMP_TEST_PLUGIN": str(self.folder / "lib/libdelay.so")}

@@ -11,7 +11,7 @@ from pathlib import Path
 from scenario import BUILD, PYTHON, ROOT, RUNTIMES, WIDE, Scenario, needs_runtimes
 
 BLOCK = re.compile(r"(?:Save this as `([^`]+)`[^`]*)?^```(\w+)\n(.*?)^```", re.M | re.S)
-VERDICT = re.compile(r"^\S+: (?:PASS|REGRESSION|BASELINE RECORDED)$", re.M)
+VERDICT = re.compile(r"^\S+: (?:PASS|REGRESSION)$|^(?:PASS|FAIL|BASELINE RECORDED)  \S+", re.M)
 DIFFERENCE = re.compile(r"^  - (?:llama\.cpp|OpenVINO|flash_attention): .*", re.M)
 
 
@@ -60,7 +60,7 @@ class Guides(Scenario):
                 text += " " + shlex.join(WIDE)
             if text.startswith("bench init"):
                 text += r""" && sed -i -E 's/(threshold": )[0-9]+/\1100/' bench.json"""
-            output = self.call("bash", "-c", text, env=variables, code=1 if "REGRESSION" in shown else 0)
+            output = self.call("bash", "-c", text, env=variables, code=1 if re.search("REGRESSION|FAIL", shown) else 0)
             for line in VERDICT.findall(shown):
                 self.assertIn(line, output)
                 verdicts += 1

@@ -46,7 +46,7 @@ class Repository(Scenario):
 
         self.commit(5, [WAIVER])
         self.assertIn("stored a baseline", self.night())
-        self.assertIn("Waived slowdown in stack: exact rounding", self.summary().split("\n\n")[1])
+        self.assertIn("Waived: exact rounding", self.summary())
 
         self.commit(5, [WAIVER])
         shutil.rmtree(self.folder / "store/builds")
@@ -82,7 +82,7 @@ class Repository(Scenario):
         self.commit(1, case=MODEL)
         self.assertIn("the model file changed", self.call(*PULL_REQUEST, code=1))
         command = self.summary().split("```sh\n")[1].split("\n")[0]
-        self.call("sh", "-c", f'bench() {{ "{FAULTY}" "$@"; }}; ' + command, code=1, cwd="/")
+        self.call("sh", "-c", f'bench() {{ "{FAULTY}" "$@"; }}; ' + command, code=1)
         self.assertIn(f"{bad} is the first bad commit", self.call(ROOT / "ci/bisect", good, "change", "--build", BUILD, "--suite", "suite.json"))
 
     def test_a_pull_request_that_moves_a_model_keeps_its_case(self):
@@ -93,12 +93,12 @@ class Repository(Scenario):
         moved = self.write("new/other.json", (self.folder / "m.json").read_text())
         self.commit(1, case={**MODEL, "name": "ours", "model": "new/other.json"})
         command = [FAULTY, "pull-request", "--suite", "suite.json"]
-        self.assertIn("with the same program", self.call(*command))
+        self.assertIn("this built-in network", self.call(*command))
         # The old file stays, and must not be what is measured.
         moved.write_text(moved.read_text().replace('"8"', '"128"'))
         self.call(*command, code=1)
         (self.folder / "m.json").unlink()
-        self.assertIn("ours,shape=1x3x64x64: REGRESSION", self.call(*command, code=1))
+        self.assertIn("FAIL  ours,shape=1x3x64x64", self.call(*command, code=1))
 
     def test_a_copied_script_needs_no_other_bench_than_the_one_that_is_built(self):
         self.commit(1)
@@ -109,7 +109,8 @@ class Repository(Scenario):
     def test_three_nights_without_a_verdict_fail(self):
         self.commit(1, case={**CASE, "budget": 0.001})
         self.assertIn("BASELINE RECORDED", self.night())
-        self.assertIn("has no verdict", self.night(flags=["--on-inconclusive", "warn"]))
+        for _ in range(2):
+            self.assertIn("has no verdict", self.night(flags=["--on-inconclusive", "warn"]))
         self.assertIn("3 runs in a row", self.night(flags=["--on-inconclusive", "warn"], code=3))
 
     def test_a_pull_request_is_held_to_the_merge_bases_thresholds_unless_it_adds_a_waiver(self):

@@ -147,7 +147,7 @@ class Python(Scenario):
         sides = ["--base-cmd", 'cp base.json "$BENCH_TRACE"', "--head-cmd", 'cp head.json "$BENCH_TRACE"']
         case = self.case(BENCH, "ab", *sides, code=1)
         self.assertEqual((case["method"], case["turns"]), ("paired", "processes"))
-        self.assertIn("one after the other", self.call(BENCH, "ab", *sides, code=1))
+        self.assertIn("one after the other", self.call(BENCH, "ab", *sides, "--verbose", code=1))
         self.write("suite.json", {"cases": [{"name": "traced", "cmd": sides[1]}]})
         self.commit_all()
         self.call(BENCH, "baseline", "update", "--suite", "suite.json")

@@ -106,7 +106,7 @@ class EveryCommand(Project):
         for saved in ("out/a.json", "out/trace.json"):
             self.bench("show", saved, "--format", "json")
         self.bench("compare", "out/a.json", "out/trace.json", "--format", "json", code=3)
-        self.assertIn("To record one", self.bench("gate", *self.case_flags, code=3))
+        self.assertIn("Record one", self.bench("gate", *self.case_flags, code=3))
         for case in (["--net", "lenet"], [*self.case_flags, "--build", f": {self.values[2]}"]):
             self.bench("baseline", "update", *case, "--budget", 20, "--reason", f"with {self.values[2]}")
         self.bench("baseline", "pin", *self.case_flags)
@@ -141,7 +141,7 @@ class EveryCommand(Project):
         for name in (self.names[1], self.names[3], "TYPED"):
             self.assertIn(f'"${name}"', line)
         self.assertRegex(self.call("bash", "-c", line, cwd=self.project, env=self.variables, code=(1, 127)), r"^bash: .*TYPED: [^\n]*\n$")
-        self.assertIn("REGRESSION", self.call("sh", "-c", line, cwd=self.project, env={**self.variables, "TYPED": "set again"}, code=1))
+        self.assertIn("FAIL", self.call("sh", "-c", line, cwd=self.project, env={**self.variables, "TYPED": "set again"}, code=1))
 
     def test_nights_shards_pull_requests_and_bisection(self):
         self.start_project(3)

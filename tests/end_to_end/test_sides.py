@@ -66,8 +66,9 @@ class Sides(Scenario):
     def test_the_path_leads_each_side_to_its_own_program_in_the_printed_command_too(self):
         self.project("tool")
         self.slower_branch()
-        self.call(*PULL_REQUEST, env={"PATH": f"{self.folder}:{os.environ['PATH']}"}, code=1)
-        self.call("sh", "-c", self.reported()["reproduce"], cwd="/", code=1)
+        path = {"PATH": f"{self.folder}:{BENCH.parent}:{os.environ['PATH']}"}
+        self.call(*PULL_REQUEST, env=path, code=1)
+        self.call("sh", "-c", self.reported()["reproduce"], env=path, code=1)
 
     def test_data_that_git_ignores_serves_both_sides(self):
         self.write("out/pace", "1")
@@ -96,5 +97,5 @@ class Sides(Scenario):
         self.call(BENCH, "nightly", "--read-only", code=1)
         self.call("sh", "-c", self.reported()["reproduce"], code=1)
         self.commit_all()
-        [command] = re.findall(r"^ +(.* ab --base.*)$", self.call(BENCH, "bisect", good, "main"), re.M)
+        [command] = re.findall(r"^ +Reproduce: (.* ab --base.*)$", self.call(BENCH, "bisect", good, "main"), re.M)
         self.call("sh", "-c", command, cwd="/", code=1)

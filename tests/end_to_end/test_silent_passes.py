@@ -40,12 +40,13 @@ class Runs(Scenario):
     def test_a_layers_name_stays_text_in_commands_and_logs(self):
         for name in ("--help", "::error::x", "##[error]x"):
             def trace(took):
-                return [{"ph": "X", "cat": "Node", "name": name + "_kernel_time", "ts": 0, "dur": took, "args": {"op_name": name}}]
+                return [{"ph": "X", "cat": "Node", "name": name + "_kernel_time", "ts": 0, "dur": took, "args": {"op_name": name}},
+                        {"ph": "X", "cat": "Node", "name": "rest_kernel_time", "ts": 3000, "dur": 100, "args": {"op_name": "Relu"}}]
             for run in range(5):
                 self.write(f"old/{run}.json", trace(1000 + run)), self.write(f"new/{run}.json", trace(2000 + run))
             lines = self.call(BENCH, "compare", "old", "new", code=1).splitlines()
             self.assertEqual([line for line in lines if line.lstrip().startswith("::") or "##[" in line], [])
-            self.call("sh", "-c", next(line for line in lines if " --layer" in line), code=1)
+            self.call("sh", "-c", next(line for line in lines if " --layer" in line).split("Reproduce:")[1], code=1)
 
     def test_a_full_disk_is_called_that_and_leaves_a_regression_standing(self):
         self.write_runs("old"), self.write_runs("new", 2000), self.write_runs("same", 1001)
@@ -98,9 +99,9 @@ class Cases(Scenario):
         self.write("base.json", {"cases": [{"net": "stack"}]})
         words = [FAULTY, "ab", "--suite", "base.json", "--waivers", "head.json", *WIDE]
         self.write("head.json", {"cases": [{"net": "stack"}, {"net": "lenet"}]})
-        self.assertIn("Not checked: lenet. This case is new", self.call(*words))
+        self.assertIn("SKIPPED  lenet  This case is new", self.call(*words))
         self.write("head.json", {"cases": [{"net": "stack"}, {"model": str(self.write("new.onnx", "no model"))}]})
-        self.assertIn("new: ERROR", self.call(*words, code=2))
+        self.assertIn("ERROR  new", self.call(*words, code=2))
 
     def test_shards_are_found_in_subfolders_and_must_be_of_one_run(self):
         suite = self.write("s.json", {"cases": [{"net": "stack", "batch": [1, 2]}]})

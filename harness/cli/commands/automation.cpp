@@ -8,7 +8,6 @@
 #include "harness/cli/viewing.hpp"
 #include "harness/system/git.hpp"
 #include "harness/system/program.hpp"
-#include "reports/comparison_document.hpp"
 
 namespace bench {
 namespace {
@@ -19,6 +18,8 @@ std::vector<Option> with_project_options(std::vector<Option> options) {
   options.insert(
       options.begin(),
       {{"suite", "FILE", "Take the cases from this suite (bench.json)."},
+       {"name", "NAME", "Take only the suite's cases of this name."},
+       {"verbose", "", "Also print the tables of rows, the method and the limits."},
        {"build", "CMD", "Build each checkout with this, in place of the suite's command."},
        {"setup", "CMD", "Run this in each checkout before its build."},
        {"no-build", "", "Take the current checkout as set up and built."},
@@ -43,6 +44,8 @@ Project project_from(const Invocation& call) {
           args.text("exe", kBuiltProgram),
           named != nullptr && is_regular_file(Path(named)) ? absolute(Path(named)) : program_path(),
           args.text("runtime"),
+          args.text("name"),
+          args.words(names_of(judge_options())),
           args.has("no-build"),
           [&console = call.console](const std::string& text) { console.note(text); }};
 }
@@ -65,9 +68,7 @@ Verdict nightly(const Invocation& call) {
       args.has("read-only"),
       args.choice("on-inconclusive", kOnInconclusive,
                   args.has("read-only") ? Tolerated::none : Tolerated::precision),
-      [&](const Comparison& night) {
-        call.console.print(comparison_document(night, kRowsOnTerminal));
-      }};
+      [&](const Comparison& night) { call.console.print(report_of(night, args.has("verbose"))); }};
   const Path root = options.store.root();
   if (const Path other = options.project.suite.parent_path() / root;
       !args.has("store") && !args.has("data-branch") && !exists(root) && exists(other))
@@ -95,11 +96,18 @@ std::string default_target() {
 
 Verdict pull_request(const Invocation& call) {
   const Arguments& args = call.args;
-  return check_pull_request({project_with_suite(call),
-                             args.has("target") ? args.text("target") : default_target(),
-                             args.text("out", kDefaultReports),
-                             args.choice("on-inconclusive", kOnInconclusive, Tolerated::precision),
-                             args.choice("on-new-suite", kFailOrWarn, true), args.has("comment")});
+  return check_pull_request(
+      {project_with_suite(call), args.has("target") ? args.text("target") : default_target(),
+       args.text("out", kDefaultReports),
+       args.choice("on-inconclusive", kOnInconclusive, Tolerated::precision),
+       args.choice("on-new-suite", kFailOrWarn, true), args.has("comment"), args.has("verbose")});
+}
+
+// Reports advise them, so they are taken. The help leaves them to `bench gate`.
+OptionGroup limits_group() {
+  OptionGroup group{"", judge_group().options};
+  group.options.resize(judge_options().size());
+  return group;
 }
 
 std::vector<OptionGroup> bisect_groups() {
@@ -108,7 +116,9 @@ std::vector<OptionGroup> bisect_groups() {
 
 // Each commit's report would replace the last.
 std::vector<std::string> bisect_unlisted() {
-  return joined(names_of(report_options()), {"shard", "on-inconclusive"});
+  std::vector<std::string> names = joined(names_of(report_options()), {"shard", "on-inconclusive"});
+  std::erase(names, "verbose");
+  return names;
 }
 
 Verdict bisect(const Invocation& call) {
@@ -141,11 +151,13 @@ Verdict bisect(const Invocation& call) {
 
 std::vector<Command> automation_commands() {
   return {
-      {"nightly", "[--suite FILE] [--build CMD]",
+      {"nightly",
+       "[--suite FILE] [--build CMD]",
        "Do one night's work on a suite. It builds, gates and records each case, stores the "
        "baselines "
        "that are due, and checks for drift. Exit 3 means that something was not checked.",
-       "--data-branch bench-data", nightly,
+       "--data-branch bench-data",
+       nightly,
        with_project_options(
            {store_option(),
             {"data-branch", "NAME",
@@ -154,17 +166,21 @@ std::vector<Command> automation_commands() {
             on_inconclusive_option(),
             {"shard", "I/N", "Measure a share of the cases, and leave the store alone."},
             {"merge", "", "Merge the shards in --out, and write the store."},
-            {"build-only", "", "Only build, for shards that share this checkout."}})},
-      {"pull-request", "[--target BRANCH] [--suite FILE] [--build CMD]",
+            {"build-only", "", "Only build, for shards that share this checkout."}}),
+       {limits_group()}},
+      {"pull-request",
+       "[--target BRANCH] [--suite FILE] [--build CMD]",
        "Judge this checkout against its merge base. The cases and the limits are the merge base's, "
        "and no store is used.",
-       "--target origin/main", pull_request,
+       "--target origin/main",
+       pull_request,
        with_project_options(
            {{"target", "BRANCH", "Name what this will be merged into (the default branch)."},
             {"comment", "", "Post the summary, with the token in $BENCH_COMMENT_TOKEN."},
             on_inconclusive_option(),
             {"on-new-suite", "fail|warn",
-             "Say whether a merge base without the suite fails (fail)."}})},
+             "Say whether a merge base without the suite fails (fail)."}}),
+       {limits_group()}},
       {"bisect",
        "GOOD BAD [--build CMD] [CASE] [JUDGE]",
        "Find the commit that made a case slower. Each commit is built in a checkout of its own and "

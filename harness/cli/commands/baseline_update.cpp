@@ -7,19 +7,18 @@
 #include "harness/gate/gate.hpp"
 #include "harness/gate/updating.hpp"
 #include "harness/sampling/recording.hpp"
-#include "reports/comparison_document.hpp"
+#include "reports/summary.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {
 namespace {
 
 Updater updater_for(const Invocation& call, const Store& store) {
-  constexpr size_t kMostRows = 5;
   Console& console = call.console;
   return {
       store,
       reason_from(call.args),
-      [&](const Outcome& change) { console.print(comparison_document({{change}}, kMostRows)); },
+      [&](const Outcome& change) { console.print(summary_document({{change}})); },
       [&](const std::string& warning) { console.warn(warning); },
       [&](const Samples& side, const Path& file) {
         console.print(fmt::format("{}: stored a baseline of {:.3f} ms at best, from {}, in\n  {}\n",
@@ -70,7 +69,7 @@ Verdict update(const Invocation& call) {
 Command baseline_update_command() {
   return {
       "baseline update",
-      "(CASE | --from FILE... --name NAME [TRACE])",
+      "[CASE | --from FILE... --name NAME [TRACE]]",
       "Store a baseline and a reference build. It shows what changes from the last one.",
       "--net resnet",
       update,

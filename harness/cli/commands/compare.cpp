@@ -2,6 +2,7 @@
 #include "harness/cli/judging.hpp"
 #include "harness/cli/viewing.hpp"
 #include "harness/gate/files.hpp"
+#include "harness/system/git.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {
@@ -19,7 +20,13 @@ std::vector<Samples> load_side(const Arguments& args, size_t side, RowScheme sch
 
 Verdict compare(const Invocation& call) {
   const Arguments& args = call.args;
-  const ComparisonOutput output(call);
+  for (const std::string& operand : args.operands()) {
+    if (!exists(Path(operand)) && operand != "-" && Git().commit_of(operand))
+      fail("there is no file '{}'. To compare revisions, run: bench ab {}", operand,
+           shell_line(args.operands()));
+  }
+  // Its tables are what it is for.
+  const ComparisonOutput output(call, true);
   const JudgeOptions options = judge_options_from(call, "");
   // A result that an earlier release saved has coarser rows, and the other side must be read
   // likewise.
@@ -56,7 +63,7 @@ Command compare_command() {
         "Give a verdict although the sides ran on different kinds of machine."}},
       {trace_group(), judge_group()},
       {"threshold", "iterations", "skip", "html"},
-      {"budget"},
+      {"budget", "verbose"},
       2,
       2};
 }

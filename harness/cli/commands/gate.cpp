@@ -19,8 +19,7 @@ namespace {
 void note_acceptance(Outcome& result, const std::string& flags) {
   if (result.reason.kind == Reason::Kind::no_baseline)
     result.accept = own_command("baseline update " + flags, result);
-  // Wrong outputs are no slowdown to accept.
-  if (result.verdict == Verdict::regression && !result.diff.outputs.fails)
+  if (result.verdict == Verdict::regression)
     result.accept = own_command(
         "baseline update " + flags + " " + shell_flag("reason", kPlaceholderReason), result);
 }
@@ -71,19 +70,22 @@ Comparison gate_live(const Invocation& call, const Store& store) {
   return run_jobs(jobs, [&](const Job& job) {
     const WorkerSpec head = current_worker(job.spec);
     Outcome result = gate_case(store, head, method, job.options);
-    // Only its suite leads a renamed case to its baseline.
     const std::string rest = args.repeat({"store", "method"});
-    if (job.options.former_id.empty()) {
+    if (!args.has("suite")) {
       note_reproduction(result, "gate " + job.spec.flags() + rest, job.options);
     } else if (result.verdict == Verdict::regression) {
-      result.reproduce = own_command("gate" + args.repeat({"suite", "runtime"}) + rest, result);
+      result.reproduce =
+          own_command("gate" + flags_of_case(args, result.id) + judge_flags(args) + rest, result);
     }
     refine_baseline(store, result, [&](const Baseline& baseline) {
       return time_reference_alone(store, baseline, head, job.options);
     });
-    note_acceptance(result, job.spec.flags() + args.repeat({"store"}));
+    note_acceptance(
+        result, (args.has("suite") ? flags_of_case(args, result.id).substr(1) : job.spec.flags()) +
+                    args.repeat({"store"}));
     // A night's store is the CI's to write.
-    if (args.has("suite") && args.has("record")) result.waiver = suggested_waiver(result);
+    if (args.has("suite") && args.has("record") && result.verdict == Verdict::regression)
+      result.waiver = suggested_waiver(result);
     record_if_asked(call, store, [&] {
       record_run(store, result,
                  args.has("suite") ? suite_flags(args.text("suite"), result.id) : job.spec.flags());
@@ -104,7 +106,7 @@ Verdict gate(const Invocation& call) {
 Command gate_command() {
   return {
       "gate",
-      "(CASE | --from FILE... --name NAME [TRACE]) [JUDGE]",
+      "[CASE | --from FILE... --name NAME [TRACE]] [JUDGE]",
       "Measure now and judge against the stored baseline. Exit 0 is a pass, 1 a regression, 3 "
       "no verdict.",
       "--net resnet --markdown report.md",

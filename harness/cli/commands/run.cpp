@@ -96,7 +96,7 @@ Verdict run_cases(const Invocation& call) {
 
 Command run_command() {
   return {"run",
-          "CASE [VIEW]",
+          "[CASE] [VIEW]",
           "Measure a network and show where its time goes. Rows beyond the noise of a stored "
           "baseline are marked. Comma lists in CASE sweep, and several ways to run one network are "
           "ranked.",

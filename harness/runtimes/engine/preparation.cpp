@@ -73,8 +73,9 @@ Graph source_graph(const CaseSpec& spec, const Registry& registry) {
     fail("this command is for the built-in engine, not for {}.", runtime.flag);
   if (!spec.has("net") && !spec.has("model") && !spec.has("problem")) {
     fail(
-        "name a network or a model, as in --net resnet or --model FILE. `bench list` has the "
-        "networks.");
+        "name a network or a model, as in --net resnet or --model FILE, or a program with --cmd. "
+        "`bench list` has the "
+        "networks, and `bench init` writes a suite that needs no flags.");
   }
   const NetworkEntry* network =
       spec.has("net") ? &find_named(registry.networks, spec.text("net"), "network") : nullptr;

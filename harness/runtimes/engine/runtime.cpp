@@ -1,6 +1,7 @@
 #include "harness/runtimes/engine/runtime.hpp"
 
 #include "harness/runtimes/engine/engine_worker.hpp"
+#include "harness/runtimes/models/outline.hpp"
 #include "harness/runtimes/remote_worker.hpp"
 
 namespace bench {
@@ -12,6 +13,7 @@ Runtime engine_runtime() {
           .options = {"net", "model", "problem", "shape", "backend", "input", "batch", "dtype",
                       "sequence", "density", "fuse", "stock-kernels", "train", "swap-weights",
                       "lookahead"},
+          .model_files = models::files_of,
           .check = [](const CaseSpec& spec, const Registry& registry, const ResourceNeeds& needs,
                       const Strings& /*variables*/) { require_runnable(spec, registry, needs); },
           .start = [](const WorkerSpec& spec, double timeout) -> StartWorker {

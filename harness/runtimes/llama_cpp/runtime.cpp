@@ -50,11 +50,13 @@ Runtime runtime() {
           .defaults = {{"sequence", int64_t{0}}},
           .locate = locate_library,
           .variable = "BENCH_LLAMA_CPP",
+          .model_files = model_files,
           .check = check,
           .configure = preload_own_libraries,
           .configure_reference = use_kept_libraries,
           .start = start,
-          .serve = serve};
+          .serve = serve,
+          .is_only_on_conda_forge = true};
 }
 
 }  // namespace bench::llama

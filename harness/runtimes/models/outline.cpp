@@ -107,6 +107,16 @@ Outline outline_in(const Path& path) {
   }
 }
 
+std::vector<Path> files_of(const Path& model) {
+  if (model.extension() == ".xml") return {model, Path(model).replace_extension(".bin")};
+  const Outline outline = outline_in(model);
+  if (outline.nodes.empty()) return {};
+  std::vector<Path> files = {model};
+  for (const std::string& name : outline.weight_files)
+    files.push_back((model.parent_path() / name).lexically_normal());
+  return files;
+}
+
 std::string name_of_node(const OutlineNode& node) {
   return !node.name.empty() || node.outputs.empty() ? node.name : node.outputs[0];
 }

@@ -42,6 +42,9 @@ Outline outline_of(std::string_view model);
 // Empty for a file that is no ONNX model, which may still be in a runtime's own format.
 Outline outline_in(const Path& path);
 
+// An ONNX model or OpenVINO's IR, and then its weights. Empty for any other format.
+std::vector<Path> files_of(const Path& model);
+
 // As for the engine, a node without a name takes that of its output.
 std::string name_of_node(const OutlineNode& node);
 

@@ -4,6 +4,7 @@
 
 #include "baselines/formats/json.hpp"
 #include "harness/runtimes/libraries.hpp"
+#include "harness/runtimes/models/outline.hpp"
 #include "harness/runtimes/onnxruntime/analysis.hpp"
 #include "harness/runtimes/onnxruntime/locate.hpp"
 #include "harness/runtimes/onnxruntime/ort_worker.hpp"
@@ -51,6 +52,7 @@ Runtime runtime() {
           .defaults = {{"sequence", int64_t{0}}},
           .locate = locate_library,
           .variable = "BENCH_RUNTIME",
+          .model_files = models::files_of,
           .check = check,
           .configure = preload_own_libraries,
           .configure_reference = use_kept_libraries,

@@ -2,6 +2,7 @@
 
 #include "baselines/formats/json.hpp"
 #include "harness/runtimes/libraries.hpp"
+#include "harness/runtimes/models/outline.hpp"
 #include "harness/runtimes/openvino/library.hpp"
 #include "harness/runtimes/openvino/worker.hpp"
 
@@ -99,6 +100,7 @@ Runtime runtime() {
           .defaults = {{"sequence", int64_t{0}}},
           .locate = locate,
           .variable = "BENCH_OPENVINO",
+          .model_files = models::files_of,
           .check = check,
           .configure = preload_own_libraries,
           .configure_reference = use_kept_runtime,
