@@ -258,7 +258,11 @@ size_t Trend::undecided_runs() const {
   const auto decided = std::find_if(runs.rbegin(), runs.rend(), [](const Record& run) {
     return run.verdict == Verdict::pass || run.verdict == Verdict::regression;
   });
-  return static_cast<size_t>(decided - runs.rbegin());
+  // Runs before the first baseline had nothing to be judged by, however many were cut short.
+  const auto first = std::ranges::find_if(runs, [](const Record& run) {
+    return run.verdict != Verdict::inconclusive || run.rounds > 0;
+  });
+  return static_cast<size_t>(std::min(decided - runs.rbegin(), runs.end() - first));
 }
 
 const Point* RowTrend::point_of(size_t run) const {

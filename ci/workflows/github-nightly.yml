@@ -19,6 +19,7 @@ jobs:
   measure:
     if: github.event_name != 'push' || github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
     runs-on: ubuntu-24.04
+    timeout-minutes: @minutes@
     strategy:
       fail-fast: false
       matrix:
@@ -35,7 +36,7 @@ jobs:
         uses: actions/cache/restore@v5
         with:
           path: ~/.cache/bench
-          key: bench-tools-${{ runner.arch }}-${{ hashFiles('.bench/run', '.bench/requirements.txt') }}-${{ env.pythonLocation }}
+          key: bench-tools-${{ runner.arch }}-${{ hashFiles('.bench/run', '.bench/requirements.txt', 'requirements.txt', '*.lock') }}-${{ env.pythonLocation }}
           restore-keys: bench-tools-${{ runner.arch }}-
       - name: Install bench and the runtime
         run: bash .bench/run install
@@ -88,6 +89,7 @@ jobs:
     needs: measure
     if: ${{ !cancelled() && needs.measure.result != 'skipped' }}
     runs-on: ubuntu-24.04
+    timeout-minutes: 30
     permissions:
       contents: write
     steps:
@@ -98,7 +100,7 @@ jobs:
       - uses: actions/cache/restore@v5
         with:
           path: ~/.cache/bench
-          key: bench-tools-${{ runner.arch }}-${{ hashFiles('.bench/run', '.bench/requirements.txt') }}-${{ env.pythonLocation }}
+          key: bench-tools-${{ runner.arch }}-${{ hashFiles('.bench/run', '.bench/requirements.txt', 'requirements.txt', '*.lock') }}-${{ env.pythonLocation }}
           restore-keys: bench-tools-${{ runner.arch }}-
       - uses: actions/cache/restore@v5
         with:
@@ -137,6 +139,7 @@ jobs:
     needs: record
     if: ${{ !cancelled() && needs.record.result != 'skipped' && vars.BENCH_PAGES == 'true' && (github.event_name == 'schedule' || github.ref == format('refs/heads/{0}', github.event.repository.default_branch)) }}
     runs-on: ubuntu-24.04
+    timeout-minutes: 30
     permissions:
       pages: write
       id-token: write

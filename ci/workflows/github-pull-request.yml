@@ -1,6 +1,8 @@
 # Compares a pull request with its merge base, and keeps one comment up to date. It cannot write the store.
 name: bench pull request
-on: pull_request
+on:
+  pull_request:
+  merge_group:
 permissions:
   contents: read
   pull-requests: write
@@ -13,6 +15,7 @@ env:
 jobs:
   compare:
     runs-on: ubuntu-24.04
+    timeout-minutes: @minutes@
     steps:
       - uses: actions/checkout@v7
         with:
@@ -25,7 +28,7 @@ jobs:
         uses: actions/cache/restore@v5
         with:
           path: ~/.cache/bench
-          key: bench-tools-${{ runner.arch }}-${{ hashFiles('.bench/run', '.bench/requirements.txt') }}-${{ env.pythonLocation }}
+          key: bench-tools-${{ runner.arch }}-${{ hashFiles('.bench/run', '.bench/requirements.txt', 'requirements.txt', '*.lock') }}-${{ env.pythonLocation }}
           restore-keys: bench-tools-${{ runner.arch }}-
       - name: Install bench and the runtime
         run: bash .bench/run install
@@ -36,9 +39,22 @@ jobs:
           key: ${{ steps.tools.outputs.cache-primary-key }}
       - name: Compare with the merge base
         env:
-          # A fork's token may not comment. The job summary has the same text.
           BENCH_COMMENT_TOKEN: ${{ github.token }}
-        run: bash .bench/run pull-request --target "origin/$GITHUB_BASE_REF" --on-inconclusive fail --on-new-suite warn --comment
+          # A merge queue names the commit that it builds on, and has no pull request to comment on.
+          QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
+        run: |
+          flags=(--target "origin/$GITHUB_BASE_REF" --comment)
+          [ -z "$QUEUE_BASE" ] || flags=(--target "$QUEUE_BASE")
+          bash .bench/run pull-request --on-inconclusive fail --on-new-suite warn "${flags[@]}"
+      # A fork's token may not comment. An annotation shows among the pull request's checks and changed files.
+      - name: Show the verdict to a fork's author
+        if: ${{ failure() && github.event.pull_request.head.repo.fork }}
+        env:
+          SUITE: @suite_in_yaml@
+        run: |
+          [ -f bench-report/summary.md ] || exit 0
+          text=$(sed -e '/^```/d' -e '/^$/d' -e 's/%/%25/g' -e 's/$/%0A/' bench-report/summary.md | tr -d '\r\n')
+          echo "::error file=$SUITE,title=bench::${text:0:4000}"
       - name: Write the job summary
         if: ${{ !cancelled() }}
         run: if [ -f bench-report/summary.md ]; then cat bench-report/summary.md >> "$GITHUB_STEP_SUMMARY"; fi

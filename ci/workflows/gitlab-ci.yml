@@ -5,6 +5,7 @@
 .bench:
   image: @image@
   stage: test
+  timeout: @minutes@ minutes
   needs: []
   inherit:
     default: [tags]
@@ -89,6 +90,7 @@ bench-record:
 bench-pages:
   image: @image@
   stage: test
+  timeout: 30 minutes
   needs: [bench-record]
   inherit:
     default: [tags]

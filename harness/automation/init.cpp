@@ -7,9 +7,10 @@
 #include "base/error.hpp"
 #include "base/mask.hpp"
 #include "base/text_input.hpp"
+#include "harness/automation/project.hpp"
+#include "harness/automation/readiness.hpp"
 #include "harness/automation/suite_writer.hpp"
 #include "harness/runtimes/runtimes.hpp"
-#include "harness/system/git.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/program.hpp"
@@ -153,7 +154,7 @@ std::string extended_suite(std::vector<TriedEntry> added, const std::vector<Trie
     if (!std::ranges::all_of(added[at].trials, &Trial::measures_metrics) &&
         suite.entries[0].judge_options.contains("setup-threshold"))
       steps.emplace_back(
-          "A command that serves no turns reports no set-up. If the suite's defaults have "
+          "A command that only writes a trace reports no set-up. If the suite's defaults have "
           "\"setup-threshold\" or \"memory-threshold\", move them into its other cases.");
   }
   if (options.workflows.system == CiSystem::none && exists(Path(".bench/run")))
@@ -176,20 +177,16 @@ void require_absent(const std::map<Path, std::string>& files, const InitOptions&
            : "Give --force to allow that.");
 }
 
-void note_uncommitted_models(const std::vector<Trial>& trials, std::vector<std::string>& steps) {
-  std::set<std::string> lacking;
-  for (const Trial& trial : trials) {
-    for (const Path& file : trial.model_files) {
-      // It ends with 1 only for a path in the checkout that is not ignored.
-      if (Git().attempt({"check-ignore", "--quiet", "--", file}).code != 1)
-        lacking.insert(proximate(file));
-    }
-  }
-  if (!lacking.empty())
-    steps.push_back(
-        fmt::format("Git will not commit {}. Add it to the repository, or give the suite a "
-                    "\"build\" command that makes or fetches it.",
-                    fmt::join(lacking, ", ")));
+// The suite's own steps, and then the one that was given, in the folder where it will run.
+void run_build(const InitOptions& options, bool keeps_suite) {
+  if (keeps_suite) Project{.suite = options.suite}.build_in(".");
+  const auto build = options.case_options.find("build");
+  if (build == options.case_options.end() ||
+      (keeps_suite && build->second == read_suite(options.suite).build))
+    return;
+  const Path folder = Path(".") / options.suite.parent_path();
+  make_folders(folder);
+  Project{.build = build->second}.build_in(folder);
 }
 
 void estimate_nights(const std::vector<Trial>& trials, size_t shards, InitResult& result) {
@@ -232,6 +229,7 @@ InitResult init_project(const InitOptions& options, const Registry& registry) {
   require_absent(make_workflows(options.workflows, options.suite, build, {}).files, options);
   // The trials add what the commands spell out, which the user typed for this file.
   const Mask mask = *the_mask();
+  run_build(options, keeps_suite);
   const std::vector<Trial> trials = try_entries(entries, options, registry);
 
   auto [files, steps] = make_workflows(options.workflows, options.suite, build, trials);
@@ -246,8 +244,9 @@ InitResult init_project(const InitOptions& options, const Registry& registry) {
     steps.emplace_back(
         "This folder is in no git repository. Make one with `git init`, since pull requests and "
         "lost builds need commits.");
-  } else if (build.empty()) {
-    note_uncommitted_models(trials, steps);
+  } else {
+    std::ranges::move(faults_of_models(trials, !build.empty()),
+                      std::inserter(steps, steps.begin()));
   }
   if (options.workflows.shards > std::ssize(trials))
     steps.push_back(fmt::format("Only {} of the {} shards will have a case until you add more.",

@@ -35,7 +35,7 @@ constexpr const char* kSuiteLayout =
   "cases": [
 {cases}  ],
 
-  // Slowdowns that you accept. A failing report prints the entry to paste here.
+  // Slowdowns and other changes that you accept. A failing report prints the entry to paste here.
   "waivers": [],
 }}
 )";
@@ -90,11 +90,9 @@ std::string suite_text(const std::vector<TriedEntry>& entries, const std::string
       kSuiteLayout, fmt::arg("cases", cases),
       fmt::arg("build", build.empty() ? R"(// "build": "make models",)"
                                       : fmt::format(R"("build": {},)", json_line(build))),
-      fmt::arg(
-          "lack",
-          has_metrics
-              ? ""
-              : "\n    // They are off, since a command that serves no turns reports no set-up."),
+      fmt::arg("lack", has_metrics ? ""
+                                   : "\n    // They are off, since a command that only writes a "
+                                     "trace reports no set-up."),
       fmt::arg("off", has_metrics ? "" : "// "));
 }
 

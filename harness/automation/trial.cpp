@@ -12,7 +12,8 @@
 namespace bench {
 
 bool Trial::measures_metrics() const {
-  return info.metrics.contains(kSetupMetric) && info.metrics.contains(kPeakMemoryMetric);
+  return (info.traits.is_timed_whole || info.metrics.contains(kSetupMetric)) &&
+         info.metrics.contains(kPeakMemoryMetric);
 }
 
 int64_t Trial::budget() const {

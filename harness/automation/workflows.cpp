@@ -6,11 +6,14 @@
 #include <numeric>
 #include <set>
 
+#include <boost/algorithm/string.hpp>
+#include <cmath>
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/parsing.hpp"
 #include "baselines/formats/json.hpp"
 #include "harness/automation/project.hpp"
+#include "harness/automation/readiness.hpp"
 #include "harness/automation/workflow_templates.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/system/git.hpp"
@@ -58,9 +61,7 @@ SourceOrigin pinned_source(const std::string& given, std::vector<std::string>& s
   source.url = public_address(asked);
   if (source.url != asked)
     steps.push_back(fmt::format(
-        "Runners have no key of yours, so the workflows install bench from '{}'. If that is "
-        "private, add a secret BENCH_SOURCE that holds the address with a token.",
-        source.url));
+        "Runners have no key of yours, so the workflows install bench from '{}'.", source.url));
   if (mark != std::string::npos) {
     source.commit = given.substr(mark + 1);
   } else if (source.url.ends_with(".tar.gz")) {
@@ -87,7 +88,24 @@ std::string python_of(const Trial& trial) {
   return first == "python" || first == "python3" ? first : "";
 }
 
-// The packages that the programs loaded, at the versions that they have here.
+// The project's own list of Python packages, the most exact kind first; empty if it has none.
+std::string own_requirements() {
+  for (const char* file : {"uv.lock", "poetry.lock", "Pipfile.lock", "requirements.txt"}) {
+    if (is_regular_file(Path(file))) return file;
+  }
+  return {};
+}
+
+// As pip compares names.
+std::string as_package_name(std::string text) {
+  for (char& letter : text)
+    letter = letter == '_' || letter == '.'
+                 ? '-'
+                 : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+// The packages that the programs loaded and the project does not list, at their versions here.
 std::string requirements_text(const std::vector<Trial>& trials) {
   constexpr std::string_view kPackageMark = " (package)";
   std::set<std::string> lines;
@@ -103,6 +121,14 @@ std::string requirements_text(const std::vector<Trial>& trials) {
       lines.insert(line);
   }
   lines.erase("");
+  if (const std::string file = own_requirements(); !file.empty()) {
+    std::vector<std::string> listed;
+    boost::split(listed, as_package_name(read_file(file)),
+                 !(boost::is_alnum() || boost::is_any_of("-")));
+    std::erase_if(lines, [&](const std::string& line) {
+      return std::ranges::count(listed, as_package_name(line.substr(0, line.find('=')))) > 0;
+    });
+  }
   const bool has_torch =
       std::ranges::any_of(lines, [](const auto& line) { return line.starts_with("torch=="); });
   return fmt::format("# What bench's CI jobs install for the suite's Python programs.\n{}{}\n",
@@ -114,6 +140,12 @@ std::string requirements_text(const std::vector<Trial>& trials) {
 void add_installer(const WorkflowOptions& options, const std::string& build,
                    const std::vector<Trial>& trials, Strings values, Workflows& workflows) {
   const SourceOrigin source = pinned_source(options.source, workflows.steps);
+  const auto add_steps = [&](const std::vector<std::string>& more) {
+    std::ranges::copy_if(more, std::back_inserter(workflows.steps), [&](const std::string& step) {
+      return std::ranges::count(workflows.steps, step) == 0;
+    });
+  };
+  if (!trials.empty()) add_steps(faults_of_source(source, source.commit == source_origin().commit));
   for (const Runtime& runtime : runtimes()) {
     if (runtime.locate != nullptr) values[std::string(runtime.backend)] = shell_quoted("");
   }
@@ -126,9 +158,11 @@ void add_installer(const WorkflowOptions& options, const std::string& build,
                                   .lexically_normal()
                                   .lexically_relative(std::filesystem::current_path())
                                   .begin() != "..";
-    if (runtime.locate != nullptr && !is_built)
+    if (runtime.locate != nullptr && !is_built) {
       values[std::string(runtime.backend)] =
           shell_quoted(trial.info.environment.libraries.at(std::string(runtime.title)));
+      add_steps(faults_of_runtime(trial));
+    }
     if (!runtime.runs_in_folder || !build.empty() || trial.spec.has("build")) continue;
     if (python_of(trial).empty()) {
       workflows.steps.push_back(
@@ -145,7 +179,7 @@ void add_installer(const WorkflowOptions& options, const std::string& build,
   values.merge(Strings{
       {"source", shell_quoted(source.url)},
       {"pin", source.commit},
-
+      {"requirements", shell_quoted(own_requirements())},
       {"python_path", shell_quoted(fmt::format("{}", fmt::join(python_paths, ":")))},
       {"exe",
        shell_quoted(options.exe.empty() ? ".bench/installed/bench" : options.exe.string())}});
@@ -153,11 +187,16 @@ void add_installer(const WorkflowOptions& options, const std::string& build,
   workflows.files[".bench/.gitignore"] = "/cache/\n/checkouts/\n/installed/\n/store/\n";
   if (python_paths.empty()) return;
   workflows.files[".bench/requirements.txt"] = requirements_text(trials);
-  workflows.steps.emplace_back(
-      "Check .bench/requirements.txt. It pins the Python packages that your program loaded here, "
-      "and "
-      "CI measures with those. A package of this repository is not among them, so the command must "
-      "find it in the checkout, as by PYTHONPATH=src.");
+  workflows.steps.push_back(
+      (own_requirements().empty()
+           ? "Check .bench/requirements.txt. It pins the Python packages that your program loaded "
+             "here, and CI measures with those."
+           : fmt::format("CI installs the Python packages of your {}, so their upgrades are gated. "
+                         ".bench/requirements.txt adds those that your program loaded here and "
+                         "that it lacks.",
+                         own_requirements())) +
+      " A package of this repository is not among them, so the command must find it in the "
+      "checkout, as by PYTHONPATH=src.");
 }
 
 // Pinned packages may not exist for another Python than the one that they were found with.
@@ -195,7 +234,11 @@ Workflows make_workflows(const WorkflowOptions& options, const Path& suite,
   Workflows workflows;
   std::vector<int64_t> shards(static_cast<size_t>(options.shards));
   std::iota(shards.begin(), shards.end(), 1);
-  Strings values = {{"suite", shell_quoted(suite.string())},
+  // An hour for installing and building, and each case with its rehearsals and its overtime.
+  double minutes = 60;
+  for (const Trial& trial : trials) minutes += static_cast<double>(trial.budget()) / 20;
+  Strings values = {{"minutes", std::to_string(std::min<int64_t>(std::llround(minutes), 360))},
+                    {"suite", shell_quoted(suite.string())},
                     {"suite_in_yaml", json_line(suite.string())},
                     {"shards", std::to_string(options.shards)},
                     {"shard_list", fmt::format("{}", fmt::join(shards, ", "))}};

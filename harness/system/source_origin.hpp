@@ -10,6 +10,8 @@ struct SourceOrigin {
   std::string url{};
   std::string commit{};
   std::string version{};
+  // Whether the source had changes that the commit lacks.
+  bool is_dirty = false;
 };
 
 SourceOrigin source_origin();

@@ -94,12 +94,14 @@ class Service:
 
 
 class GitHub(Service):
-    def run(self, file, event, ref, **variables):
+    def run(self, file, event, ref, context=(), **variables):
         """Returns the exit code of each job."""
         workflow = read_yaml(file)
+        # YAML reads the key "on" as true.
+        assert event in workflow["true"], f"{file.name} does not run on {event}"
         self.runs, self.log, self.artifacts = self.runs + 1, "", {}
         self.context = {"github.event_name": event, "github.ref": ref, "github.run_id": self.runs, "github.run_attempt": 1, "runner.arch": "X64",
-                        "github.event.repository.default_branch": "main", "github.token": "secret"}
+                        "github.event.repository.default_branch": "main", "github.token": "secret", **dict(context)}
         variables.update(GITHUB_REF=ref, GITHUB_RUN_ID=str(self.runs), GITHUB_STEP_SUMMARY=str(self.root / "summary.md"))
         self.context.update({f"vars.{name}": text for name, text in variables.items()})
         self.context.update({f"secrets.{name}": text for name, text in self.secrets.items()})
@@ -116,7 +118,7 @@ class GitHub(Service):
 
     def evaluate(self, expression):
         python = re.sub(r"('[^']*')|[a-z]+(\.[\w-]+)+", lambda found: found[1] or repr(self.context.get(found[0], "")), expression.strip("${} "))
-        return eval(python.replace("&&", "and").replace("||", "or").replace("!cancelled()", "True"),
+        return eval(python.replace("&&", "and").replace("||", "or").replace("!cancelled()", "True").replace("failure()", "True"),
                     {"format": str.format, "hashFiles": lambda *names: self.digest(names)})
 
     def expand(self, text):
@@ -127,7 +129,7 @@ class GitHub(Service):
         code = 0
         for step in job["steps"]:
             condition = step.get("if", "1")
-            if (code and "cancelled" not in condition) or not self.evaluate(condition):
+            if ("cancelled" not in condition and bool(code) != ("failure()" in condition)) or not self.evaluate(condition):
                 continue
             if "run" in step:
                 own = {name: self.expand(text) for name, text in step.get("env", {}).items()}

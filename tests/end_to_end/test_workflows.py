@@ -72,7 +72,7 @@ class Init(Project):
         self.write("project/.gitignore", "/b")
         suite = "ci/our suite.json"
         output = self.bench("init", "a/m.onnx", "b/m.onnx", 'c/it"s @pin@.onnx', "--batch", "1,2", "--fuse", "--suite", suite)
-        self.assertRegex(output, r"the first night will measure for about \d+")
+        self.assertRegex(output, r"the first night will measure these cases for about \d+")
         self.assertIn("Git will not commit b/m.onnx", output)
         text = (self.project / suite).read_text()
         self.assertRegex(text, r'\n +"setup-threshold": \d+,\n +"memory-threshold"')
@@ -102,6 +102,21 @@ class Init(Project):
         self.assertEqual(suite.read_text(), '{"cases": [{"net": "lenet"}, // ours ]\n    {"name": "c", "model": "c.onnx"}\n], "waivers": []}')
         self.assertIn("bench_source=https://example.invalid/bench.git\n", (self.project / ".bench/run").read_text())
 
+    def test_it_says_what_would_break_the_push_or_the_first_night(self):
+        def init(source, *flags):
+            return " ".join(self.bench("init", "m.onnx", "--ci", "github", "--force", "--bench-source", source, *flags).split())
+        pushed = self.push()
+        self.save_model("m.onnx")
+        self.assertNotRegex(init(f"{self.origin.as_uri()}#{pushed}", "--suite", "./bench.json"), "Push that commit|BENCH_SOURCE|LFS")
+        self.assertEqual(read_yaml(self.project / ".github/workflows/bench-nightly.yml")["true"]["push"]["paths"], ["bench.json"])
+        self.assertIn("Push that commit", init(f"{self.origin.as_uri()}#{'a' * 40}"))
+        # The model's documentation string, which readers skip.
+        with (self.project / "m.onnx").open("ab") as file:
+            file.write(b"\x32\x80\x80\x80\x34" + bytes(104 << 20))
+        self.assertRegex(init(f"{self.folder.as_uri()}/private#{pushed}"), "git lfs track m.onnx.*BENCH_SOURCE")
+        self.write("project/.gitattributes", "*.onnx filter=lfs")
+        self.assertNotIn("LFS", init(f"{self.origin.as_uri()}#{pushed}"))
+
     def test_a_program_without_overheads_gets_no_limits_that_it_cannot_meet(self):
         shutil.copy(FIXTURES / "version1/trace.json", self.project)
         self.bench("init", "--name", "traced", "--cmd", 'cp trace.json "$BENCH_TRACE"')
@@ -120,7 +135,7 @@ class Init(Project):
             waiver.update({key: 3 * value for key, value in waiver.items() if key.endswith("ratio")}, reason="wider")
         suite = self.project / "bench.json"
         suite.write_text(suite.read_text().replace('"waivers": []', f'"waivers": {json.dumps(waivers)}'))
-        self.assertIn("Waived slowdown", self.bench("pull-request"))
+        self.assertIn("Waived: ", self.bench("pull-request"))
 
     def test_a_pull_request_may_retire_a_model_and_cannot_hide_behind_new_names(self):
         for name in "ab":
@@ -132,7 +147,7 @@ class Init(Project):
         whole = suite.read_text()
         suite.write_text(re.sub(r".*b\.onnx.*\n", "", whole))
         self.git("rm", "b.onnx")
-        self.assertIn("Not checked: b. This case and its files were removed", self.bench("pull-request"))
+        self.assertIn("SKIPPED  b  This case and its files were removed", self.bench("pull-request"))
 
         self.save_model("c.onnx", 7)
         suite.write_text(whole.replace('"b', '"c'))
@@ -159,11 +174,11 @@ class Init(Project):
         self.init("a.onnx", "b.onnx", "--ci", "slurm", "--shards", 2)
         night = [self.project / ".bench/slurm-night", "--store", "store"]
         variables = {"PATH": f"{self.folder}/bin:{BUILD}:/usr/bin:/bin"}
-        self.assertIn("b: BASELINE RECORDED", self.call(*night, env=variables))
+        self.assertIn("BASELINE RECORDED  b", self.call(*night, env=variables))
         self.assertEqual([line == "store" for line in (self.folder / "seen").read_text().splitlines()], [False, False, False, True])
         self.save_model("b.onnx", 7)
         self.call(*night, env=variables, code=1)
-        self.assertRegex(self.out, r"gate --model b.onnx .*--store .*store'? ")
+        self.assertRegex(self.out, r"gate --name b --store .*project/store'?\n")
 
 
 class Checkouts(Project):
@@ -252,14 +267,23 @@ class Workflows(Project):
         self.assertEqual(github.run(nightly, "workflow_dispatch", "refs/heads/change"), [0, 1, 1], github.log)
         self.assertEqual(self.stored_files(), stored)
 
-        def pull_request():
+        def pull_request(context=()):
             self.git("push", "--force", "origin", "HEAD:refs/pull/7/merge")
-            return github.run(pull, "pull_request", "refs/pull/7/merge", GITHUB_BASE_REF="main", GITHUB_REPOSITORY="team/models",
+            return github.run(pull, "pull_request", "refs/pull/7/merge", context, GITHUB_BASE_REF="main", GITHUB_REPOSITORY="team/models",
                               GITHUB_API_URL=self.comments.url)
 
         self.comments.bodies += ["A remark"] * 100
         self.assertEqual(pull_request(), [1], github.log)
         self.assertIn("REGRESSION", self.comments.bodies[100])
+        self.assertNotIn("::error", github.log)
+        queue = {"github.event.merge_group.base_sha": self.git("rev-parse", "main")}
+        self.assertEqual(github.run(pull, "merge_group", "refs/heads/change", queue), [1], github.log)
+        self.assertEqual(("FAIL  b" in github.log, "comment" in github.log), (True, False))
+        fork = {"github.event.pull_request.head.repo.fork": True, "github.token": "read-only"}
+        self.assertEqual(pull_request(fork), [1], github.log)
+        self.assertRegex(github.log, r"\n::error file=bench.json,title=bench::.*REGRESSION%0A.*conv: .*waivers.*\n")
+        for file in (nightly, pull):
+            self.assertEqual([name for name, job in read_yaml(file)["jobs"].items() if not 30 <= job["timeout-minutes"] <= 360], [])
         # Each side gets the runtime that it pins.
         run = self.project / ".bench/run"
         run.write_text(run.read_text().replace("=1.24.2", "=1.16.0"))
@@ -288,6 +312,24 @@ class Workflows(Project):
         self.push()
         output = self.call("bash", ".bench/run", "pull-request", "--target", "origin/main", cwd=self.project, env=variables, code=1)
         self.assertIn("3 of 3 cases regressed", output)
+
+    def test_an_upgrade_in_the_projects_own_requirements_is_gated(self):
+        for version, seconds in (("1.0", 0.002), ("2.0", 0.02)):
+            with zipfile.ZipFile(self.folder / f"tiny_lib-{version}-py3-none-any.whl", "w") as wheel:
+                wheel.writestr("tiny.py", f"import time\ndef work(): time.sleep({seconds})")
+                wheel.writestr(f"tiny_lib-{version}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: tiny-lib\nVersion: {version}\n")
+                wheel.writestr(f"tiny_lib-{version}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+                wheel.writestr(f"tiny_lib-{version}.dist-info/RECORD", "tiny.py,,\n")
+        zipfile.ZipFile(self.folder / "tiny_lib-1.0-py3-none-any.whl").extractall(self.folder / "site-packages")
+        self.write("project/serve.py", "import bench_worker, tiny\nbench_worker.serve(lambda: tiny.work)")
+        self.write("project/requirements.txt", "-e .\nTiny_Lib==1.0\n")
+        self.init("--name", "ours", "--cmd", "python3 serve.py", "--ci", "github", "--bench-source", self.archive,
+                  env={"PYTHONPATH": str(self.folder / "site-packages"), "PATH": "/usr/bin:/bin"})
+        self.assertNotIn("tiny", (self.project / ".bench/requirements.txt").read_text())
+        self.push()
+        self.write("project/requirements.txt", "-e .\nTiny_Lib==2.0\n")
+        variables = {**self.variables, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": self.folder.as_uri(), "BENCH_CACHE": self.cache + "/tools"}
+        self.call("bash", ".bench/run", "pull-request", "--target", "origin/main", cwd=self.project, env=variables, code=1)
 
     def test_gitlab_with_a_python_program_and_bench_from_a_git_address(self):
         self.write("source/ci/archive", f"#!/bin/sh\ncp '{self.archive}' \"$1\"").chmod(0o755)

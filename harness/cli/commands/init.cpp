@@ -27,6 +27,8 @@ std::string last_step(const InitOptions& options) {
              "the first night records the baselines. From then on, each night and each pull "
              "request is judged.";
   }
+  if (exists(Path(".bench/run")))
+    return "Commit the suite. The next night records the new baselines.";
   const std::string suite =
       options.suite == kDefaultSuite ? "" : " " + shell_flag("suite", options.suite.string());
   return fmt::format(
@@ -42,7 +44,7 @@ Verdict init(const Invocation& call) {
   const InitOptions options{
       args.operands(),
       case_texts(args),
-      args.text("suite", kDefaultSuite),
+      args.has("suite") ? proximate(Path(args.text("suite"))) : Path(kDefaultSuite),
       {args.choice("ci", kCiSystems, CiSystem::none), args.integer("shards", 1, 1, 200),
        args.text("bench-source"), args.text("exe")},
       args.has("force"),
@@ -56,10 +58,11 @@ Verdict init(const Invocation& call) {
   result.steps.push_back(last_step(options));
   call.console.print(Document{
       Heading{"Written"}, Bullets{{result.written.begin(), result.written.end()}},
-      Paragraph{fmt::format(
-          "On a quiet machine like this one, the first night will measure for about {}, and "
-          "later nights and pull requests for about {}. Noise makes them longer.",
-          duration_text(result.first_night_seconds), duration_text(result.night_seconds))},
+      Paragraph{fmt::format("On a quiet machine like this one, the first night will measure these "
+                            "cases for about {}, and "
+                            "later nights and pull requests for about {}. Noise makes them longer.",
+                            duration_text(result.first_night_seconds),
+                            duration_text(result.night_seconds))},
       Heading{"What to do next"}, Bullets{result.steps}});
   return Verdict::pass;
 }
