@@ -13,7 +13,7 @@
 namespace bench {
 namespace {
 
-constexpr size_t kMostNamed = 3;
+constexpr size_t kMostInSummary = 3;
 constexpr size_t kDetailIndent = 6;
 
 using Lines = std::vector<std::string>;
@@ -69,11 +69,12 @@ void add_slower_rows(const Outcome& each, const Change& total, Lines& lines) {
       lines.push_back(fmt::format("Most was added {}.", function_clause(sampled)));
     return;
   }
-  for (const Change* row : rows | std::views::take(kMostNamed))
+  for (const Change* row : rows | std::views::take(kMostInSummary))
     lines.push_back(row_line(*row, each));
-  if (rows.size() > kMostNamed)
-    lines.push_back(fmt::format("{} {} slower too.", counted(rows.size() - kMostNamed, "more row"),
-                                rows.size() > kMostNamed + 1 ? "are" : "is"));
+  if (rows.size() > kMostInSummary)
+    lines.push_back(fmt::format("{} {} slower too.",
+                                counted(rows.size() - kMostInSummary, "more row"),
+                                rows.size() > kMostInSummary + 1 ? "are" : "is"));
 }
 
 void add_what_failed(const Outcome& each, const Change& total, Lines& lines) {
@@ -96,17 +97,18 @@ Lines details_of(const Outcome& each) {
   Lines lines;
   if (found.total && fails) add_what_failed(each, *found.total, lines);
   if (found.total && each.reason) lines.push_back(reason_text(each.reason));
-  for (const std::string& reason : found.waivers) lines.push_back("Waived: " + reason);
+  for (const std::string& reason : found.waivers)
+    lines.push_back((fails ? "Waived only in part: " : "Waived: ") + reason);
   for (const Reason& reason : each.not_checked | std::views::take(fails ? 0 : kMostUnchecked))
     lines.push_back("Not checked: " + reason_text(reason));
   if (!fails && each.not_checked.size() > kMostUnchecked)
     lines.emplace_back("The JSON lists more that was not checked.");
   for (const std::string& warning : warning_texts(each)) lines.push_back("Warning: " + warning);
   if (each.verdict != Verdict::pass || found.outputs.verdict == OutputsVerdict::different) {
-    for (const Cause& cause : found.differences | std::views::take(kMostNamed))
+    for (const Cause& cause : found.differences | std::views::take(kMostInSummary))
       lines.push_back("Differs: " + cause_text(cause));
-    if (found.differences.size() > kMostNamed)
-      lines.back() += fmt::format(" (and {} more)", found.differences.size() - kMostNamed);
+    if (found.differences.size() > kMostInSummary)
+      lines.back() += fmt::format(" (and {} more)", found.differences.size() - kMostInSummary);
   }
   for (std::string& line : lines) line = first_line(line);
   return lines;

@@ -45,6 +45,7 @@ class Judge {
         policy_(policy),
         known_(known),
         quantities_(quantities_of(base, head, method)),
+        same_work_(times_of_same_work(quantities_, base, head)),
         waivers_(base, head, quantities_, policy),
         thresholds_(base, head, method, policy, quantities_, known.has_failed),
         coverage_(coverage_of(base, head, quantities_, policy)),
@@ -125,8 +126,10 @@ class Judge {
   // An operator answers only for those of its layers that do the same work.
   Change deciding_change(size_t at) {
     const Quantity& quantity = quantities_[at];
-    if (quantity.level == Level::op) {
-      const Quantity part = same_work_of(quantity, quantities_, base_, head_);
+    if (quantity.level == Level::op && same_work_) {
+      Quantity part = quantity;
+      for (Parts* parts : {&part.base, &part.head})
+        std::erase_if(*parts, [&](const Series* times) { return !same_work_->contains(times); });
       if (part.base.empty() || part.head.empty()) return {.verdict = RowVerdict::added};
       if (part.base != quantity.base || part.head != quantity.head)
         return reviewed(part, compare(part, 0));
@@ -241,6 +244,12 @@ class Judge {
            quantity.name != policy_.only_layer;
   }
 
+  bool has_named_limit(const Quantity& quantity) const {
+    return Policy{.pattern_limits = policy_.pattern_limits}
+        .limit_for(quantity.level, quantity.name)
+        .has_value();
+  }
+
   bool decides(const Quantity& quantity) const {
     if (!policy_.only_layer.empty())
       return quantity.level == Level::layer && quantity.name == policy_.only_layer;
@@ -248,7 +257,8 @@ class Judge {
       return quantity.level == Level::total;
     // Beside a total that fails, they can only be named as culprits.
     if (!quantity.is_same_work && !changes_[0].fails()) return false;
-    if (quantity.level == Level::op && quantity.is_span && policy_.fail_on != Level::op)
+    if (quantity.level == Level::op && quantity.is_span && policy_.fail_on != Level::op &&
+        !has_named_limit(quantity))
       return false;
     return head_.info.traits.has_independent_rows ? quantity.level == policy_.fail_on
                                                   : quantity.level <= policy_.fail_on;
@@ -353,6 +363,7 @@ class Judge {
   const Policy& policy_;
   const Circumstances& known_;
   std::vector<Quantity> quantities_;
+  std::optional<std::set<const Series*>> same_work_;
   WaiverCheck waivers_;
   RowThresholds thresholds_;
   Coverage coverage_;

@@ -164,8 +164,9 @@ std::vector<Quantity> quantities_of(const Samples& base, const Samples& head, Me
   return quantities;
 }
 
-Quantity same_work_of(Quantity op, const std::vector<Quantity>& all, const Samples& base,
-                      const Samples& head) {
+std::optional<std::set<const Series*>> times_of_same_work(const std::vector<Quantity>& all,
+                                                          const Samples& base,
+                                                          const Samples& head) {
   std::set<const Series*> same;
   bool is_edited = false;
   for (const Quantity& layer : all) {
@@ -175,10 +176,7 @@ Quantity same_work_of(Quantity op, const std::vector<Quantity>& all, const Sampl
     for (const size_t row : layer.match.base) same.insert(&base.self[row]);
     for (const size_t row : layer.match.head) same.insert(&head.self[row]);
   }
-  // That leaves out calls inside layers too, of which it is not known whose they are.
-  for (Parts* parts : {&op.base, &op.head})
-    std::erase_if(*parts, [&](const Series* part) { return is_edited && !same.contains(part); });
-  return op;
+  return is_edited ? std::optional(std::move(same)) : std::nullopt;
 }
 
 }  // namespace bench

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,8 +32,9 @@ struct Quantity {
 // splitting are one quantity.
 std::vector<Quantity> quantities_of(const Samples& base, const Samples& head, Method method);
 
-// The operator without the layers among `all` that do other work on the two sides.
-Quantity same_work_of(Quantity op, const std::vector<Quantity>& all, const Samples& base,
-                      const Samples& head);
+// What operators may be judged by, if some layers do other work on the two sides: the times of the
+// rest. That leaves out calls inside layers too, of which it is not known whose they are.
+std::optional<std::set<const Series*>> times_of_same_work(const std::vector<Quantity>& all,
+                                                          const Samples& base, const Samples& head);
 
 }  // namespace bench

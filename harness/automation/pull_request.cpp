@@ -84,6 +84,51 @@ bool has_case(const Path& suite, const std::string& name) {
   return name.empty() || std::ranges::count(case_ids(read_suite(suite), {}), name, name_in) > 0;
 }
 
+std::vector<std::string> comparison_command(const Project& project, const Project& before,
+                                            const Path& base) {
+  const Path here = std::filesystem::current_path();
+  return joined({project.program_in(base, here), "ab", "--waivers", here / project.suite,
+                 "--head-exe", project.program_in(here, base), "--head-dir", here},
+                before.case_flags(base));
+}
+
+// The names of the cases that passed because their base is broken.
+std::set<std::string> with_broken_base(const Comparison& comparison) {
+  std::set<std::string> names;
+  for (const Outcome& each : comparison.cases) {
+    if (each.verdict == Verdict::pass && each.reason) names.insert(name_in(each.id));
+  }
+  return names;
+}
+
+// Puts this checkout's own code in the base's place. If that fails there too, the place is at
+// fault, and every pull request would pass unchecked.
+void require_sound_place(Project project, const Worktree& place,
+                         const std::set<std::string>& names) {
+  const std::string edits = Git().ask({"stash", "create"}).value_or("");
+  place.renew(edits.empty() ? Git().require_commit("HEAD") : edits);
+  const Path control = place.top() / Git().prefix();
+  LentFiles lent(top_of("."));
+  bool is_sound = exists(control / project.suite) && build_base(project, control, lent).empty();
+  for (const std::string& name : names) {
+    project.name = has_case(project.suite, name) ? name : "";
+    const ScratchFolder scratch;
+    const ReportFolder reports(scratch.path());
+    const Capture unused;
+    is_sound = is_sound &&
+               project.run(joined(comparison_command(project, project, control),
+                                  {"--budget=1", "--out", reports.comparison()}),
+                           control, unused.descriptor()) != Verdict::error &&
+               with_broken_base(reports.read()).empty();
+  }
+  if (!is_sound)
+    fail(
+        "the merge base fails in bench's checkout, '{}', and so does this pull request's own code. "
+        "Nothing was compared. Commit "
+        "all that it needs, and let it work in any folder and on no branch.",
+        control.string());
+}
+
 // A regression is in `found` before anything else can go wrong.
 Verdict compare_with_merge_base(const PullRequestOptions& options, const ReportFolder& reports,
                                 Verdict& found) {
@@ -102,28 +147,32 @@ Verdict compare_with_merge_base(const PullRequestOptions& options, const ReportF
     if (options.new_suite_fails) fail("{}", lack);
     return try_head_alone(project, reports, lack);
   }
-  LentFiles lent(top_of(here));
-  if (const std::string fault = build_base(before, base, lent); !fault.empty())
+  std::optional<LentFiles> lent(top_of(here));
+  if (const std::string fault = build_base(before, base, *lent); !fault.empty()) {
+    lent.reset();
+    require_sound_place(project, place, {});
     return try_head_alone(project, reports, fault);
+  }
   if (!has_case(base / before.suite, project.name) && has_case(project.suite, project.name))
     return try_head_alone(project, reports,
                           fmt::format("the merge base has no case '{}'.", project.name));
   if (!project.is_built) project.build_in(here);
   std::vector<std::string> flags = project.judge_flags;
   if (options.is_verbose) flags.emplace_back("--verbose");
-  const Verdict ended =
-      project.run(joined({project.program_in(base, here), "ab", "--waivers", here / project.suite,
-                          "--head-exe", project.program_in(here, base), "--head-dir", here},
-                         joined(joined(before.case_flags(base), reports.flags()), flags)),
-                  base);
+  const Verdict ended = project.run(
+      joined(comparison_command(project, before, base), joined(reports.flags(), flags)), base);
   if (ended == Verdict::regression) found = ended;
   if (!exists(reports.summary()) || !exists(reports.comparison()))
     fail("the comparison ended without a result, so there is no report. The log above says why.");
   const std::string commit = Git(base).commit_of("HEAD").value_or("").substr(0, 10);
   reports.add_to_summary(
       fmt::format("The base is {}, the merge base with {}.", commit, options.target), false);
-  const Verdict verdict =
-      ended == Verdict::inconclusive ? reports.read().verdict(options.tolerated) : ended;
+  if (ended == Verdict::regression || ended == Verdict::error) return ended;
+  const Comparison comparison = reports.read();
+  lent.reset();
+  if (const std::set<std::string> names = with_broken_base(comparison); !names.empty())
+    require_sound_place(project, place, names);
+  const Verdict verdict = comparison.verdict(options.tolerated);
   if (verdict == Verdict::pass && ended != verdict)
     project.note("warning: a case has no verdict. To fail on that, give --on-inconclusive fail.");
   return verdict;

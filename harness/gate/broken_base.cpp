@@ -3,7 +3,6 @@
 #include "baselines/judge/waivers.hpp"
 #include "harness/gate/waiver_advice.hpp"
 #include "harness/runtimes/runtimes.hpp"
-#include "harness/sampling/identity.hpp"
 #include "harness/sampling/rehearsal.hpp"
 #include "harness/system/git.hpp"
 #include "harness/system/interruption.hpp"
@@ -59,12 +58,9 @@ std::string other_explanation(const RunAlone& base, const RunAlone& head, const 
         "The base lacks '{}', which git ignores. Commit that, or let the suite's \"build\" make it "
         "in each checkout. ",
         file.string());
-  if (!base.worker || !head.worker || !base.worker->runtime->runs_in_folder) return {};
-  if (!base.accesses.is_traced)
-    return "The base could not be traced, so it may only lack a file that git ignores. ";
-  return meets_a_change(*base.worker, *head.worker, base.accesses, head.accesses)
-             ? ""
-             : "The base uses nothing that the head changes, and fails only in its own checkout. ";
+  return base.worker && base.worker->runtime->runs_in_folder && !base.accesses.is_traced
+             ? "The base could not be traced, so it may only lack a file that git ignores. "
+             : "";
 }
 
 }  // namespace

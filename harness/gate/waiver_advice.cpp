@@ -38,7 +38,9 @@ bool layer_may_fail(const Change& layer) {
 }
 
 double total_cap(const Change& total) {
-  return rounded_up(1.05 * std::max(1.0, std::clamp(total.high, total.ratio, 1.1 * total.ratio)));
+  // A large ratio is known less well.
+  const double most = std::max(1.1 * total.ratio, total.ratio + (0.3 * (total.ratio - 1)));
+  return rounded_up(1.05 * std::max(1.0, std::clamp(total.high, total.ratio, most)));
 }
 
 struct WaivedLayers {

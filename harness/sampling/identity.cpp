@@ -144,12 +144,6 @@ std::vector<std::string> changed_data(const Trees& trees, const Accesses& base) 
   return names;
 }
 
-bool meets_a_change(const WorkerSpec& own, const WorkerSpec& other, const Accesses& own_run,
-                    const Accesses& other_run) {
-  return !were_asked_the_same(own, other) ||
-         !TouchedFiles(own.trees, own_run, other_run).are_unchanged();
-}
-
 bool ran_identically(const WorkerSpec& base, const WorkerSpec& head, const Footprints& sides) {
   const auto showed_all = [](const Footprint& side) {
     return side.accesses.is_traced && !side.accesses.reaches_beyond && side.borrowed.empty() &&
@@ -159,7 +153,9 @@ bool ran_identically(const WorkerSpec& base, const WorkerSpec& head, const Footp
   const Accesses& after = sides[1].accesses;
   return base.trees.differ() && std::ranges::all_of(sides, showed_all) &&
          outside_inputs(base.trees, before) == outside_inputs(head.trees, after) &&
-         !meets_a_change(base, head, before, after) && !meets_a_change(head, base, after, before);
+         were_asked_the_same(base, head) &&
+         TouchedFiles(base.trees, before, after).are_unchanged() &&
+         TouchedFiles(head.trees, after, before).are_unchanged();
 }
 
 }  // namespace bench

@@ -17,8 +17,4 @@ bool ran_identically(const WorkerSpec& base, const WorkerSpec& head, const Footp
 // The names of the files, apart from code, that the base read and that the head has otherwise.
 std::vector<std::string> changed_data(const Trees& trees, const Accesses& base);
 
-// Whether the first of them has another command, or touched something that differs.
-bool meets_a_change(const WorkerSpec& own, const WorkerSpec& other, const Accesses& own_run,
-                    const Accesses& other_run);
-
 }  // namespace bench

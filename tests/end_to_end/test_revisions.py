@@ -155,8 +155,10 @@ class WaysOut(Repository):
         self.assertIn("nothing was compared", self.call(*PULL_REQUEST))
 
     def test_a_base_that_fails_only_in_its_own_checkout_is_not_broken(self):
-        self.project(f"test \"$PWD\" = '{self.folder}' && cat job.sh")
-        self.call(*PULL_REQUEST, code=2)
+        for script, build in (("test -d .git", "true"), ("true", "test -d .git")):
+            self.project(script, build=build)
+            self.write("job.sh", script + " && sleep 0.1")
+            self.assertIn("and so does", self.call(*PULL_REQUEST, code=2))
 
     def test_the_offered_waiver_and_command_work(self):
         self.project("sleep 0.01")
@@ -165,9 +167,11 @@ class WaysOut(Repository):
         self.assertRegex(self.reported()["reproduce"], r"^bench ab \w{10} --name job$")
         self.call(BENCH, *self.reported()["reproduce"].split()[1:], code=1)
         self.accept_what_is_offered()
+        # Well within it, so that noise cannot decide.
+        self.write("job.sh", "sleep 0.04")
         self.assertIn("Waived: intended", self.call(*PULL_REQUEST))
         self.commit_all()
-        self.write("job.sh", "sleep 0.2")
+        self.write("job.sh", "sleep 0.12")
         self.call(BENCH, "ab", "main", code=1)
 
     def test_a_waiver_of_other_outputs_does_not_cover_nan(self):
