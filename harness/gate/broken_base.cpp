@@ -2,6 +2,7 @@
 
 #include "baselines/judge/waivers.hpp"
 #include "harness/gate/waiver_advice.hpp"
+#include "harness/runtimes/programs/program_worker.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/rehearsal.hpp"
 #include "harness/system/git.hpp"
@@ -25,6 +26,9 @@ struct RunAlone {
                });
     } catch (const Interrupted&) {
       throw;
+    } catch (const OtherSidesFiles&) {
+      // It ran, and the comparison's error says the rest.
+      return;
     } catch (const Error& error) {
       failure = error.what();
     }

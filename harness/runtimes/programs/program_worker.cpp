@@ -141,7 +141,7 @@ class ServingWorker : public RemoteWorker {
   void require_own_sources(const std::vector<std::string>& sources) const {
     for (const std::string& source : sources) {
       if (spec().trees.twin_of(source))
-        throw WorkerFailure(
+        throw OtherSidesFiles(
             spec(), fmt::format("runs code from '{}', which is the other side's, so a pass would "
                                 "mean nothing. Install your package again, and let the build "
                                 "command make an environment inside each checkout.",
@@ -154,7 +154,7 @@ class ServingWorker : public RemoteWorker {
   void require_own_data(const Path& file) const {
     const std::optional<Path> twin = spec().trees.twin_of(canonical(file));
     if (twin && is_regular_file(*twin) && digest_of_file(*twin) != digest_of_file(file))
-      throw WorkerFailure(
+      throw OtherSidesFiles(
           spec(),
           fmt::format("reads '{}', which is the other side's, so a pass would mean nothing. "
                       "Name that file by a relative path.",

@@ -6,6 +6,12 @@
 
 namespace bench {
 
+// The program ran, but on the other side's code or data.
+class OtherSidesFiles : public WorkerFailure {
+ public:
+  using WorkerFailure::WorkerFailure;
+};
+
 // Runs the user's command, which serves turns or writes a trace.
 StartWorker program_workers(const WorkerSpec& spec, double timeout);
 
