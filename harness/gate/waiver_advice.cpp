@@ -105,6 +105,7 @@ std::vector<Json> time_waivers(const Outcome& outcome, const Change& total) {
   std::vector<Json> waivers;
   for (const auto& [ratio, layers] : layers_by_ratio(found)) {
     std::vector<std::string> names;
+    names.reserve(layers.size());
     for (const Change* layer : layers) names.push_back(literal_pattern(layer->name));
     waivers.push_back({{"layers", names}, {"max-ratio", ratio}});
     if (!are_benchmarks) waivers.back()["max-total-ratio"] = total_cap(total);

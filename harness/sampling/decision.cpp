@@ -154,8 +154,9 @@ void note_unchecked_threads(Outcome& outcome) {
 }  // namespace
 
 PairedOutcomes decide_paired(const std::array<StartWorker, 2>& sides, const Footprints& footprints,
-                             const PairingLimits& limits, JudgeOptions options, const Host& host,
-                             double start) {
+                             const PairingLimits& limits, const JudgeOptions& given,
+                             const Host& host, double start) {
+  JudgeOptions options = given;
   PairingChoice choice = choose_pairing(footprints, limits);
   std::ranges::move(choice.gaps, std::back_inserter(options.known.gaps));
   std::ranges::move(choice.notes, std::back_inserter(options.known.notes));

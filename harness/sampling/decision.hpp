@@ -15,8 +15,8 @@ struct PairedOutcomes {
 // Chooses the pairing from the rehearsals, and takes rounds until the planner stops. The budget
 // counts from `start`, by the host's clock.
 PairedOutcomes decide_paired(const std::array<StartWorker, 2>& sides, const Footprints& footprints,
-                             const PairingLimits& limits, JudgeOptions options, const Host& host,
-                             double start);
+                             const PairingLimits& limits, const JudgeOptions& given,
+                             const Host& host, double start);
 
 // The same for a head that runs alone, against stored numbers.
 Outcome decide_stored(const Samples& base, Sampler head, JudgeOptions options);

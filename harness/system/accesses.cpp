@@ -31,7 +31,7 @@ bool is_ordinary_file(std::string_view path) {
 // Empty for a change of byte code.
 Path file_behind(const std::string& text, LogMark mark) {
   std::error_code ignored;
-  const Path file = weakly_canonical(Path(text), ignored);
+  Path file = weakly_canonical(Path(text), ignored);
   if (file.filename() != "__pycache__" && file.parent_path().filename() != "__pycache__")
     return file;
   const std::string name = file.filename();
@@ -82,7 +82,7 @@ bool is_served_by_another(const std::string& address) {
   return port != "53" && port != "0";
 }
 
-class LogReader {
+class FileLogReader {
  public:
   void add(LogMark mark, const std::string& text) {
     accesses_.stops += mark == LogMark::held ? 0 : 1;
@@ -187,7 +187,7 @@ void note_held_files(pid_t supervisor, int log) {
 }
 
 Accesses read_file_log(const Path& log) {
-  LogReader reader;
+  FileLogReader reader;
   for (const std::string& entry : split(read_file(log), '\0')) {
     if (!entry.empty()) reader.add(static_cast<LogMark>(entry[0]), entry.substr(1));
   }

@@ -71,7 +71,7 @@ LentFiles::~LentFiles() {
 
 bool LentFiles::lend(const Path& tree, const Accesses& run, bool has_failed, Use use) {
   if (top_.empty() || tree == top_) return false;
-  if (!ignored_) ignored_.emplace(top_);
+  if (!ignored_) ignored_ = std::make_unique<IgnoredFiles>(top_);
   const size_t before = lent_.size();
   refused_.clear();
   // A run that failed may have gone on to make what it missed earlier, as it would a cache.

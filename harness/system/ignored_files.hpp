@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <set>
 
 #include "harness/system/accesses.hpp"
@@ -65,7 +66,7 @@ class LentFiles {
   bool lend_one(const Path& tree, const Path& wanted, const Accesses& run, Use use);
 
   Path top_;
-  std::optional<IgnoredFiles> ignored_;
+  std::unique_ptr<IgnoredFiles> ignored_;
   std::set<Path> lent_;
   std::set<Path> trees_;
   Path refused_;
