@@ -56,6 +56,7 @@ const char* pattern_of(const Cause& cause) {
     case with_conversions:
       return "timed with the conversions that serve it: {base} in the base, {head} in the head";
     case worst_layers: return "no layer fails by itself; those that added most are {name}";
+    case worst_modules: return "in one further run, the modules that added most are {name}";
     case time_grows:
       return "the head's time grows with the calls: from {base} to {head} ms over {name} of them";
     case memory_grows:
@@ -286,6 +287,18 @@ const char* pattern_of(const Reason& reason) {
              "they run alone.";
     case plain_rounds_decide:
       return "Sharper rounds disagreed with plain runs of each side, so plain runs decide.";
+    case one_side_benchmarks:
+      return "The {name} runs a suite of benchmarks, and the other side runs none of that harness, "
+             "so nothing was compared.";
+    case benchmarks_in_turns:
+      return "Benchmarks that wait, use threads or keep their own time ran in turns: {amount} in "
+             "all, first '{name}'.";
+    case benchmarks_on_one_thread:
+      return "Benchmarks that use a library's pool of threads had one thread: {amount} in all, "
+             "first '{name}'.";
+    case benchmarks_ran_alone:
+      return "Plain runs decide where sharper rounds disagreed with them: for {amount} in all, "
+             "first '{name}'.";
     case new_case: return "This case is new. It runs, but the base has nothing to compare it with.";
   }
   return "{name}";

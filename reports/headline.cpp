@@ -60,7 +60,16 @@ std::string share_text(const Changes& changes, const std::vector<Change>& rows,
   return share >= 0.995 ? "all" : fmt::format("{:.0f}%", 100 * share);
 }
 
+std::string benchmarks_headline(const Outcome& comparison) {
+  std::string text = tally_of_benchmarks(comparison) + ".";
+  if (const Changes slower = failing_most(comparison.diff.layers); !slower.empty())
+    text += fmt::format(" Slower: {}.", names_text(slower));
+  const std::string gains = gains_of_benchmarks(comparison);
+  return gains.empty() ? text : text + " " + gains;
+}
+
 std::string time_headline(const Outcome& comparison, const Change& total) {
+  if (is_judged_by_benchmark(comparison)) return benchmarks_headline(comparison);
   if (total.verdict == RowVerdict::slower) {
     if (comparison.diff.layers.size() == 1) return fmt::format("The {}.", total_clause(total));
     return fmt::format("The {}. {}", total_clause(total), blame(comparison, total));
@@ -86,6 +95,38 @@ std::string time_reason(const Diff& found) {
 }
 
 }  // namespace
+
+bool is_judged_by_benchmark(const Outcome& comparison) {
+  const Diff& found = comparison.diff;
+  const bool fails_by_sum =
+      comparison.verdict == Verdict::regression && failing(found.layers).empty();
+  return comparison.evidence.head.info.traits.has_independent_rows &&
+         comparison.evidence.method != Method::files && found.layers.size() > 1 && !fails_by_sum;
+}
+
+std::string tally_of_benchmarks(const Outcome& comparison) {
+  using enum RowVerdict;
+  const std::vector<Change>& rows = comparison.diff.layers;
+  std::vector<std::string> parts;
+  for (const auto& [verdict, word] :
+       std::initializer_list<std::pair<RowVerdict, const char*>>{{slower, "slower"},
+                                                                 {faster, "faster"},
+                                                                 {waived, "waived"},
+                                                                 {unclear, "unclear"},
+                                                                 {added, "new"},
+                                                                 {removed, "gone"},
+                                                                 {same, "within the limit"}}) {
+    if (const auto count = std::ranges::count(rows, verdict, &Change::verdict); count > 0)
+      parts.push_back(fmt::format("{} {}", count, word));
+  }
+  return fmt::format("{}: {}", counted(rows.size(), "benchmark"), fmt::join(parts, ", "));
+}
+
+std::string gains_of_benchmarks(const Outcome& comparison) {
+  Changes faster = ranked(comparison.diff.layers, {RowVerdict::faster});
+  std::ranges::stable_sort(faster, {}, &Change::ratio);
+  return faster.empty() ? "" : fmt::format("Faster: {}.", names_text(faster));
+}
 
 bool is_broad(const Outcome& comparison, const Change& total) {
   double moved_ms = 0;

@@ -21,4 +21,11 @@ std::string blame(const Outcome& comparison, const Change& total);
 // Empty unless the metric got worse.
 std::string metric_sentence(const MetricChange& each, const Change& total);
 
+// Whether it is a suite of benchmarks that bench ran, whose sum says little.
+bool is_judged_by_benchmark(const Outcome& comparison);
+// "40 benchmarks: 1 slower, 39 within the limit"
+std::string tally_of_benchmarks(const Outcome& comparison);
+// A sentence that names the faster ones; empty if there are none.
+std::string gains_of_benchmarks(const Outcome& comparison);
+
 }  // namespace bench

@@ -77,6 +77,17 @@ std::string limits_text(const Diff& found, const Change& total) {
               : " ");
 }
 
+std::string benchmark_limits_text(const Diff& found) {
+  const double widest = std::ranges::max(found.layers, {}, &Change::detectable).detectable;
+  return "Each benchmark is judged alone, under the limit of a total or its own, and only those "
+         "that were still unclear ran again. The total and the families are sums, which decide "
+         "nothing by default." +
+         (widest > 0
+              ? fmt::format(" Smallest slowdown it could have seen in any benchmark: {:.1f}%.",
+                            100 * widest)
+              : "");
+}
+
 std::string metrics_text(const Diff& found) {
   std::vector<std::string> parts;
   parts.reserve(found.metrics.size());
@@ -124,8 +135,10 @@ Document case_method(const Outcome& each) {
   if (!each.diff.total) return {};
   Document document = {
       Paragraph{method_text(each) + percentiles_text(each) + metrics_text(each.diff), Tone::faint},
-      Paragraph{limits_text(each.diff, *each.diff.total) +
-                    sensitivity_text(each, *each.diff.total) + coverage_text(each),
+      Paragraph{is_judged_by_benchmark(each)
+                    ? benchmark_limits_text(each.diff)
+                    : limits_text(each.diff, *each.diff.total) +
+                          sensitivity_text(each, *each.diff.total) + coverage_text(each),
                 Tone::faint}};
   if (each.evidence.head.info.traits.is_timed_whole)
     document.emplace_back(Paragraph{kWholeNotice, Tone::faint});

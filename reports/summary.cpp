@@ -31,6 +31,8 @@ std::string how_it_was_timed(const Evidence& evidence) {
 // What follows the case's name.
 std::string result_text(const Outcome& each) {
   if (!each.diff.total) return first_line(headline(each));
+  if (is_judged_by_benchmark(each))
+    return tally_of_benchmarks(each) + how_it_was_timed(each.evidence);
   const Change& total = *each.diff.total;
   const std::string change =
       total.ratio >= 2
@@ -59,10 +61,11 @@ std::string row_line(const Change& row, const Outcome& each) {
 }
 
 void add_slower_rows(const Outcome& each, const Change& total, Lines& lines) {
-  Changes rows = failing(each.diff.layers);
+  const bool is_suite = is_judged_by_benchmark(each);
+  Changes rows = is_suite ? failing_most(each.diff.layers) : failing(each.diff.layers);
   if (rows.empty()) rows = failing(each.diff.ops);
   const bool has_one_row = each.diff.layers.size() == 1;
-  if (total.fails() && (has_one_row || rows.empty() || is_broad(each, total))) {
+  if (!is_suite && total.fails() && (has_one_row || rows.empty() || is_broad(each, total))) {
     if (!has_one_row) lines.push_back(blame(each, total));
     const Change& sampled = has_one_row && total.functions.empty() ? each.diff.layers[0] : total;
     if (!sampled.functions.empty())
@@ -72,9 +75,10 @@ void add_slower_rows(const Outcome& each, const Change& total, Lines& lines) {
   for (const Change* row : rows | std::views::take(kMostInSummary))
     lines.push_back(row_line(*row, each));
   if (rows.size() > kMostInSummary)
-    lines.push_back(fmt::format("{} {} slower too.",
-                                counted(rows.size() - kMostInSummary, "more row"),
-                                rows.size() > kMostInSummary + 1 ? "are" : "is"));
+    lines.push_back(
+        fmt::format("{} {} slower too.",
+                    counted(rows.size() - kMostInSummary, is_suite ? "more benchmark" : "more row"),
+                    rows.size() > kMostInSummary + 1 ? "are" : "is"));
 }
 
 void add_what_failed(const Outcome& each, const Change& total, Lines& lines) {
@@ -96,6 +100,8 @@ Lines details_of(const Outcome& each) {
   const bool fails = each.verdict == Verdict::regression;
   Lines lines;
   if (found.total && fails) add_what_failed(each, *found.total, lines);
+  if (is_judged_by_benchmark(each) && !gains_of_benchmarks(each).empty())
+    lines.push_back(gains_of_benchmarks(each));
   if (found.total && each.reason) lines.push_back(reason_text(each.reason));
   for (const std::string& reason : found.waivers)
     lines.push_back((fails ? "Waived only in part: " : "Waived: ") + reason);

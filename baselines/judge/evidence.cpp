@@ -21,7 +21,9 @@ double ratio_of(double head, double base) {
   return std::max(head, kLeastTime) / std::max(base, kLeastTime);
 }
 double factor(double logarithm) { return std::exp(std::min(logarithm, std::log(kWidestFactor))); }
-size_t round_count(const Parts& parts) { return parts[0]->size(); }
+size_t round_count(const Parts& parts) {
+  return std::ranges::min(parts, {}, &Series::size)->size();
+}
 
 // The parts' sum in each iteration of one round. A part without values adds its median to each.
 std::vector<double> iteration_sums(const Parts& parts, size_t round) {

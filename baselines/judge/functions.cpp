@@ -98,7 +98,7 @@ void explain_row(const Samples& base, const Samples& head, const Match& match, C
 
 // Each side's samples are scaled to the layer's measured time. What has none ends at the layer.
 void add_stacks(const Samples& base, const Samples& head, const Match& match, const Change& layer,
-                Diff& found) {
+                double whole_ms, Diff& found) {
   constexpr double kLeastShare = 0.002;
   std::map<std::vector<std::string>, StackChange> stacks;
   const auto add = [&](const Samples& side, const std::vector<size_t>& rows, double measured_ms,
@@ -119,8 +119,8 @@ void add_stacks(const Samples& base, const Samples& head, const Match& match, co
   const size_t first = found.stacks.size();
   found.stacks.push_back({{layer.name}});
   for (const auto& [frames, stack] : stacks) {
-    const bool is_shown = !frames.empty() && std::max(stack.base_ms, stack.head_ms) >
-                                                 kLeastShare * found.total.value_or(layer).head_ms;
+    const bool is_shown =
+        !frames.empty() && std::max(stack.base_ms, stack.head_ms) > kLeastShare * whole_ms;
     StackChange& own =
         is_shown ? found.stacks.emplace_back(StackChange{{layer.name}}) : found.stacks[first];
     if (is_shown) own.frames.insert(own.frames.end(), frames.begin(), frames.end());
@@ -136,7 +136,37 @@ Match all_rows(const Samples& base, const Samples& head) {
   return all;
 }
 
+// One sampled run of each side tells the modules' shares, and the benchmark's rounds their sum.
+void note_modules(const Samples& base, const Samples& head, Change& benchmark) {
+  constexpr size_t kMostNamed = 3;
+  constexpr double kLeastShare = 0.2;
+  const auto part = [](const Parts& parts, const Samples& side) {
+    return typical_time(parts, Method::paired) / std::max(side.total.at(0).median, kLeastTime);
+  };
+  std::vector<Change> modules;
+  for (const Quantity& each : quantities_of(base, head, Method::paired)) {
+    const Change module{.name = each.name,
+                        .base_ms = part(each.base, base) * benchmark.base_ms,
+                        .head_ms = part(each.head, head) * benchmark.head_ms};
+    if (each.level == Level::layer && module.added_ms() > kLeastShare * benchmark.added_ms())
+      modules.push_back(module);
+  }
+  std::ranges::stable_sort(modules, std::greater(), &Change::added_ms);
+  std::vector<std::string> names(std::min(modules.size(), kMostNamed));
+  for (size_t at = 0; at < names.size(); ++at)
+    names[at] = fmt::format("{} ({:+.3f} ms)", modules[at].name, modules[at].added_ms());
+  if (!names.empty())
+    benchmark.causes.insert(benchmark.causes.begin(), {Cause::Kind::worst_modules,
+                                                       fmt::format("{}", fmt::join(names, ", "))});
+}
+
 }  // namespace
+
+void note_inside(const Samples& base, const Samples& head, Change& benchmark, Diff& found) {
+  explain_row(base, head, all_rows(base, head), benchmark);
+  add_stacks(base, head, all_rows(base, head), benchmark, benchmark.head_ms, found);
+  if (head.info.rows.size() > 1) note_modules(base, head, benchmark);
+}
 
 void note_functions(const Samples& base, const Samples& head, Diff& found) {
   for (const Quantity& quantity : quantities_of(base, head, Method::paired)) {
@@ -144,7 +174,8 @@ void note_functions(const Samples& base, const Samples& head, Diff& found) {
     const auto change = std::ranges::find(changes, quantity.name, &Change::name);
     if (quantity.level == Level::total || change == changes.end()) continue;
     if (change->fails()) explain_row(base, head, quantity.match, *change);
-    if (quantity.level == Level::layer) add_stacks(base, head, quantity.match, *change, found);
+    if (quantity.level == Level::layer)
+      add_stacks(base, head, quantity.match, *change, found.total.value_or(*change).head_ms, found);
   }
   if (found.total && (found.total->fails() || !failing(found.ops).empty()) &&
       found.total->added_ms() > 0)

@@ -102,7 +102,7 @@ class Judge {
   void add_row(size_t at, Diff& found) {
     const Quantity& quantity = quantities_[at];
     Change& change = changes_[at];
-    DecidingRow row{quantity.level, deciding_change(at)};
+    DecidingRow row{thresholds_.are_totals() ? Level::total : quantity.level, deciding_change(at)};
     row.change.exceeds_limit = false;
     if (change.verdict == RowVerdict::added && quantity.level == Level::layer)
       waivers_.spend(quantity.head[0]);
@@ -244,12 +244,6 @@ class Judge {
            quantity.name != policy_.only_layer;
   }
 
-  bool has_named_limit(const Quantity& quantity) const {
-    return Policy{.pattern_limits = policy_.pattern_limits}
-        .limit_for(quantity.level, quantity.name)
-        .has_value();
-  }
-
   bool decides(const Quantity& quantity) const {
     if (!policy_.only_layer.empty())
       return quantity.level == Level::layer && quantity.name == policy_.only_layer;
@@ -258,7 +252,7 @@ class Judge {
     // Beside a total that fails, they can only be named as culprits.
     if (!quantity.is_same_work && !changes_[0].fails()) return false;
     if (quantity.level == Level::op && quantity.is_span && policy_.fail_on != Level::op &&
-        !has_named_limit(quantity))
+        !policy_.named_limit(quantity.level, quantity.name))
       return false;
     return head_.info.traits.has_independent_rows ? quantity.level == policy_.fail_on
                                                   : quantity.level <= policy_.fail_on;

@@ -41,19 +41,18 @@ bool may_have_late_cost(const PlainTimes& rehearsal, double limit) {
   return excess + std::max(noise_of(rehearsal) - kMostUnseen, 0.0) > std::log1p(limit);
 }
 
-PlainCheck check_against_plain(const Outcome& sharp, const PlainTimes& rehearsal,
-                               const Samples& base, const Samples& head, double alpha) {
+PlainCheck check_against_plain(const Change& total, bool has_failed, const PlainTimes& rehearsal,
+                               const Series& base, const Series& head, double alpha) {
   // Two ways of timing differ by about this much even on a quiet machine.
   constexpr double kLeastDifference = 0.03;
-  const Change total = sharp.diff.total.value_or(Change());
   std::vector<double> series = {log_ratio(mean_of(rehearsal.head), mean_of(rehearsal.base))};
   std::vector<double> base_means = {mean_of(rehearsal.base)};
-  if (head.round_count() >= 2) {
+  if (head.size() >= 2) {
     series.clear();
     base_means.clear();
-    for (size_t at = 0; at < head.round_count(); ++at) {
-      base_means.push_back(mean_of(base.total[at].values));
-      series.push_back(log_ratio(mean_of(head.total[at].values), base_means.back()));
+    for (size_t at = 0; at < head.size(); ++at) {
+      base_means.push_back(mean_of(base[at].values));
+      series.push_back(log_ratio(mean_of(head[at].values), base_means.back()));
     }
   }
   PlainCheck check{
@@ -71,7 +70,7 @@ PlainCheck check_against_plain(const Outcome& sharp, const PlainTimes& rehearsal
   }
   const double excess = log_ratio(plain.ratio, total.ratio);
   const bool is_over = plain.ratio > 1 + total.limit;
-  if (sharp.verdict != Verdict::regression && is_over && excess > tolerance) {
+  if (!has_failed && is_over && excess > tolerance) {
     check.agreement = Agreement::looks_slower;
   } else if (total.fails() && !is_over && -excess > tolerance) {
     check.agreement = Agreement::looks_faster;

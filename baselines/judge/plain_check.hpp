@@ -34,7 +34,7 @@ struct PlainCheck {
 // Holds the total of the sharp rounds to what a user would see. `base` and `head` are the plain
 // rounds after the rehearsal, which take its place as soon as there are two: it was traced, and it
 // was picked out for its disagreement.
-PlainCheck check_against_plain(const Outcome& sharp, const PlainTimes& rehearsal,
-                               const Samples& base, const Samples& head, double alpha);
+PlainCheck check_against_plain(const Change& total, bool has_failed, const PlainTimes& rehearsal,
+                               const Series& base, const Series& head, double alpha);
 
 }  // namespace bench

@@ -11,7 +11,12 @@ bool matches_pattern(const std::string& pattern, const std::string& name) {
 }
 
 std::optional<double> Policy::limit_for(Level level, const std::string& name) const {
-  std::optional<double> limit = thresholds[static_cast<size_t>(level)];
+  const std::optional<double> limit = named_limit(level, name);
+  return limit ? limit : thresholds[static_cast<size_t>(level)];
+}
+
+std::optional<double> Policy::named_limit(Level level, const std::string& name) const {
+  std::optional<double> limit;
   for (const PatternLimit& each : pattern_limits) {
     if (each.level == level && matches_pattern(each.pattern, name)) limit = each.limit;
   }

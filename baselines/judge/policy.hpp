@@ -74,6 +74,9 @@ struct Policy {
   // The user's limit for a row, if there is one.
   std::optional<double> limit_for(Level level, const std::string& name) const;
 
+  // Only from `pattern_limits`.
+  std::optional<double> named_limit(Level level, const std::string& name) const;
+
   // That of the total in paired rounds.
   double paired_limit() const {
     return thresholds[0].value_or((is_strict ? kStrictLimits : kPairedLimits)[0]);

@@ -151,7 +151,8 @@ void keep_common_rows(const Samples& base, const Samples& head, const std::vecto
 std::vector<Quantity> quantities_of(const Samples& base, const Samples& head, Method method) {
   Quantity total{.name = "total", .base = total_parts(base), .head = total_parts(head)};
   // A sum of best times is lower than the best time of the whole, so both sides must use the same.
-  if (method == Method::paired || total.base.size() == 1 || total.head.size() == 1) {
+  if ((method == Method::paired && !head.info.traits.has_independent_rows) ||
+      total.base.size() == 1 || total.head.size() == 1) {
     total.base = {&base.total};
     total.head = {&head.total};
   }

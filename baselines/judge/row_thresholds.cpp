@@ -36,6 +36,7 @@ RowThresholds::RowThresholds(const Samples& base, const Samples& head, Method me
       iteration_ns_(typical_time(quantities[0].base, method)),
       is_one_row_(has_one_layer(base) && has_one_layer(head) &&
                   !base.info.traits.has_independent_rows),
+      are_totals_(base.info.traits.has_independent_rows && method != Method::files),
       common_{.machine_slowdown = machine_slowdown_of(base, head),
               .machine_speedup = method == Method::stored ? machine_speedup_of(base, head) : 1} {
   // Saved runs get one look. Once a case has failed, a wrong culprit is all that is at stake.
@@ -54,6 +55,8 @@ RowThreshold RowThresholds::of(const Quantity& quantity, double at_least) const 
   const bool is_whole = base_.info.traits.has_independent_rows || is_one_row_;
   const size_t level = index_of(is_whole ? Level::total : quantity.level);
   std::optional<double> chosen = policy_.limit_for(quantity.level, quantity.name);
+  if (are_totals_ && quantity.level == Level::layer && policy_.only_layer.empty())
+    chosen = policy_.named_limit(Level::layer, quantity.name);
   if (is_one_row_) chosen = one_row_limit();
   if (is_whole && !chosen) chosen = policy_.thresholds[level];
   double least = kLeastShares[level] * iteration_ns_ /
@@ -76,10 +79,9 @@ RowThreshold RowThresholds::of(const Quantity& quantity, double at_least) const 
 
 // A suite's limit for that row by name comes before the total's.
 std::optional<double> RowThresholds::one_row_limit() const {
-  const Policy by_name{.pattern_limits = policy_.pattern_limits};
   const Row& row = base_.info.rows[0];
-  const std::optional<double> limit = by_name.limit_for(Level::layer, row.name);
-  return limit ? limit : by_name.limit_for(Level::op, row.op);
+  const std::optional<double> limit = policy_.named_limit(Level::layer, row.name);
+  return limit ? limit : policy_.named_limit(Level::op, row.op);
 }
 
 RowThreshold RowThresholds::of_metrics(const Quantity& total) const {

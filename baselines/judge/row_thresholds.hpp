@@ -17,6 +17,9 @@ class RowThresholds {
   // Whether the total, the one operator and the one layer are the same time, with one limit.
   bool is_one_row() const { return is_one_row_; }
 
+  // Whether the layers are benchmarks that bench ran, each of which is judged as a total.
+  bool are_totals() const { return are_totals_; }
+
   // Under the row's own limit or `at_least` this one, whichever is wider.
   RowThreshold of(const Quantity& quantity, double at_least = 0) const;
 
@@ -33,6 +36,7 @@ class RowThresholds {
   const Policy& policy_;
   double iteration_ns_;
   bool is_one_row_;
+  bool are_totals_;
   // What all rows share.
   RowThreshold common_;
   std::array<size_t, 3> counts_{};

@@ -144,8 +144,12 @@ bool conclude(DecidingRows rows, const Standing& standing, Outcome& outcome) {
   }
   if (!small.empty())
     outcome.not_checked.push_back(about_rows(Reason::Kind::negligible_rows, small));
-  outcome.doubt =
-      open.empty() && !is_too_rough(total, standing) ? Doubt::precision : Doubt::coverage;
+  const bool is_rough =
+      is_too_rough(total, standing) || std::ranges::any_of(unclear, [&](const DecidingRow& row) {
+        return !standing.total_decides && row.level == Level::total &&
+               is_too_rough(row.change, standing);
+      });
+  outcome.doubt = open.empty() && !is_rough ? Doubt::precision : Doubt::coverage;
   if (std::ranges::any_of(unclear,
                           [&](const DecidingRow& row) { return looks_slower(row, standing); }))
     outcome.doubt = Doubt::slowdown;

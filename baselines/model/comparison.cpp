@@ -38,6 +38,12 @@ std::vector<const Change*> failing(const std::vector<Change>& changes) {
   return rows;
 }
 
+std::vector<const Change*> failing_most(const std::vector<Change>& changes) {
+  std::vector<const Change*> rows = failing(changes);
+  std::ranges::stable_sort(rows, std::greater(), &Change::ratio);
+  return rows;
+}
+
 std::string method_name(Method method) {
   if (method == Method::stored) return "stored";
   if (method == Method::identical) return "identical";

@@ -226,6 +226,9 @@ std::vector<const Change*> ranked(const std::vector<Change>& changes,
 // The rows that fail, in the same order.
 std::vector<const Change*> failing(const std::vector<Change>& changes);
 
+// The same by falling ratio, for benchmarks, whose times have nothing to do with each other.
+std::vector<const Change*> failing_most(const std::vector<Change>& changes);
+
 // The method's name in reports and JSON.
 std::string method_name(Method method);
 

@@ -45,6 +45,7 @@ struct Cause {
     model_operations,
     with_conversions,
     worst_layers,
+    worst_modules,
     time_grows,
     memory_grows,
     slow_requests,
@@ -150,6 +151,10 @@ struct Reason {
     own_versions,
     one_thread,
     plain_rounds_decide,
+    one_side_benchmarks,
+    benchmarks_in_turns,
+    benchmarks_on_one_thread,
+    benchmarks_ran_alone,
   };
 
   Kind kind = Kind::none;

@@ -354,6 +354,8 @@ struct Case {
   // The names of threads or streams; Span::lane indexes them.
   std::vector<std::string> lanes{"main"};
   std::vector<Counter> counters{};
+  // Above 1 where a sampled iteration is a loop over a benchmark. It is not saved.
+  int64_t calls_per_iteration = 1;
 
   std::vector<const Iteration*> iterations() const;
 

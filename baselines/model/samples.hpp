@@ -24,7 +24,8 @@ struct RoundTimes {
 // One quantity over the rounds.
 using Series = std::vector<RoundTimes>;
 
-// The samples of one side of a comparison. All tracks have one entry per round.
+// The samples of one side of a comparison. All tracks have one entry per round, except that
+// those of a benchmark end with its last round while its suite is being judged.
 struct Samples {
   CaseInfo info{};
   Series total{};

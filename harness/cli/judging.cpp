@@ -123,7 +123,11 @@ void note_reproduction(Outcome& result, const std::string& words, const JudgeOpt
                            !slower[0]->exceeds_limit && result.diff.layers.size() > 1;
   const std::string layer = names_layer ? slower[0]->name : "";
   result.reproduce = own_command(words, result, more_variables);
-  for (const auto& [name, value] : options.settings_for(layer))
+  JudgeOptions own = options;
+  // A benchmark has the total's limit, unless it is judged alone.
+  if (result.evidence.head.info.traits.has_independent_rows && options.policy.only_layer.empty())
+    own.policy.thresholds[static_cast<size_t>(Level::layer)].reset();
+  for (const auto& [name, value] : own.settings_for(layer))
     result.reproduce += " " + (value.empty() ? "--" + name : shell_flag(name, value));
   if (!layer.empty()) result.reproduce += " " + shell_flag("layer", layer);
 }

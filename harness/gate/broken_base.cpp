@@ -2,6 +2,7 @@
 
 #include "baselines/judge/waivers.hpp"
 #include "harness/gate/waiver_advice.hpp"
+#include "harness/runtimes/programs/loaded_files.hpp"
 #include "harness/runtimes/programs/program_worker.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/rehearsal.hpp"

@@ -24,6 +24,17 @@ class DelayedWorker : public WorkerWrapper {
     return result;
   }
 
+  std::vector<BenchmarkRun> benchmark_runs() const override {
+    std::vector<BenchmarkRun> runs = WorkerWrapper::benchmark_runs();
+    for (BenchmarkRun& run : runs) {
+      const double factor = 1 + (delays_.contains(run.name) ? delays_.at(run.name) : 0);
+      for (std::vector<double>* times : {&run.wall_ns, &run.own_ns}) {
+        for (double& time : *times) time *= factor;
+      }
+    }
+    return runs;
+  }
+
  private:
   // Returns the fraction by which the iteration grew.
   double lengthen(Iteration& iteration, const std::vector<Row>& rows) const {

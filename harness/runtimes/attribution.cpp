@@ -142,7 +142,8 @@ void attribute_samples(std::vector<PerfSample> native, const std::map<uint64_t, 
   }
   tallies.erase(kNoRow);
   for (auto& [row, tally] : tallies)
-    tally.write(result.info.rows[row], static_cast<double>(result.iterations().size()));
+    tally.write(result.info.rows[row],
+                static_cast<double>(std::ssize(result.iterations()) * result.calls_per_iteration));
 }
 
 }  // namespace bench

@@ -91,14 +91,12 @@ Usage RemoteWorker::usage() const {
   const int64_t unexplained = timed_ns_ - main_cpu - (by_own_time_ ? 0 : main_queued);
   const bool others_wake =
       !was_paused_ && added(&ProcessActivity::other_wakeups) > kIdleWakeups + (iterations_ / 8);
-  // The two clocks of CPU time are read a moment apart, while the worker may still be answering.
-  const bool others_work = other_cpu > std::max<int64_t>(timed_ns_ / 50, 200'000);
   // Without a sleep, the time that is unexplained was taken by the host of a virtual machine.
   return {.wall_ns = std::max<int64_t>(turns_ns_, 1),
           .cpu_ns = main_cpu + other_cpu,
           .queued_ns = main_queued + added(&ProcessActivity::other_queued_ns),
           .idle_ns = conversation_->may_have_slept() ? std::max<int64_t>(unexplained, 0) : 0,
-          .has_helpers = others_wake || others_work || added(&ProcessActivity::ended_faults) > 0};
+          .has_helpers = others_wake || have_helpers_worked(before_turns_, now, timed_ns_)};
 }
 
 void RemoteWorker::pause() {
@@ -124,12 +122,7 @@ void RemoteWorker::bind_threads(int first_cpu, bool needs_all_cores) {
   }
   if (spec_.binds_own_threads || greeting().capabilities.concurrency > 1) return;
   const std::vector<size_t> cpus = usable_cpus(static_cast<size_t>(first_cpu));
-  std::vector<pid_t> threads;
-  std::error_code gone;
-  for (const auto& task :
-       std::filesystem::directory_iterator(fmt::format("/proc/{}/task", process()), gone)) {
-    threads.push_back(std::stoi(task.path().filename()));
-  }
+  const std::vector<pid_t> threads = thread_ids_of(process());
   const auto working = static_cast<size_t>(greeting().threads);
   if (needs_all_cores && (working == 1 || supervisor() > 0)) {
     for (const pid_t thread : spec_.cores > 0 ? threads : std::vector<pid_t>())

@@ -4,10 +4,12 @@
 
 #include "harness/runtimes/added_delays.hpp"
 #include "harness/runtimes/engine/runtime.hpp"
+#include "harness/runtimes/google_benchmark/harness.hpp"
 #include "harness/runtimes/llama_cpp/runtime.hpp"
 #include "harness/runtimes/onnxruntime/runtime.hpp"
 #include "harness/runtimes/openvino/runtime.hpp"
 #include "harness/runtimes/programs/runtime.hpp"
+#include "harness/runtimes/pytest/harness.hpp"
 #include "harness/system/machine.hpp"
 #include "reports/wording.hpp"
 
@@ -18,6 +20,11 @@ const std::vector<Runtime>& runtimes() {
   static const std::vector<Runtime> kRuntimes = {
       program_runtime(), llama::runtime(), openvino::runtime(), ort::runtime(), engine_runtime()};
   return kRuntimes;
+}
+
+const std::vector<HarnessKind>& harnesses() {
+  static const std::vector<HarnessKind> kHarnesses = {gbench::harness(), pytest::harness()};
+  return kHarnesses;
 }
 
 bool Runtime::takes(std::string_view option) const {

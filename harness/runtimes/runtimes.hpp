@@ -1,11 +1,14 @@
 #pragma once
 
+#include "harness/runtimes/programs/harness.hpp"
 #include "harness/runtimes/runtime.hpp"
 #include "harness/system/program.hpp"
 
 namespace bench {
 
 const std::vector<Runtime>& runtimes();
+// The user's command turns out to be a suite of one of these only as it runs.
+const std::vector<HarnessKind>& harnesses();
 const Runtime& runtime_of(const CaseSpec& spec);
 
 // "--backend onnxruntime": the flags of the runtimes that take the option.

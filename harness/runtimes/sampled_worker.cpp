@@ -28,8 +28,13 @@ class SampledWorker : public WorkerWrapper {
 
   std::vector<int64_t> take_turn(const Turn& turn) override {
     std::vector<int64_t> durations = WorkerWrapper::take_turn(turn);
-    if (sampler_) std::ranges::move(sampler_->take(), std::back_inserter(samples_));
+    take_samples();
     return durations;
+  }
+
+  void run_benchmark(const std::string& name) override {
+    WorkerWrapper::run_benchmark(name);
+    take_samples();
   }
 
   Result finish() override {
@@ -52,6 +57,10 @@ class SampledWorker : public WorkerWrapper {
   }
 
  private:
+  void take_samples() {
+    if (sampler_) std::ranges::move(sampler_->take(), std::back_inserter(samples_));
+  }
+
   double slowest_share_;
   std::optional<Symbols> symbols_;
   std::optional<PerfSampler> sampler_;

@@ -33,6 +33,9 @@ struct Capabilities {
   // How many different requests it goes round, and how many it keeps in flight when not profiling.
   size_t requests = 1;
   size_t concurrency = 1;
+  // Whether it runs the benchmarks of another harness, and whether that chooses their order.
+  bool runs_benchmarks = false;
+  bool has_fixed_order = false;
 };
 
 // How a worker, with all its threads and processes, has spent its turns so far.
@@ -83,6 +86,38 @@ struct PythonSample {
   std::vector<PythonFrame> frames{};
 };
 
+// Which benchmarks of another harness a process is to run, and for how long.
+struct BenchmarkOrder {
+  // Without any, all that its command chooses.
+  std::vector<std::string> names{};
+  // Of one repetition, which is a loop that the harness sizes. 0 is a single call.
+  double seconds = 0;
+  size_t repetitions = 1;
+  // A harness that can may stop repeating a benchmark that has taken so long.
+  double most_seconds = 1e9;
+  // Whether the result must say what the process loaded, which takes time.
+  bool describes = false;
+};
+
+// One benchmark in one process.
+struct BenchmarkRun {
+  // Unique in its command, and not yet masked.
+  std::string name{};
+  // The name without its parameters.
+  std::string family{};
+  // The time of one call, for each repetition. See Capabilities::has_own_time.
+  std::vector<double> wall_ns{};
+  std::vector<double> own_ns{};
+  Usage usage{};
+  // Whether it starts threads by design or keeps its time itself, so that it has no own time.
+  bool needs_wall_clock = false;
+  // Why its times do not count, if they do not. It either failed or was skipped.
+  std::string fault{};
+  bool is_skipped = false;
+
+  bool has_own_time() const { return !needs_wall_clock && !usage.has_helpers; }
+};
+
 // Something that has one case ready, and times it on request. It lives for one round. All that
 // measures knows only this interface, and so works for every runtime.
 class Worker {
@@ -105,6 +140,11 @@ class Worker {
   // whole turn was.
   virtual void run_until(size_t /*layer*/) {}
 
+  // For one that runs benchmarks, in place of turns. The first does what can be done for the next
+  // benchmark before its timing. The second goes on until that one has run, or none is left.
+  virtual void prepare_benchmark() {}
+  virtual void run_benchmark(const std::string& /*name*/) {}
+
   // Stops it until it is next asked for something.
   virtual void pause() {}
 
@@ -120,6 +160,10 @@ class Worker {
 
   // Those that it took of itself, if it was asked to explain. Call it after finish().
   virtual std::vector<PythonSample> python_samples() const { return {}; }
+
+  // In the order in which they ran. Those without a fault are the rows of the result. Call it after
+  // finish(), which runs all that are left.
+  virtual std::vector<BenchmarkRun> benchmark_runs() const { return {}; }
 
   // What it would take to keep this worker as a reference. Call it after finish().
   virtual ReferenceBuild build() const { return {}; }
@@ -140,6 +184,7 @@ struct Start {
   Threads threads = Threads::as_configured;
   // If it is open, the user's command is traced, and what it touches is noted there.
   int file_log = -1;
+  BenchmarkOrder benchmarks{};
 };
 
 using StartWorker = std::function<std::unique_ptr<Worker>(const Start& start)>;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "harness/runtimes/worker.hpp"
 #include "harness/system/ignored_files.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/trees.hpp"
@@ -62,10 +63,14 @@ struct WorkerSpec {
   // See Start.
   int file_log = -1;
   bool may_fork = true;
+  BenchmarkOrder benchmarks{};
   // Whether it may take its time to find out more than times, since no verdict rests on them.
   bool explains = false;
   // Whether the command is known to be one that is timed whole.
   bool is_timed_whole = false;
+  // Whether it is known to run the benchmarks of another harness, or to hide bench from that.
+  bool runs_benchmarks = false;
+  bool hides_from_harnesses = false;
 
   // Sets the trees, and turns its variables to its own.
   void move_to(const Trees& new_trees);

@@ -16,6 +16,9 @@ class WorkerWrapper : public Worker {
   }
   std::vector<int64_t> take_turn(const Turn& turn) override { return worker_->take_turn(turn); }
   void run_until(size_t layer) override { worker_->run_until(layer); }
+  void prepare_benchmark() override { worker_->prepare_benchmark(); }
+  void run_benchmark(const std::string& name) override { worker_->run_benchmark(name); }
+  std::vector<BenchmarkRun> benchmark_runs() const override { return worker_->benchmark_runs(); }
   void pause() override { worker_->pause(); }
   int process() const override { return worker_->process(); }
   Result finish() override { return worker_->finish(); }

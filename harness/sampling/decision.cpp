@@ -77,8 +77,9 @@ class Decision {
 
   Agreement check_plain(Look& look) {
     if (plain_ != nullptr && look.outcome.diff.total && !failure_)
-      check_ = check_against_plain(look.outcome, rehearsal_, plain_->base(), plain_->head(),
-                                   risk_of_a_level(options_.policy));
+      check_ = check_against_plain(
+          *look.outcome.diff.total, look.outcome.verdict == Verdict::regression, rehearsal_,
+          plain_->base().total, plain_->head().total, risk_of_a_level(options_.policy));
     if (!check_) return Agreement::agrees;
     look.outcome.diff.plain = check_->total;
     return plain_ != nullptr ? check_->agreement : Agreement::agrees;
@@ -124,16 +125,16 @@ class Decision {
   std::optional<Outcome> failure_;
 };
 
-// Takes the first round. Returns false if the sides, which ran well alone, fail whenever they meet.
-// A failure that does not come again is a crash.
-bool can_meet(Sampler& sampler, const RoundLength& length) {
+}  // namespace
+
+bool can_meet(const Pairing& pairing, const std::function<void()>& first_round) {
   try {
-    sampler.add_round(length);
+    first_round();
     return true;
   } catch (const WorkerFailure& failure) {
-    if (failure.has_hung || sampler.pairing().overlap == Overlap::apart) throw;
+    if (failure.has_hung || pairing.overlap == Overlap::apart) throw;
     try {
-      sampler.add_round(length);
+      first_round();
     } catch (const WorkerFailure&) {
       return false;
     }
@@ -141,17 +142,17 @@ bool can_meet(Sampler& sampler, const RoundLength& length) {
   }
 }
 
-// Only the plain times can show threads that work together less well.
-void note_unchecked_threads(Outcome& outcome) {
-  constexpr double kMostOverLimit = 1.1;
-  const std::optional<Change>& plain = outcome.diff.plain;
-  if (outcome.evidence.is_on_one_thread && outcome.verdict != Verdict::regression && plain &&
-      plain->high > kMostOverLimit * (1 + plain->limit))
-    outcome.not_checked.push_back(
-        {.kind = Reason::Kind::threads_unchecked, .amount = 100 * (plain->high - 1)});
+void keep_apart(PairingChoice& choice) {
+  choice.reasons.push_back({Reason::Kind::sides_collide});
+  choice.pairing.overlap = Overlap::apart;
+  choice.pairing.starts_together = false;
 }
 
-}  // namespace
+Reason unchecked_threads(const Change& plain) {
+  constexpr double kMostOverLimit = 1.1;
+  if (plain.high <= kMostOverLimit * (1 + plain.limit)) return {};
+  return {.kind = Reason::Kind::threads_unchecked, .amount = 100 * (plain.high - 1)};
+}
 
 PairedOutcomes decide_paired(const std::array<StartWorker, 2>& sides, const Footprints& footprints,
                              const PairingLimits& limits, const JudgeOptions& given,
@@ -169,10 +170,9 @@ PairedOutcomes decide_paired(const std::array<StartWorker, 2>& sides, const Foot
   Sampler sampler({sides[0], sides[1]}, host, plan);
   const Goal goal = goal_of(footprints, options);
   options.progress(options.id + ": round 1", 0);
-  if (!can_meet(sampler, first_round(goal).length)) {
-    choice.reasons.push_back({Reason::Kind::sides_collide});
-    plan.pairing.overlap = Overlap::apart;
-    plan.pairing.starts_together = false;
+  if (!can_meet(plan.pairing, [&] { sampler.add_round(first_round(goal).length); })) {
+    keep_apart(choice);
+    plan.pairing = choice.pairing;
     sampler = Sampler({sides[0], sides[1]}, host, plan);
     sampler.add_round(first_round(goal).length);
   }
@@ -195,7 +195,11 @@ PairedOutcomes decide_paired(const std::array<StartWorker, 2>& sides, const Foot
   }
   evidence.is_on_one_thread =
       sampler.pairing().threads == Threads::one && !sampler.pairing().on_all_cores;
-  note_unchecked_threads(outcomes.parts[0]);
+  if (Outcome& own = outcomes.parts[0];
+      evidence.is_on_one_thread && own.verdict != Verdict::regression && own.diff.plain) {
+    if (const Reason unchecked = unchecked_threads(*own.diff.plain))
+      own.not_checked.push_back(unchecked);
+  }
 
   const size_t device_rounds = sampler.head(Part::device).round_count();
   if (sampler.base(Part::device).round_count() + device_rounds == 0) return outcomes;

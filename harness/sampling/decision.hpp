@@ -18,7 +18,16 @@ PairedOutcomes decide_paired(const std::array<StartWorker, 2>& sides, const Foot
                              const PairingLimits& limits, const JudgeOptions& given,
                              const Host& host, double start);
 
-// The same for a head that runs alone, against stored numbers.
+// Takes the first round. Returns false if the sides, which ran well alone, fail whenever they meet,
+// and must be kept apart. A failure that does not come again is a crash.
+bool can_meet(const Pairing& pairing, const std::function<void()>& first_round);
+void keep_apart(PairingChoice& choice);
+
+// For rounds with one thread: the note that is due if the plain times are rough. Only those can
+// show threads that work together less well.
+Reason unchecked_threads(const Change& plain);
+
+// Decides for a head that runs alone, against stored numbers.
 Outcome decide_stored(const Samples& base, Sampler head, JudgeOptions options);
 
 }  // namespace bench

@@ -19,6 +19,8 @@ struct Footprint {
   double start_seconds = 0;
   // One round: its calls in order, its outputs, and its metrics, among them its first call.
   Samples samples{};
+  // If it is another harness's suite.
+  std::vector<BenchmarkRun> benchmarks{};
 
   const std::vector<double>& times() const { return samples.total.at(0).values; }
   // 0 if it was not measured.

@@ -7,6 +7,7 @@
 
 #include "baselines/judge/functions.hpp"
 #include "harness/runtimes/sampled_worker.hpp"
+#include "harness/sampling/benchmarks/functions.hpp"
 
 namespace bench {
 namespace {
@@ -87,6 +88,7 @@ void explain_by_functions(const std::array<WorkerSpec, 2>& sides, const RoundPla
 
 void sample_functions(const WorkerSpec& worker, Case& measured) {
   constexpr double kSampledMs = 1000;
+  if (measured.info.traits.has_independent_rows) return sample_benchmarks(worker, measured);
   const double iteration_ms = to_ms(measured.iterations().at(0)->duration);
   const std::vector<WorkerRound> rounds = take_sampled_round(
       {sampled_like(worker, measured.info, INFINITY, iteration_ms)},

@@ -146,8 +146,12 @@ std::vector<std::string> changed_data(const Trees& trees, const Accesses& base) 
 
 bool ran_identically(const WorkerSpec& base, const WorkerSpec& head, const Footprints& sides) {
   const auto showed_all = [](const Footprint& side) {
-    return side.accesses.is_traced && !side.accesses.reaches_beyond && side.borrowed.empty() &&
-           side.own_versions.empty() && side.times().size() >= side.capabilities.requests;
+    const auto fails = [](const BenchmarkRun& run) {
+      return !run.fault.empty() && !run.is_skipped;
+    };
+    return std::ranges::none_of(side.benchmarks, fails) && side.accesses.is_traced &&
+           !side.accesses.reaches_beyond && side.borrowed.empty() && side.own_versions.empty() &&
+           side.times().size() >= side.capabilities.requests;
   };
   const Accesses& before = sides[0].accesses;
   const Accesses& after = sides[1].accesses;

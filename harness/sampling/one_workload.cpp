@@ -4,6 +4,7 @@
 #include "baselines/judge/metric_changes.hpp"
 #include "harness/cases/suite_change.hpp"
 #include "harness/runtimes/runtimes.hpp"
+#include "harness/sampling/benchmarks/functions.hpp"
 #include "harness/sampling/decision.hpp"
 #include "harness/sampling/functions.hpp"
 #include "harness/sampling/identity.hpp"
@@ -155,6 +156,13 @@ std::vector<Outcome> sample_paired(WorkerSpec& base, WorkerSpec& head, JudgeOpti
     return {identical_pass(options, host.clock() - start)};
   options.known.changed_data = changed_data(base.trees, footprints[0].accesses);
   sides = {made.with_versions_of(0, sides[0]), made.with_versions_of(1, sides[1])};
+  if (footprints[0].capabilities.runs_benchmarks || footprints[1].capabilities.runs_benchmarks) {
+    SuiteOutcome suite =
+        decide_benchmarks(sides, footprints, limits_of(base, options), options, host, start);
+    stamp(suite.outcome.evidence.head.info.environment);
+    if (options.names_functions) explain_benchmarks({base, head}, made, options, suite);
+    return {std::move(suite.outcome)};
+  }
   correct_traced_times(sides, options, host, footprints);
   PairedOutcomes outcomes =
       decide_paired(sides, footprints, limits_of(base, options), options, host, start);

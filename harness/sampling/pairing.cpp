@@ -53,11 +53,10 @@ bool have_like_busy_cores(const Usage& base, const Usage& head) {
          0.1 + (std::max(base.contention(), head.contention()) / 4);
 }
 
-void choose_cores(const Footprints& sides, PairingChoice& choice) {
+void choose_cores(const Usage& base, const Usage& head, bool may_have_default_pools,
+                  PairingChoice& choice) {
   // On a shared core the work takes twice as long, and would cover a wait that runs beside it.
   constexpr double kMostIdleShare = 0.01;
-  const Usage& base = sides[0].usage;
-  const Usage& head = sides[1].usage;
   Pairing& pairing = choice.pairing;
   if (!base.has_helpers && !head.has_helpers) {
     if (std::max(base.idle_share(), head.idle_share()) <= kMostIdleShare) return;
@@ -66,9 +65,7 @@ void choose_cores(const Footprints& sides, PairingChoice& choice) {
     return;
   }
   const bool are_alike = have_like_busy_cores(base, head);
-  if (are_alike && !either(sides, [](const Footprint& side) {
-        return side.usage.has_helpers && !side.capabilities.may_have_default_pool;
-      })) {
+  if (are_alike && may_have_default_pools) {
     pairing.threads = Threads::one;
     choice.reasons.push_back({.kind = Ground::one_thread, .amount = head.busy_cores()});
     return;
@@ -121,9 +118,12 @@ PairingChoice choose_pairing(const Footprints& sides, const PairingLimits& limit
   PairingChoice choice{{.overlap = Overlap::shared_core, .by_own_time = true}};
   // A command that writes a trace times itself, from its start to its end.
   if (either(sides, [](const Footprint& side) { return !side.capabilities.takes_turns; })) {
-    choice.pairing = kPlainPairing;
+    if (!sides[1].capabilities.runs_benchmarks) choice.pairing = kPlainPairing;
   } else {
-    choose_cores(sides, choice);
+    const bool has_other_helpers = either(sides, [](const Footprint& side) {
+      return side.usage.has_helpers && !side.capabilities.may_have_default_pool;
+    });
+    choose_cores(sides[0].usage, sides[1].usage, !has_other_helpers, choice);
   }
   std::set<Path> contested = contested_files(sides);
   const std::set<Path>& versions = sides[1].own_versions;
@@ -142,6 +142,16 @@ PairingChoice choose_pairing(const Footprints& sides, const PairingLimits& limit
                             pairing.overlap != Overlap::apart;
   note_what_is_beyond_the_rounds(sides, limits, choice);
   return choice;
+}
+
+Pairing choose_benchmark_pairing(const Pairing& of_suite, const BenchmarkRun& base,
+                                 const BenchmarkRun& head, bool may_have_default_pools) {
+  if (base.needs_wall_clock || head.needs_wall_clock)
+    return pairing_that_fits(of_suite, {.has_helpers = true});
+  PairingChoice choice{of_suite};
+  choose_cores(base.usage, head.usage, may_have_default_pools, choice);
+  choice.pairing.overlap = std::max(choice.pairing.overlap, of_suite.overlap);
+  return choice.pairing;
 }
 
 Pairing pairing_that_fits(Pairing pairing, const Usage& usage) {

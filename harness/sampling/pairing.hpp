@@ -43,6 +43,11 @@ struct PairingChoice {
 // The sharpest pairing that changes nothing which the rehearsals showed. It is a pure function.
 PairingChoice choose_pairing(const Footprints& sides, const PairingLimits& limits);
 
+// For a suite of benchmarks, that is the sharpest that any of them may have. This chooses for one,
+// from a plain run of it.
+Pairing choose_benchmark_pairing(const Pairing& of_suite, const BenchmarkRun& base,
+                                 const BenchmarkRun& head, bool may_have_default_pools);
+
 // The pairing itself, unless a worker's usage in a round contradicts it. Then the next plainer one.
 Pairing pairing_that_fits(Pairing pairing, const Usage& usage);
 

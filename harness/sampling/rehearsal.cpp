@@ -40,8 +40,10 @@ void make_calls(Worker& worker, RehearsalLength length, const Host& host) {
 
 Footprint run_alone(const StartWorker& start, int log, RehearsalLength length, const Host& host) {
   const double begin = host.clock();
-  const std::unique_ptr<Worker> worker =
-      start({.may_fork = false, .threads = Threads::users_own, .file_log = log});
+  const std::unique_ptr<Worker> worker = start({.may_fork = false,
+                                                .threads = Threads::users_own,
+                                                .file_log = log,
+                                                .benchmarks = {.describes = true}});
   Footprint footprint{.capabilities = worker->capabilities(),
                       .start_seconds = host.clock() - begin};
   worker->bind_threads(host.cpu(), true);
@@ -50,6 +52,9 @@ Footprint run_alone(const StartWorker& start, int log, RehearsalLength length, c
   make_calls(*worker, length, host);
   footprint.usage = worker->usage();
   footprint.samples.add(worker->finish().cases.at(0));
+  footprint.benchmarks = worker->benchmark_runs();
+  // A suite runs as it finishes.
+  if (footprint.capabilities.runs_benchmarks) footprint.usage = worker->usage();
   return footprint;
 }
 

@@ -74,9 +74,13 @@ class RoundRun {
   void start(const std::vector<StartWorker>& kinds) {
     workers_.resize(kinds.size());
     const bool is_users_own = pairing_.on_all_cores && kinds.size() == 2;
+    const size_t iterations = plan_.length.iterations;
+    const BenchmarkOrder order{
+        .seconds = 0.005, .repetitions = iterations > 0 ? iterations : 3, .describes = true};
     for_each_worker(pairing_.starts_together, [&](size_t at) {
-      workers_[at] =
-          kinds[at]({plan_.may_fork, is_users_own ? Threads::users_own : pairing_.threads});
+      workers_[at] = kinds[at]({.may_fork = plan_.may_fork,
+                                .threads = is_users_own ? Threads::users_own : pairing_.threads,
+                                .benchmarks = order});
       rest(at);
     });
     for (const size_t at : order_) {
@@ -85,7 +89,8 @@ class RoundRun {
       pairing_.overlap = std::max(pairing_.overlap, Overlap::turns);
     }
     for (const size_t at : order_) {
-      const bool is_whole = !pairing_.by_own_time && workers_[at]->capabilities().is_timed_whole;
+      const Capabilities can = workers_[at]->capabilities();
+      const bool is_whole = !pairing_.by_own_time && (can.is_timed_whole || can.runs_benchmarks);
       if (plan_.first_cpu)
         workers_[at]->bind_threads(*plan_.first_cpu, pairing_.on_all_cores || is_whole);
     }

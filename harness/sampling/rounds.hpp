@@ -32,8 +32,9 @@ struct WorkerRound {
 };
 
 // Starts a fresh worker of each kind, lets them take turns in random order, and ends them. All that
-// bench measures for a verdict goes through this loop. A round that contradicts its pairing is
-// taken again, and so is one in which bench was stopped. A worker's failure is thrown.
+// bench measures for a verdict goes through this loop, apart from pairs of benchmarks. A round that
+// contradicts its pairing is taken again, and so is one in which bench was stopped. A worker's
+// failure is thrown.
 std::vector<WorkerRound> take_round(const std::vector<StartWorker>& kinds, RoundPlan plan,
                                     std::mt19937& random);
 

@@ -64,6 +64,8 @@ void add_activity(pid_t process, bool is_main, ProcessActivity& activity) {
       activity.other_cpu_ns -= activity.main_cpu_ns = cpu;
       activity.main_queued_ns = queued;
       activity.is_runnable = fields[0] == "R";
+      activity.is_stopped = fields[0] == "T";
+      activity.has_ended = fields[0] == "Z";
     } else {
       activity.other_queued_ns += queued;
       activity.other_wakeups += wakeups;
@@ -73,6 +75,28 @@ void add_activity(pid_t process, bool is_main, ProcessActivity& activity) {
 }
 
 }  // namespace
+
+int64_t sleeps_of(pid_t process) {
+  std::ifstream words(fmt::format("/proc/{}/status", process));
+  int64_t sleeps = 0;
+  for (std::string word; words >> word;) {
+    if (word == "voluntary_ctxt_switches:") words >> sleeps;
+  }
+  return sleeps;
+}
+
+bool have_helpers_worked(const ProcessActivity& before, const ProcessActivity& after,
+                         int64_t work_ns) {
+  // The two clocks of CPU time are read a moment apart, while the process may still be running.
+  return after.other_cpu_ns - before.other_cpu_ns > std::max<int64_t>(work_ns / 50, 200'000) ||
+         after.ended_faults > before.ended_faults;
+}
+
+std::vector<pid_t> thread_ids_of(pid_t process) {
+  std::vector<pid_t> ids;
+  for (const Path& thread : threads_of(process)) ids.push_back(std::stoi(thread.filename()));
+  return ids;
+}
 
 std::vector<pid_t> descendants_of(pid_t process) {
   std::vector<pid_t> found = {process};

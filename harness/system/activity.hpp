@@ -23,6 +23,9 @@ struct ProcessActivity {
   // The threads that have a core or want one: whether its first does, and how many others.
   bool is_runnable = false;
   int other_runnable = 0;
+  // Whether a signal has stopped its first thread, and whether that is gone.
+  bool is_stopped = false;
+  bool has_ended = true;
   // Of the other processes.
   int64_t resident_bytes = 0;
   // Whether any of them ignores SIGCHLD. The CPU time of its children is then added to nobody's.
@@ -31,6 +34,15 @@ struct ProcessActivity {
 
 // Its helpers are all other processes below `supervisor`, or without one below itself.
 ProcessActivity activity_of(pid_t process, pid_t supervisor = 0);
+
+// How often its first thread has given up its core of its own accord, or for being stopped.
+int64_t sleeps_of(pid_t process);
+
+// Whether other threads or processes had a part in work that took so long between the two readings.
+bool have_helpers_worked(const ProcessActivity& before, const ProcessActivity& after,
+                         int64_t work_ns);
+
+std::vector<pid_t> thread_ids_of(pid_t process);
 
 // Parents come before their children.
 std::vector<pid_t> descendants_of(pid_t process);

@@ -3,8 +3,12 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <sys/un.h>
+#include <unistd.h>
 #include <array>
+#include <random>
 
+#include "base/error.hpp"
 #include "harness/system/deadline.hpp"
 #include "harness/system/interruption.hpp"
 
@@ -41,6 +45,27 @@ std::optional<std::string> Channel::receive(double seconds) {
   std::string line = unread_.substr(0, end);
   unread_.erase(0, end + 1);
   return line;
+}
+
+Listener::Listener() : socket_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+  std::random_device random;
+  name_ = fmt::format("bench-{:08x}{:08x}", random(), random());
+  sockaddr_un address{AF_UNIX, {}};
+  name_.copy(&address.sun_path[1], name_.size());
+  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + name_.size());
+  if (::bind(socket_.get(), reinterpret_cast<const sockaddr*>(&address), size) != 0 ||
+      ::listen(socket_.get(), 8) != 0)
+    fail("cannot open a socket: {}.", system_message(errno));
+}
+
+std::optional<Listener::Peer> Listener::accept() const {
+  Descriptor socket(::accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+      peer.uid != ::geteuid())
+    return std::nullopt;
+  return Peer{Channel(std::move(socket)), peer.pid};
 }
 
 }  // namespace bench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/types.h>
 #include <optional>
 
 #include "base/files.hpp"
@@ -23,6 +24,30 @@ class Channel {
   Descriptor socket_;
   std::string unread_;
   bool closed_ = false;
+};
+
+// A socket that the user's processes find by its name, which reaches them through wrappers that
+// close descriptors, as `conda run` does. It is in Linux's abstract namespace, so no path can be
+// too long for it.
+class Listener {
+ public:
+  struct Peer {
+    Channel channel;
+    pid_t process = 0;
+  };
+
+  Listener();
+
+  const std::string& name() const { return name_; }
+  // Readable once a process has connected.
+  int descriptor() const { return socket_.get(); }
+
+  // None if the process is another user's.
+  std::optional<Peer> accept() const;
+
+ private:
+  std::string name_;
+  Descriptor socket_;
 };
 
 }  // namespace bench

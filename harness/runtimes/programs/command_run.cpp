@@ -1,39 +1,25 @@
 #include "harness/runtimes/programs/command_run.hpp"
 
 #include <poll.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <boost/algorithm/string/erase.hpp>
 #include <fstream>
-#include <random>
 
 #include "base/mask.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/model/outputs.hpp"
 #include "harness/runtimes/programs/python_package.hpp"
 #include "harness/runtimes/programs/report.hpp"
+#include "harness/runtimes/programs/sized_loops.hpp"
 #include "harness/runtimes/protocol.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "harness/system/deadline.hpp"
 #include "harness/system/process_image.hpp"
 #include "harness/traces/dialects/onednn.hpp"
 
 namespace bench {
 namespace {
-
-// A name reaches the program through wrappers that close descriptors, as `conda run` does. It is in
-// Linux's abstract namespace, so no path can be too long for it.
-Descriptor listen_as(const std::string& name) {
-  Descriptor listener(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_un address{AF_UNIX, {}};
-  name.copy(&address.sun_path[1], name.size());
-  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + name.size());
-  if (::bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), size) != 0 ||
-      ::listen(listener.get(), 8) != 0)
-    fail("cannot open a socket: {}.", system_message(errno));
-  return listener;
-}
 
 // First on the path, so that its version is this program's whatever is installed.
 void offer_python_package(const Path& folder, Strings& variables) {
@@ -51,9 +37,6 @@ void offer_python_package(const Path& folder, Strings& variables) {
 
 CommandRun::CommandRun(WorkerSpec spec, double timeout, const std::vector<size_t>& cpus)
     : spec_(std::move(spec)), timeout_(timeout) {
-  std::random_device random;
-  const std::string name = fmt::format("bench-{:08x}{:08x}", random(), random());
-  listener_ = listen_as(name);
   const Path scratch = absolute(scratch_.path());
   Launch launch{{"/bin/sh", "-c", property_text(spec_.request, "cmd")},
                 spec_.variables,
@@ -71,13 +54,17 @@ CommandRun::CommandRun(WorkerSpec spec, double timeout, const std::vector<size_t
   launch.variables.emplace("PYTHONHASHSEED", "0");
   launch.variables.emplace(kTelemetrySwitch, "1");
   launch.variables["BENCH_TRACE"] = scratch / "trace.json";
-  launch.variables["BENCH_WORKER_SOCKET"] = name;
+  launch.variables["BENCH_WORKER_SOCKET"] = listener_.name();
   if (!spec_.may_fork) launch.variables["BENCH_WORKER_ONE_ROUND"] = "1";
   if (spec_.trees.differ()) launch.variables["BENCH_WORKER_TREE"] = spec_.trees.own;
   offer_python_package(scratch / "python", launch.variables);
   if (spec_.explains && spec_.is_timed_whole)
     copy_file(scratch / "python/bench_worker/_sampling.py", scratch / "python/sitecustomize.py");
   const Descriptor folder = preload_libraries(spec_, launch);
+  if (spec_.program.empty() && !spec_.is_timed_whole && !spec_.hides_from_harnesses) {
+    for (const HarnessKind& kind : harnesses())
+      harnesses_.push_back(kind.invite(spec_, timeout_, launch));
+  }
   variables_ = launch.variables;
   watch_ = {};
   try {
@@ -85,21 +72,29 @@ CommandRun::CommandRun(WorkerSpec spec, double timeout, const std::vector<size_t
   } catch (const Error& error) {
     throw WorkerFailure(spec_, fmt::format("did not start: {}", error.what()));
   }
+  for (const auto& harness : harnesses_) harness->watch(process_->id());
 }
 
 std::optional<CommandRun::Caller> CommandRun::accept_caller(std::chrono::nanoseconds patience) {
   const timespec time{0, patience.count()};
-  pollfd request{listener_.get(), POLLIN, 0};
-  if (::ppoll(&request, 1, &time, nullptr) <= 0) return std::nullopt;
-  Descriptor socket(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  // Any user of the machine could connect.
-  if (::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
-      peer.uid != ::geteuid())
-    return std::nullopt;
-  Caller caller{Channel(std::move(socket)), peer.pid};
-  the_mask()->add(variables_of(peer.pid), Mask::Owner::program);
+  std::vector<pollfd> requests;
+  requests.reserve(harnesses_.size() + 1);
+  for (const auto& harness : harnesses_) requests.push_back({harness->descriptor(), POLLIN, 0});
+  requests.push_back({listener_.descriptor(), POLLIN, 0});
+  if (::ppoll(requests.data(), requests.size(), &time, nullptr) <= 0) return std::nullopt;
+  for (size_t at = 0; at < harnesses_.size(); ++at) {
+    Harness& harness = *harnesses_[at];
+    if (requests[at].revents != 0 && harness.greet())
+      return Caller{.process = harness.process(), .harness = &harness, .kind = &harnesses()[at]};
+  }
+  return requests.back().revents != 0 ? accept_server() : std::nullopt;
+}
+
+std::optional<CommandRun::Caller> CommandRun::accept_server() {
+  std::optional<Listener::Peer> peer = listener_.accept();
+  if (!peer) return std::nullopt;
+  Caller caller{std::move(peer->channel), peer->process};
+  the_mask()->add(variables_of(caller.process), Mask::Owner::program);
   const std::optional<std::string> line = caller.channel.receive(timeout_);
   if (!line) return std::nullopt;
   const auto serves = [&](const Json& hello) {
@@ -119,6 +114,9 @@ std::optional<CommandRun::Caller> CommandRun::await_caller() {
     if (std::optional<Caller> caller = accept_caller(watch_.look(process_->id()))) return caller;
     const std::optional<Exit> exit = process_->wait(0);
     if (!exit) continue;
+    // A quick harness may have said all and ended since the last look.
+    if (std::optional<Caller> caller = accept_caller({}); caller && caller->harness != nullptr)
+      return caller;
     cost_ = watch_.cost(*exit);
     if (std::error_code ignored; std::filesystem::space(scratch_.path(), ignored).available == 0)
       fail(
@@ -195,6 +193,14 @@ std::optional<Result> CommandRun::read_trace() const {
   if (has_case && (wrote_trace || is_printed(result->cases[0].info))) return std::move(*result);
   if (!wrote_trace) return std::nullopt;
   throw WorkerFailure(spec_, "wrote a comparison or an empty result, not a trace.");
+}
+
+void CommandRun::require_fixed_work() const {
+  for (const Capture* printed : {&output_, &errors_}) {
+    const size_t start = printed->size() - std::min(printed->size(), Capture::kBlockBytes);
+    if (const std::string fault = fault_of_sized_loops(printed->block_at(start)); !fault.empty())
+      throw WorkerFailure(spec_, fault);
+  }
 }
 
 std::vector<PythonSample> CommandRun::python_samples() const {

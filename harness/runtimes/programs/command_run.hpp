@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/digest.hpp"
+#include "harness/runtimes/programs/harness.hpp"
 #include "harness/runtimes/programs/run_watch.hpp"
 #include "harness/runtimes/worker.hpp"
 #include "harness/runtimes/worker_spec.hpp"
@@ -13,15 +14,19 @@
 
 namespace bench {
 
-// One run of the user's command. It may connect to serve turns, write a trace and end, or only end.
+// One run of the user's command. It may connect to serve turns, run the benchmarks of another
+// harness, write a trace and end, or only end.
 class CommandRun {
  public:
   // A process of the command that has connected and said what it is.
   struct Caller {
-    Channel channel;
+    Channel channel{Descriptor()};
     pid_t process = 0;
     // Whether it makes a process for each round when asked, instead of serving one itself.
     bool forks = false;
+    // In place of the channel, for a program of another harness. It lives as long as the run.
+    Harness* harness = nullptr;
+    const HarnessKind* kind = nullptr;
   };
 
   // Without `cpus` it may use all.
@@ -33,6 +38,8 @@ class CommandRun {
   // Of a command that has ended: $BENCH_TRACE, or else a oneDNN verbose log or a table of
   // benchmarks on its standard output. None if it left neither.
   std::optional<Result> read_trace() const;
+  // Throws if it printed the table of a harness that sizes its own loops.
+  void require_fixed_work() const;
   std::vector<PythonSample> python_samples() const;
   // Its standard output, if the spec compares that.
   OutputSample printed();
@@ -51,6 +58,7 @@ class CommandRun {
 
  private:
   std::optional<Caller> accept_caller(std::chrono::nanoseconds patience);
+  std::optional<Caller> accept_server();
   void hash_block(size_t offset);
 
   WorkerSpec spec_;
@@ -63,7 +71,9 @@ class CommandRun {
   Hasher hasher_;
   std::string unhashed_;
   std::optional<bool> prints_log_;
-  Descriptor listener_;
+  Listener listener_;
+  // By the rows of harnesses(); empty if none was invited.
+  std::vector<std::unique_ptr<Harness>> harnesses_;
   std::unique_ptr<Process> process_;
   RunWatch watch_;
   RunCost cost_;

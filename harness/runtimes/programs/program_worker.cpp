@@ -1,6 +1,5 @@
 #include "harness/runtimes/programs/program_worker.hpp"
 
-#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,18 +7,19 @@
 #include <future>
 #include <set>
 
-#include "base/digest.hpp"
 #include "base/mask.hpp"
 #include "base/placeholders.hpp"
 #include "baselines/formats/json.hpp"
-#include "baselines/judge/causes.hpp"
 #include "baselines/model/masking.hpp"
 #include "baselines/model/metrics.hpp"
 #include "harness/cases/case_spec.hpp"
+#include "harness/runtimes/programs/benchmarks_worker.hpp"
 #include "harness/runtimes/programs/command_run.hpp"
+#include "harness/runtimes/programs/loaded_files.hpp"
 #include "harness/runtimes/programs/report.hpp"
 #include "harness/runtimes/programs/whole_command.hpp"
 #include "harness/runtimes/remote_worker.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "harness/system/accesses.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/command_variables.hpp"
@@ -27,7 +27,6 @@
 #include "harness/system/process_image.hpp"
 #include "harness/system/program.hpp"
 #include "harness/traces/dialect.hpp"
-#include "reports/explanations.hpp"
 
 namespace bench {
 namespace {
@@ -98,8 +97,7 @@ class ServingWorker : public RemoteWorker {
       return std::move(report.result);
     });
     samples_ = std::move(report.samples);
-    require_own_sources(report.sources);
-    for (const std::string& file : report.data) require_own_data(file);
+    require_own_sources(spec(), report);
     CaseInfo& info = result.info;
     // A child begins with its parent's peak, so only a higher one is surely its own.
     const int64_t ended = report.child_peak_bytes > image.peak_bytes ? report.child_peak_bytes : 0;
@@ -116,13 +114,13 @@ class ServingWorker : public RemoteWorker {
         if (!spec().open_thread_variables.contains(name)) info.environment.settings[name] = value;
       }
     }
-    const std::set<std::string> rebuilt = note_builds(image, info);
+    const std::set<std::string> rebuilt = note_builds(spec(), image, info);
     if (const int asked = CaseSpec::from_request(spec().request).threads();
         spec().request.contains("threads") && asked != greeting().threads && !is_native)
       info.warnings.push_back(fmt::format("--threads asks for {}, and the program sets {} itself.",
                                           asked, greeting().threads));
     require_own_libraries(spec(), image.libraries);
-    if (spec().recorded) require_as_recorded(info, rebuilt);
+    require_as_recorded(spec(), info, rebuilt);
     build_.config = spec().request;
     // What was preloaded is among the kept libraries.
     if (is_native) build_.settings.erase("LD_PRELOAD");
@@ -132,41 +130,12 @@ class ServingWorker : public RemoteWorker {
   }
 
  private:
-  Path own_folder() const {
-    return canonical(absolute(Path(property_text(spec().request, "dir")) / "."));
-  }
-
-  // These two hold even where processes cannot be traced. `pip install` in one checkout changes a
-  // shared environment for both.
-  void require_own_sources(const std::vector<std::string>& sources) const {
-    for (const std::string& source : sources) {
-      if (spec().trees.twin_of(source))
-        throw OtherSidesFiles(
-            spec(), fmt::format("runs code from '{}', which is the other side's, so a pass would "
-                                "mean nothing. Install your package again, and let the build "
-                                "command make an environment inside each checkout.",
-                                source));
-    }
-  }
-
-  // An absolute path leads both sides to one checkout's file. That hides a change only if this side
-  // has another.
-  void require_own_data(const Path& file) const {
-    const std::optional<Path> twin = spec().trees.twin_of(canonical(file));
-    if (twin && is_regular_file(*twin) && digest_of_file(*twin) != digest_of_file(file))
-      throw OtherSidesFiles(
-          spec(),
-          fmt::format("reads '{}', which is the other side's, so a pass would mean nothing. "
-                      "Name that file by a relative path.",
-                      file.string()));
-  }
-
   // What the command line set, and the files that it names, belong to the program as much as its
   // code.
   void describe_native(const ProcessImage& image, CaseInfo& info) {
     build_ = {.program = image.program, .libraries = image.libraries, .arguments = image.arguments};
     // The command may have changed its folder before it started the program.
-    build_.subfolder = image.folder.lexically_proximate(own_folder());
+    build_.subfolder = image.folder.lexically_proximate(own_folder(spec()));
     for (const auto& [name, value] : image.variables) {
       const bool is_new = !launched_with_.contains(name) || launched_with_.at(name) != value;
       if (is_new && !name.starts_with("LD_") && !is_one_of(name, {"PWD", "OLDPWD", "SHLVL", "_"}))
@@ -176,50 +145,9 @@ class ServingWorker : public RemoteWorker {
       const Path file =
           image.folder / argument.substr(argument.starts_with('-') ? argument.find('=') + 1 : 0);
       if (std::error_code ignored; !is_regular_file(file, ignored)) continue;
-      require_own_data(file);
+      require_own_data(spec(), file);
       info.environment.build_ids[file.filename()] = build_id_of(file);
     }
-  }
-
-  // Returns the names of those that were built in the program's own folder.
-  std::set<std::string> note_builds(const ProcessImage& image, CaseInfo& info) const {
-    const std::string own = (own_folder() / "").string();
-    std::set<std::string> rebuilt;
-    Strings ids = {{"program", build_id_of(image.program)}};
-    for (const Path& library : std::set(image.libraries.begin(), image.libraries.end())) {
-      ids[library.filename()] += build_id_of(library);
-      if (spec().program.empty() && library.string().starts_with(own))
-        rebuilt.insert(library.filename());
-    }
-    info.environment.build_ids.merge(ids);
-    return rebuilt;
-  }
-
-  // Whatever changed in place reaches the reference too, which would then be the head over again.
-  // Another CPU may make it load other libraries, so only the user's own code must all be there.
-  void require_as_recorded(const CaseInfo& now, const std::set<std::string>& rebuilt) const {
-    CaseInfo before;
-    CaseInfo after;
-    const CaseInfo& recorded = *spec().recorded;
-    before.environment.libraries = recorded.environment.libraries;
-    for (const auto& [name, version] : recorded.environment.libraries)
-      after.environment.libraries.emplace(
-          name, now.environment.libraries.contains(name) ? now.environment.libraries.at(name) : "");
-    for (const auto& [name, id] : recorded.environment.build_ids) {
-      const auto found = now.environment.build_ids.find(name);
-      if (rebuilt.contains(name) ||
-          (found == now.environment.build_ids.end() && !name.ends_with(".py")))
-        continue;
-      before.environment.build_ids[name] = id;
-      after.environment.build_ids[name] =
-          found == now.environment.build_ids.end() ? "" : found->second;
-    }
-    const std::vector<Cause> changes = describe_differences(before, after);
-    if (changes.empty()) return;
-    throw WorkerFailure(spec(),
-                        fmt::format("is not what the baseline was recorded with ({}). That changed "
-                                    "in place or was not committed, so the two sides are no pair.",
-                                    fmt::join(cause_texts(changes), "; ")));
   }
 
   pid_t process_;
@@ -254,14 +182,29 @@ class ProgramStarter {
   ProgramStarter(WorkerSpec spec, double timeout) : spec_(std::move(spec)), timeout_(timeout) {}
 
   std::unique_ptr<Worker> start(const Start& how) {
+    try {
+      return start_as_known(how);
+    } catch (const WorkerFailure& failure) {
+      const auto is_refused = [said = std::string_view(failure.what())](const HarnessKind& kind) {
+        return !kind.refusal.empty() && said.find(kind.refusal) != std::string_view::npos;
+      };
+      if (std::ranges::none_of(harnesses(), is_refused)) throw;
+      spec_.hides_from_harnesses = true;
+      return start_as_known(how);
+    }
+  }
+
+ private:
+  std::unique_ptr<Worker> start_as_known(const Start& how) {
     if (server_ && (!how.may_fork || server_->forks_left == 0 || !server_->await_exit()))
       server_.reset();
     if (server_) return start_fork();
     const WorkerSpec spec = spec_for(how);
     if (!spec.is_timed_whole && (!first_run_ || how.file_log >= 0)) {
       const Stopwatch watch;
-      const auto run = std::make_shared<CommandRun>(spec, timeout_);
+      auto run = std::make_shared<CommandRun>(spec, timeout_);
       if (std::optional<CommandRun::Caller> caller = run->await_caller()) {
+        if (caller->harness != nullptr) return with_benchmarks(how, std::move(run), *caller);
         if (!caller->forks)
           return serving(spec, std::move(*caller), run, [run] { return run->ending(); }, run);
         const bool is_shared = watch.seconds() > kQuickStartSeconds;
@@ -275,16 +218,27 @@ class ProgramStarter {
                             "bench_worker.serve or bench::profiler::serve.");
       if (std::optional<Result> trace = run->read_trace())
         return std::make_unique<TracedWorker>(spec, std::move(*trace));
+      run->require_fixed_work();
       first_run_ = run->cost();
     }
     return whole_command_worker(spec, timeout_, first_run_.value_or(RunCost()));
   }
 
- private:
+  std::unique_ptr<Worker> with_benchmarks(const Start& how, std::shared_ptr<CommandRun> run,
+                                          const CommandRun::Caller& caller) {
+    if (spec_.request.contains("concurrency"))
+      throw WorkerFailure(spec_, "runs benchmarks, which --concurrency does not go with.");
+    if (std::exchange(spec_.runs_benchmarks, true) || !caller.kind->is_ordered_at_launch)
+      return benchmarks_worker(spec_for(how), std::move(run), caller, sources_);
+    run.reset();
+    return start_as_known(how);
+  }
+
   WorkerSpec spec_for(const Start& how) const {
     WorkerSpec spec = spec_;
     spec.file_log = how.file_log;
     spec.may_fork = how.may_fork;
+    spec.benchmarks = how.benchmarks;
     // Only a pair compares a process's last answer with its first.
     if (!how.may_fork) spec.extras["repeat"] = "";
     for (const std::string& name : spec.open_thread_variables) {

@@ -6,13 +6,7 @@
 
 namespace bench {
 
-// The program ran, but on the other side's code or data.
-class OtherSidesFiles : public WorkerFailure {
- public:
-  using WorkerFailure::WorkerFailure;
-};
-
-// Runs the user's command, which serves turns or writes a trace.
+// Runs the user's command, in whichever way it turns out to be measurable.
 StartWorker program_workers(const WorkerSpec& spec, double timeout);
 
 // Gives the worker the cores of --threads, and sets the variables from which the usual libraries

@@ -149,16 +149,22 @@ ProgramReport read_program_report(const Json& report) {
   reader.optional("tokens", info.tokens);
   reader.optional("warmup_iterations", info.warmup_iterations);
   reader.optional("warmup_ns", info.warmup_ns);
-  reader.optional("libraries", info.environment.libraries);
-  reader.optional("files", info.environment.build_ids);
-  reader.optional("settings", info.environment.settings);
   ProgramReport read{std::move(result)};
-  reader.optional("sources", read.sources);
-  reader.optional("data", read.data);
+  read_loaded(report, read);
   reader.optional("child_peak_bytes", read.child_peak_bytes);
-  read.python = report.value("libraries", Json::object()).value("Python", "");
   if (report.contains("stacks")) read.samples = read_python_samples(report["stacks"]);
   return read;
+}
+
+void read_loaded(const Json& report, ProgramReport& read) {
+  Environment& environment = read.result.info.environment;
+  environment.libraries.merge(report.value("libraries", Strings()));
+  environment.build_ids.merge(report.value("files", Strings()));
+  environment.settings.merge(report.value("settings", Strings()));
+  for (const auto& [key, paths] :
+       {std::pair("sources", &read.sources), std::pair("data", &read.data)})
+    std::ranges::move(report.value(key, std::vector<std::string>()), std::back_inserter(*paths));
+  read.python = report.value("libraries", Json::object()).value("Python", "");
 }
 
 std::vector<PythonSample> read_python_samples(const Json& stacks) {

@@ -22,6 +22,9 @@ struct ProgramReport {
 // here, and the time that none of them covers becomes a row. Throws if the reply cannot be true.
 ProgramReport read_program_report(const Json& report);
 
+// Only the part of such a reply that says what the program loaded and read. It adds to `read`.
+void read_loaded(const Json& report, ProgramReport& read);
+
 std::vector<PythonSample> read_python_samples(const Json& stacks);
 
 }  // namespace bench

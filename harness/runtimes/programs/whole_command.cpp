@@ -19,7 +19,9 @@ class WholeCommand : public Worker {
   WholeCommand(WorkerSpec spec, double timeout, const RunCost& first_run)
       : spec_(std::move(spec)),
         timeout_(std::max(timeout, 20e-9 * static_cast<double>(first_run.wall_ns))),
-        first_run_(first_run) {}
+        first_run_(first_run) {
+    spec_.hides_from_harnesses = true;
+  }
 
   Capabilities capabilities() const override {
     // A sandbox that counts no waits cannot be trusted with a thread's state either.
@@ -60,6 +62,7 @@ class WholeCommand : public Worker {
       CommandRun run(spec_, timeout_, cpus_);
       if (run.await_caller())
         throw WorkerFailure(spec_, "serves turns in some runs and not in others.");
+      run.require_fixed_work();
       std::ranges::move(run.python_samples(), std::back_inserter(samples_));
       if (spec_.compares_printed) note_printed(run.printed());
       const RunCost& cost = runs_.emplace_back(run.cost());

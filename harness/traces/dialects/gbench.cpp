@@ -21,13 +21,7 @@ bool is_aggregate(const Json& row, const std::string& name) {
                              [&](const char* suffix) { return name.ends_with(suffix); });
 }
 
-// Negative for a run that failed or was skipped, which carries a time all the same.
-double nanoseconds_of(const Json& row) {
-  const Json time = row.value("real_time", Json());
-  if (row.value("error_occurred", false) || row.value("skipped", false) || !time.is_number())
-    return -1;
-  return time.get<double>() * find_named(kUnits, row.value("time_unit", "ns"), "time unit").value;
-}
+double nanoseconds_of(const Json& row) { return gbench_nanoseconds(row, "real_time"); }
 
 Row benchmark_row(const std::string& name) {
   return {.name = name, .op = name.substr(0, name.find('/'))};
@@ -97,6 +91,13 @@ Json context_of(const Lines& lines) {
 }
 
 }  // namespace
+
+double gbench_nanoseconds(const Json& row, const char* key) {
+  const Json time = row.value(key, Json());
+  if (row.value("error_occurred", false) || row.value("skipped", false) || !time.is_number())
+    return -1;
+  return time.get<double>() * find_named(kUnits, row.value("time_unit", "ns"), "time unit").value;
+}
 
 Case read_gbench(const Json& document) {
   SampleTable table("gbench", {.has_independent_rows = true});

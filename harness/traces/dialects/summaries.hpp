@@ -13,6 +13,8 @@ namespace bench {
 // throw on a document that is not as its tool writes it, and may return a case without rounds.
 
 Case read_gbench(const Json& document);
+// One of a row's times. Negative for a run that failed or was skipped, which has them all the same.
+double gbench_nanoseconds(const Json& row, const char* key);
 Case read_pytest_benchmark(const Json& document);
 Case read_hyperfine(const Json& document);
 

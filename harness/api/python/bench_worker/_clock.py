@@ -27,6 +27,8 @@ class Clock:
     def open(self) -> bool:
         """Returns whether the calling thread can have its own time. Some kernels and sandboxes do not count its waits."""
         try:
+            if self._file >= 0:
+                os.close(self._file)
             self._file = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
             return int(os.pread(self._file, 80, 0).split()[2]) > 0
         except (OSError, IndexError):

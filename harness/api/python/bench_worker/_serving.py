@@ -2,39 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import os
 import shlex
-import socket
 import sys
 import traceback
 import warnings
 from contextlib import suppress
 from types import TracebackType
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from ._client import Client
 from ._clock import thread_sleeps
-from ._provenance import Provenance
+from ._driver import HEADER, PROVENANCE, Driver
 from ._round import Round
 from ._workload import Prepare, prepared
-
-_HEADER = {"format": "bench-worker", "version": 2}
-_PROVENANCE = Provenance()
-
-
-class _Driver:
-    def __init__(self, name: str, timeout: float | None = None) -> None:
-        connection = socket.socket(socket.AF_UNIX)
-        connection.settimeout(timeout)
-        connection.connect("\0" + name)
-        self._stream = connection.makefile("rw", encoding="utf-8", errors="replace")
-
-    def exchange(self, message: dict[str, Any]) -> dict[str, Any]:
-        """Returns the next order, which is empty once bench has closed the socket."""
-        print(json.dumps(message, ensure_ascii=False), file=self._stream, flush=True)
-        order: dict[str, Any] = json.loads(self._stream.readline() or "{}")
-        return order
 
 
 def _report_variables_on_exit(name: str) -> None:
@@ -43,7 +24,7 @@ def _report_variables_on_exit(name: str) -> None:
 
     def report(kind: type[BaseException], error: BaseException, frames: TracebackType | None) -> None:
         with suppress(OSError):
-            _Driver(name, timeout=2).exchange({**_HEADER, "exits": True, "variables": os.environ.copy()})
+            Driver(name, timeout=2).exchange({**HEADER, "exits": True, "variables": os.environ.copy()})
         print_exception(kind, error, frames)
 
     sys.excepthook = report
@@ -51,16 +32,16 @@ def _report_variables_on_exit(name: str) -> None:
 
 if "BENCH_WORKER_SOCKET" in os.environ:
     _report_variables_on_exit(os.environ["BENCH_WORKER_SOCKET"])
-    _PROVENANCE.start()
+    PROVENANCE.start()
 
 
 def _serve_round(name: str, prepare: Prepare) -> NoReturn:
     try:
-        driver = _Driver(name)
-        order = driver.exchange(_HEADER)
+        driver = Driver(name)
+        order = driver.exchange(HEADER)
         try:
-            current = Round(prepare, order, _PROVENANCE)
-            order = driver.exchange({**_HEADER, "pid": os.getpid(), "threads": current.threads(), "capabilities": current.capabilities()})
+            current = Round(prepare, order, PROVENANCE)
+            order = driver.exchange({**HEADER, "pid": os.getpid(), "threads": current.threads(), "capabilities": current.capabilities()})
             while "run" in order:
                 sleeps = thread_sleeps()
                 order = driver.exchange({"durations_ns": current.take_turn(order), "slept": thread_sleeps() > sleeps})
@@ -95,10 +76,10 @@ def _can_fork() -> bool:
 
 
 def _serve_forks(name: str, prepare: Prepare) -> NoReturn:
-    driver = _Driver(name)
+    driver = Driver(name)
     # The forks inherit the digests.
-    _PROVENANCE.describe()
-    order = driver.exchange({**_HEADER, "forks": True})
+    PROVENANCE.describe()
+    order = driver.exchange({**HEADER, "forks": True})
     while "fork" in order:
         child = _fork()
         if child == 0:

@@ -13,6 +13,9 @@ class Recorder:
     """Any thread may add to `spans` while `is_on`: a row's name, the thread, the start and the end."""
 
     def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
         self.is_on = False
         self.learns_shapes = True
         # What ends the names of a stream's rows: before its first token, or after.

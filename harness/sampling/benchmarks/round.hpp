@@ -1,0 +1,33 @@
+#pragma once
+
+#include <random>
+
+#include "harness/sampling/host.hpp"
+#include "harness/sampling/pairing.hpp"
+
+namespace bench {
+
+// One benchmark's place in a round.
+struct BenchmarkTurn {
+  std::string name{};
+  bool shares_core = false;
+};
+
+// What one side's process gave.
+struct BenchmarkRuns {
+  Case result{};
+  std::vector<BenchmarkRun> runs{};
+
+  // Null if it did not come to that benchmark.
+  const BenchmarkRun* find(const std::string& name) const;
+};
+
+// Starts each side of a suite once, and lets the two run each benchmark in turn before the next:
+// together on one core, or else in random order. A worker's failure is thrown.
+std::array<BenchmarkRuns, 2> take_benchmark_round(const std::array<StartWorker, 2>& sides,
+                                                  const BenchmarkOrder& order,
+                                                  const std::vector<BenchmarkTurn>& turns,
+                                                  const Pairing& pairing, const Host& host,
+                                                  std::mt19937& random);
+
+}  // namespace bench
