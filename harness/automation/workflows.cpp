@@ -83,8 +83,12 @@ SourceOrigin pinned_source(const std::string& given, std::vector<std::string>& s
 
 // The interpreter that the case's command takes from the PATH; empty if it takes none.
 std::string python_of(const Trial& trial) {
-  const std::string command = trial.spec.text("cmd");
-  const std::string first = command.substr(0, command.find(' '));
+  const std::vector<std::string> words = split(trial.spec.text("cmd"), ' ');
+  // Variables may come before it.
+  const auto program = std::ranges::find_if(
+      words, [](const std::string& word) { return word.find('=') == std::string::npos; });
+  const std::string first = program == words.end() ? "" : *program;
+  if (first == "pytest") return "python3";
   return first == "python" || first == "python3" ? first : "";
 }
 

@@ -114,7 +114,7 @@ StartWorker remembering_workers(const WorkerSpec& spec, double timeout) {
     auto worker =
         std::make_unique<RemoteWorker>(*own, timeout, start_bench(*own, Scratch::removed));
     if (const Strings& extras = worker->greeting().extras; extras.contains(kRememberedKey))
-      own->extras[kRememberedKey] = extras.at(kRememberedKey);
+      own->extras.try_emplace(kRememberedKey, extras.at(kRememberedKey));
     return worker;
   };
 }

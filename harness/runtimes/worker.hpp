@@ -187,6 +187,7 @@ struct Start {
   BenchmarkOrder benchmarks{};
 };
 
+// Once it has started a worker that may not be a fork, several threads may call it at once.
 using StartWorker = std::function<std::unique_ptr<Worker>(const Start& start)>;
 
 }  // namespace bench

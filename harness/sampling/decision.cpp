@@ -68,6 +68,7 @@ class Decision {
   Look judge_now() {
     state_.seconds = seconds();
     state_.rounds = head().round_count();
+    state_.parallel_rounds = sampler_.pairing().parallel_rounds;
     Circumstances known = options_.known;
     known.is_last_look = state_.seconds >= goal_.budget;
     known.has_failed = failure_.has_value();
@@ -146,6 +147,7 @@ void keep_apart(PairingChoice& choice) {
   choice.reasons.push_back({Reason::Kind::sides_collide});
   choice.pairing.overlap = Overlap::apart;
   choice.pairing.starts_together = false;
+  choice.pairing.parallel_rounds = 1;
 }
 
 Reason unchecked_threads(const Change& plain) {

@@ -5,16 +5,26 @@
 #include <random>
 
 #include "baselines/judge/machine_speed.hpp"
+#include "harness/system/affinity.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/controls.hpp"
 #include "harness/system/core_latency.hpp"
 #include "harness/system/interruption.hpp"
+#include "harness/system/machine.hpp"
 
 namespace bench {
 
 namespace {
 
-double seconds_lost_to_pauses = 0;
+// Rounds that run at once lose the same seconds, and the main thread has one of them.
+thread_local double seconds_lost_to_pauses = 0;
+
+std::vector<int> cpus_for_pairs() {
+  const std::vector<size_t> cores =
+      like_cores_among(usable_cpus(static_cast<size_t>(::sched_getcpu())));
+  const size_t count = std::min(cores.size(), static_cast<size_t>(this_machine().cores));
+  return {cores.begin(), cores.begin() + static_cast<ptrdiff_t>(count)};
+}
 
 }  // namespace
 
@@ -43,7 +53,7 @@ Host this_host() {
   return {.clock = [watch = Stopwatch()] { return watch.seconds() - seconds_lost_to_pauses; },
           .time_controls = time_controls,
           .seed = std::random_device()(),
-          .cpu = ::sched_getcpu};
+          .cpus = cpus_for_pairs};
 }
 
 }  // namespace bench

@@ -3,13 +3,12 @@
 #include <functional>
 
 #include "baselines/model/samples.hpp"
-#include "harness/system/second_thread.hpp"
+#include "harness/system/threads.hpp"
 
 namespace bench {
 
-// Runs both at once, and returns when both have ended.
-using RunTogether =
-    std::function<void(const std::function<void()>& first, const std::function<void()>& second)>;
+// See run_together.
+using RunTogether = std::function<void(size_t count, const std::function<void(size_t at)>& work)>;
 
 // What sampling needs of the machine. A simulation, or a replay of recorded times, brings its own.
 struct Host {
@@ -19,8 +18,10 @@ struct Host {
   std::function<void(Samples& side)> time_controls = [](Samples& /*side*/) {};
   unsigned seed = 0;
   RunTogether run_together = bench::run_together;
-  // The CPU that a pair is bound from.
-  std::function<int()> cpu = [] { return 0; };
+  // The CPUs that pairs are bound from, one for each pair that the machine can run at a time.
+  std::function<std::vector<int>()> cpus = [] { return std::vector{0}; };
+
+  int cpu() const { return cpus().at(0); }
 
   // Each gate begins at another of the user's requests.
   int64_t first_request() const { return seed % 1'000'000; }

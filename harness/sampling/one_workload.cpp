@@ -99,13 +99,15 @@ std::string agree_on_shapes(const std::vector<WorkerSpec*>& workers, JudgeOption
   return change;
 }
 
-PairingLimits limits_of(const WorkerSpec& base, const JudgeOptions& options) {
+PairingLimits limits_of(const WorkerSpec& base, const JudgeOptions& options, const Host& host) {
   // Set-up that can fail is timed undisturbed.
   const bool times_setup = std::ranges::any_of(metrics(), [&](const Metric& metric) {
     return metric.name == kSetupMetric && chosen_limit(metric, options.policy);
   });
   return {.may_overlap = !options.takes_turns,
           .may_start_together = this_machine().cores > 1 && !times_setup,
+          .cores = host.cpus().size(),
+          .memory_bytes = static_cast<double>(this_machine().memory_bytes),
           .has_two_versions = base.trees.differ() || base.is_reference,
           .base_is_kept = base.is_reference || options.base_is_kept};
 }
@@ -158,14 +160,14 @@ std::vector<Outcome> sample_paired(WorkerSpec& base, WorkerSpec& head, JudgeOpti
   sides = {made.with_versions_of(0, sides[0]), made.with_versions_of(1, sides[1])};
   if (footprints[0].capabilities.runs_benchmarks || footprints[1].capabilities.runs_benchmarks) {
     SuiteOutcome suite =
-        decide_benchmarks(sides, footprints, limits_of(base, options), options, host, start);
+        decide_benchmarks(sides, footprints, limits_of(base, options, host), options, host, start);
     stamp(suite.outcome.evidence.head.info.environment);
     if (options.names_functions) explain_benchmarks({base, head}, made, options, suite);
     return {std::move(suite.outcome)};
   }
   correct_traced_times(sides, options, host, footprints);
   PairedOutcomes outcomes =
-      decide_paired(sides, footprints, limits_of(base, options), options, host, start);
+      decide_paired(sides, footprints, limits_of(base, options, host), options, host, start);
   for (Outcome& part : outcomes.parts) stamp(part.evidence.head.info.environment);
   Outcome& outcome = outcomes.parts[0];
   if (!change.empty()) outcome.warnings.push_back(change);

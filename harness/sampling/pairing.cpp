@@ -112,6 +112,20 @@ void note_what_is_beyond_the_rounds(const Footprints& sides, const PairingLimits
                   .of = sides[0].metric(kFirstIterationMetric) / 1e9});
 }
 
+// Two starts of one side would meet in all that it writes or listens on, and in a server or a GPU.
+size_t parallel_rounds_of(const Footprints& sides, const PairingLimits& limits) {
+  // More would crowd the cache that they share, and few verdicts need more rounds.
+  constexpr size_t kMost = 8;
+  if (either(sides, [](const Footprint& side) {
+        return side.writes_named_files || side.accesses.uses_device ||
+               !side.accesses.bound.empty() || !side.accesses.servers.empty();
+      }))
+    return 1;
+  const double pair_bytes = sides[0].metric(kPeakMemoryMetric) + sides[1].metric(kPeakMemoryMetric);
+  const double fitting = limits.memory_bytes / 2 / std::max(pair_bytes, 1.0);
+  return std::clamp<size_t>(static_cast<size_t>(fitting), 1, std::min(limits.cores, kMost));
+}
+
 }  // namespace
 
 PairingChoice choose_pairing(const Footprints& sides, const PairingLimits& limits) {
@@ -140,6 +154,8 @@ PairingChoice choose_pairing(const Footprints& sides, const PairingLimits& limit
   if (!limits.may_overlap) pairing.overlap = std::max(pairing.overlap, Overlap::turns);
   pairing.starts_together = limits.may_overlap && limits.may_start_together && contested.empty() &&
                             pairing.overlap != Overlap::apart;
+  if (pairing.starts_together && pairing.overlap == Overlap::shared_core)
+    pairing.parallel_rounds = parallel_rounds_of(sides, limits);
   note_what_is_beyond_the_rounds(sides, limits, choice);
   return choice;
 }
@@ -163,6 +179,7 @@ Pairing pairing_that_fits(Pairing pairing, const Usage& usage) {
     // Own time knows nothing of the waits of other threads.
     pairing.by_own_time = false;
     pairing.on_all_cores = true;
+    pairing.parallel_rounds = 1;
   }
   return pairing;
 }

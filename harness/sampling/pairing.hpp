@@ -14,6 +14,8 @@ struct Pairing {
   bool on_all_cores = false;
   Threads threads = Threads::as_configured;
   bool starts_together = false;
+  // How many rounds may run at once, each on a core of its own.
+  size_t parallel_rounds = 1;
 
   bool operator==(const Pairing&) const = default;
 };
@@ -26,6 +28,9 @@ inline constexpr Pairing kPlainPairing{
 struct PairingLimits {
   bool may_overlap = true;
   bool may_start_together = true;
+  // For rounds that run at once.
+  size_t cores = 1;
+  double memory_bytes = 0;
   // Whether each side has a version of its own of the user's files, as in a pull request.
   bool has_two_versions = false;
   // Whether the base ran before, and so may have done its first run's work then.

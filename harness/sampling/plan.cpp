@@ -70,9 +70,10 @@ NextRound next_round(const Goal& goal, const GateState& state, const Look& look,
   const bool goes_on = is_spent ? looks_slower && look.wants_more
                                 : look.wants_more || state.rounds < goal.fewest_rounds;
   // The last of the fewest rounds is the long one, unless the case seems to fail without it.
+  const bool is_last = state.rounds < kFewestPairedRounds &&
+                       state.rounds + state.parallel_rounds >= kFewestPairedRounds;
   const bool is_long =
-      look.wants_long_rounds ||
-      (owes_long_round && (!goes_on || (state.rounds + 1 == kFewestPairedRounds && !looks_slower)));
+      look.wants_long_rounds || (owes_long_round && (!goes_on || (is_last && !looks_slower)));
   const bool is_ripe = !goes_on || state.rounds >= kFewestPairedRounds;
   if (plain != Agreement::agrees && is_ripe && !owes_long_round)
     return {RoundKind::plain, length_of(goal, goal.plain_calls)};

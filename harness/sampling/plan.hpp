@@ -28,6 +28,7 @@ struct GateState {
   double seconds = 0;
   // Under the present pairing.
   size_t rounds = 0;
+  size_t parallel_rounds = 1;
   bool has_long_round = false;
   // Those of any kind that began after the budget was spent.
   size_t overtime_rounds = 0;

@@ -68,6 +68,12 @@ std::set<Path> borrowed_files(const Accesses& reader, const Accesses& maker,
   return files;
 }
 
+bool is_folder_or_temporary(const Path& file, const Accesses& run) {
+  std::error_code ignored;
+  return is_directory(file, ignored) || (run.created.contains(file) && !exists(file, ignored) &&
+                                         is_inside(file, weakly_canonical(temporary_folder())));
+}
+
 // As with a step that opens thousands of files.
 bool is_slowed_by_tracing(const Footprint& side) {
   constexpr double kStopNs = 25e3;
@@ -112,6 +118,9 @@ Footprint rehearse(const StartWorker& start, bool is_users_code, const Rehearsal
     }
   }
   footprint.is_users_code = true;
+  footprint.writes_named_files = !std::ranges::all_of(
+      footprint.accesses.written,
+      [&](const Path& file) { return is_folder_or_temporary(file, footprint.accesses); });
   return footprint;
 }
 

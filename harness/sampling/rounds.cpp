@@ -60,7 +60,7 @@ class RoundRun {
  private:
   void for_each_worker(bool is_together, const std::function<void(size_t at)>& work) const {
     if (is_together) {
-      plan_.run_together([&] { work(order_[0]); }, [&] { work(order_[1]); });
+      plan_.run_together(2, [&](size_t at) { work(order_[at]); });
     } else {
       std::ranges::for_each(order_, work);
     }
@@ -86,6 +86,7 @@ class RoundRun {
     for (const size_t at : order_) {
       if (workers_[at]->capabilities().has_own_time) continue;
       pairing_.by_own_time = false;
+      pairing_.parallel_rounds = 1;
       pairing_.overlap = std::max(pairing_.overlap, Overlap::turns);
     }
     for (const size_t at : order_) {

@@ -1,6 +1,6 @@
 #include "harness/sampling/sampler.hpp"
 
-#include <sys/sysinfo.h>
+#include <algorithm>
 
 #include "base/error.hpp"
 
@@ -11,6 +11,7 @@ Sampler::Sampler(std::vector<StartWorker> workers, Host host, RoundPlan plan)
       host_(std::move(host)),
       start_(host_.clock()),
       random_(host_.seed),
+      cpus_(host_.cpus()),
       plan_(std::move(plan)),
       sides_(workers_.size()) {
   // Pairs go on from round to round. A best time needs the same requests each time.
@@ -20,16 +21,48 @@ Sampler::Sampler(std::vector<StartWorker> workers, Host host, RoundPlan plan)
   plan_.run_together = host_.run_together;
 }
 
+std::vector<RoundPlan> Sampler::next_plans(const RoundLength& length) const {
+  RoundPlan plan = plan_;
+  plan.length = length;
+  if (workers_.size() == 1) {
+    // A best time needs only one quiet core, so rounds try each.
+    plan.first_cpu = cpus_[head().round_count() % cpus_.size()];
+    return {plan};
+  }
+  const std::vector<int> cpus = host_.cpus();
+  const RoundShape shape = shape_of_round(plan.rehearsed, length);
+  std::vector plans(std::min(plan.pairing.parallel_rounds, cpus.size()), plan);
+  for (size_t at = 0; at < plans.size(); ++at) {
+    // A pair shares one core, since cores have neighbours of their own.
+    plans[at].first_cpu = cpus[at];
+    plans[at].first_request = plan.first_request.value_or(0) +
+                              static_cast<int64_t>(at * std::max(shape.profiled, shape.unprofiled));
+  }
+  return plans;
+}
+
 void Sampler::add_round(const RoundLength& length) {
+  const std::vector<RoundPlan> plans = next_plans(length);
+  std::vector<std::mt19937> randoms;
+  while (randoms.size() < plans.size()) randoms.emplace_back(random_());
+  std::vector<std::vector<WorkerRound>> rounds(plans.size());
+  host_.run_together(plans.size(),
+                     [&](size_t at) { rounds[at] = take_round(workers_, plans[at], randoms[at]); });
+  const auto plainer = std::ranges::find_if(
+      rounds, [&](const auto& round) { return round[0].pairing != plan_.pairing; });
+  if (plainer == rounds.end()) {
+    for (const std::vector<WorkerRound>& round : rounds) keep(round);
+    return;
+  }
+  plan_.pairing = plainer->at(0).pairing;
+  sides_.assign(workers_.size(), {});
+  // It was taken again beside other rounds, which its pairing may not allow.
+  if (plans.size() > plan_.pairing.parallel_rounds) return add_round(length);
+  keep(*plainer);
+}
+
+void Sampler::keep(const std::vector<WorkerRound>& rounds) {
   const bool is_alone = workers_.size() == 1;
-  // A best time needs only one quiet core, so rounds try each. A pair shares one, since cores have
-  // neighbours of their own.
-  plan_.first_cpu =
-      is_alone ? static_cast<int>(head().round_count()) % ::get_nprocs() : host_.cpu();
-  plan_.length = length;
-  const std::vector<WorkerRound> rounds = take_round(workers_, plan_, random_);
-  if (std::exchange(plan_.pairing, rounds[0].pairing) != plan_.pairing)
-    sides_.assign(rounds.size(), {});
   for (size_t at = 0; at < rounds.size(); ++at) {
     const std::vector<Case>& parts = rounds[at].result.cases;
     Samples& side = sides_[at][0];

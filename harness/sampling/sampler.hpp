@@ -19,7 +19,8 @@ class Sampler {
   // The head alone, or the base and then the head.
   explicit Sampler(std::vector<StartWorker> workers, Host host = this_host(), RoundPlan plan = {});
 
-  // A round that contradicts the pairing drops those that were taken under it.
+  // Adds as many as the pairing lets run at once. One that contradicts the pairing drops those that
+  // were taken under it.
   void add_round(const RoundLength& length = {});
 
   const Samples& base(Part part = Part::host) const {
@@ -34,10 +35,15 @@ class Sampler {
   double seconds() const { return host_.clock() - start_; }
 
  private:
+  std::vector<RoundPlan> next_plans(const RoundLength& length) const;
+  void keep(const std::vector<WorkerRound>& rounds);
+
   std::vector<StartWorker> workers_;
   Host host_;
   double start_;
   std::mt19937 random_;
+  // As they were at first.
+  std::vector<int> cpus_;
   // What all rounds have in common.
   RoundPlan plan_;
   // By worker and Part.

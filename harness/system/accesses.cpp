@@ -28,6 +28,13 @@ bool is_ordinary_file(std::string_view path) {
          (!begins_with_any(path, {"/proc/", "/sys/", "/dev/"}) || path.starts_with("/dev/shm/"));
 }
 
+bool is_accelerator(const std::string& path) {
+  std::error_code ignored;
+  return begins_with_any(path,
+                         {"/dev/nvidia", "/dev/kfd", "/dev/dri/", "/dev/accel", "/dev/dxg"}) &&
+         exists(Path(path), ignored);
+}
+
 // Empty for a change of byte code.
 Path file_behind(const std::string& text, LogMark mark) {
   std::error_code ignored;
@@ -103,6 +110,8 @@ class FileLogReader {
       connections_[text.substr(0, space)] = {text.substr(space + 1), true};
     } else if (mark == LogMark::held && connections_.contains(text)) {
       connections_[text].is_in_use = true;
+    } else if (mark == LogMark::looked_at && is_accelerator(text)) {
+      accesses_.uses_device = true;
     } else if (is_ordinary_file(text)) {
       if (mark == LogMark::looked_at || mark == LogMark::read) add_name(text);
       if (mark != LogMark::looked_at) add_file(mark, text);

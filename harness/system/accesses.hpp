@@ -42,6 +42,8 @@ struct Accesses {
   std::set<std::string> servers{};
   // Whether it talked to such an address at any time, or may have used files unseen.
   bool reaches_beyond = false;
+  // Whether it opened a GPU or another accelerator.
+  bool uses_device = false;
 
   bool changes(const Path& file) const { return written.contains(file) || appended.contains(file); }
   // The files that it read and did not change, and that are still there.

@@ -159,6 +159,7 @@ std::set<std::string> variables_named_by(const std::string& command, const Path&
 
 std::set<std::string> SourceSearch::variables_named_in(const std::vector<std::string>& files,
                                                        const Strings& variables) {
+  const std::lock_guard lock(mutex_);
   std::set<std::string> names;
   for (const std::string& file : files) {
     const auto [entry, is_new] = names_by_file_.try_emplace(file);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
@@ -26,6 +27,7 @@ class SourceSearch {
                                            const Strings& variables);
 
  private:
+  std::mutex mutex_;
   std::map<std::string, std::set<std::string>> names_by_file_;
 };
 

@@ -32,8 +32,11 @@ class SimulatedMachine {
     double rivals = 0;
   };
 
-  SimulatedMachine(Load load, unsigned seed)
-      : random(seed), noise(load == Load::quiet ? kQuiet : kLoaded), load_(load) {
+  SimulatedMachine(MachineKind machine, unsigned seed)
+      : random(seed),
+        noise(machine.load == Load::quiet ? kQuiet : kLoaded),
+        cores(machine.cores),
+        load_(machine.load) {
     level_ = noise.drift * normal();
   }
 
@@ -63,24 +66,37 @@ class SimulatedMachine {
     return moments_[cell];
   }
 
-  void run_together(const std::function<void()>& first, const std::function<void()>& second) {
+  // Rounds run together, and within each of them its sides may.
+  void run_together(size_t count, const std::function<void(size_t at)>& work) {
     const double begin = seconds;
-    is_shared = true;
-    first();
-    const double end = std::exchange(seconds, begin);
-    second();
-    is_shared = false;
-    seconds = std::max(seconds, end);
+    double end = begin;
+    together_.push_back(count);
+    for (size_t at = 0; at < count; ++at) {
+      seconds = begin;
+      work(at);
+      end = std::max(end, seconds);
+    }
+    together_.pop_back();
+    seconds = end;
+  }
+
+  bool runs_both_sides() const { return together_.size() == 2; }
+
+  // How many times as long a start takes for the others that go on.
+  double crowding() const {
+    const size_t starts =
+        std::accumulate(together_.begin(), together_.end(), size_t{1}, std::multiplies());
+    return std::max(static_cast<double>(starts) / static_cast<double>(cores), 1.0);
   }
 
   std::mt19937_64 random;
   Noise noise;
   double seconds = 0;
-  // Whether both sides run now.
-  bool is_shared = false;
+  size_t cores;
 
  private:
   Load load_;
+  std::vector<size_t> together_;
   std::normal_distribution<double> normal_;
   double level_ = 0;
   double rivals_ = 2;
@@ -161,7 +177,7 @@ class SimulatedWorker : public Worker {
     double cpu = work_ms() * slowness;
     if (machine_.uniform() < machine_.noise.stall_chance)
       cpu += std::min(3 / std::pow(machine_.uniform(), 1 / 1.5), 300.0);
-    const double others = rivals + (machine_.is_shared && is_bound_ ? 1 : 0);
+    const double others = rivals + (machine_.runs_both_sides() && is_bound_ ? 1 : 0);
     const double stretch = 1 + (others * std::exp(0.2 * machine_.normal()));
     cpu = std::max(cpu, program_.deadline_ms / stretch);
     const double serial = has_pool_ ? 1 - (program_.parallel_share / 2) : 1;
@@ -207,8 +223,8 @@ class SimulatedWorker : public Worker {
 
 StartWorker simulated_workers(const SimulatedProgram& program, SimulatedMachine& machine) {
   return [&, network = Network(program)](const Start& start) {
-    machine.seconds +=
-        (program.start_seconds + (2e-3 * program.cpu_ms)) * (1 + machine.moment().rivals);
+    machine.seconds += (program.start_seconds + (2e-3 * program.cpu_ms)) *
+                       (machine.crowding() + machine.moment().rivals);
     // A simulated program reads itself, and touches nothing else.
     if (start.file_log >= 0)
       write_all(start.file_log, static_cast<char>(LogMark::read) + std::string("/program"));
@@ -218,24 +234,28 @@ StartWorker simulated_workers(const SimulatedProgram& program, SimulatedMachine&
 
 }  // namespace
 
-Outcome simulate_gate(const SimulatedProgram& base, const SimulatedProgram& head, Load load,
+Outcome simulate_gate(const SimulatedProgram& base, const SimulatedProgram& head, MachineKind kind,
                       unsigned seed, const JudgeOptions& options) {
-  SimulatedMachine machine(load, seed);
-  const Host host{.clock = [&] { return machine.seconds; },
-                  .seed = seed,
-                  .run_together = [&](const auto& first,
-                                      const auto& second) { machine.run_together(first, second); }};
+  SimulatedMachine machine(kind, seed);
+  const Host host{
+      .clock = [&] { return machine.seconds; },
+      .seed = seed,
+      .run_together = [&](size_t count, const auto& work) { machine.run_together(count, work); },
+      .cpus = [&] { return std::vector<int>(machine.cores); }};
   const std::array sides = {simulated_workers(base, machine), simulated_workers(head, machine)};
   MadeFiles made;
   const Footprints footprints = rehearse_sides(sides, {true, true}, options, host, made);
-  return std::move(decide_paired(sides, footprints, {}, options, host, 0).parts.at(0));
+  return std::move(
+      decide_paired(sides, footprints, {.cores = kind.cores, .memory_bytes = 1e9}, options, host, 0)
+          .parts.at(0));
 }
 
-GateCounts simulate_gates(const SimulatedProgram& base, const SimulatedProgram& head, Load load,
-                          unsigned count, const JudgeOptions& options, unsigned first_seed) {
+GateCounts simulate_gates(const SimulatedProgram& base, const SimulatedProgram& head,
+                          MachineKind kind, unsigned count, const JudgeOptions& options,
+                          unsigned first_seed) {
   GateCounts counts;
   for (unsigned seed = first_seed; seed < first_seed + count; ++seed) {
-    const Outcome outcome = simulate_gate(base, head, load, seed, options);
+    const Outcome outcome = simulate_gate(base, head, kind, seed, options);
     if (outcome.verdict == Verdict::inconclusive) {
       ++(outcome.doubt == Doubt::precision ? counts.tolerated : counts.withheld);
     } else {

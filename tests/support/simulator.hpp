@@ -34,8 +34,15 @@ enum class Load : uint8_t {
   loaded,
 };
 
+struct MachineKind {
+  MachineKind(Load its_load, size_t core_count = 2) : load(its_load), cores(core_count) {}
+
+  Load load;
+  size_t cores;
+};
+
 // One whole gate, with the real planner and judge, on a simulated machine and clock.
-Outcome simulate_gate(const SimulatedProgram& base, const SimulatedProgram& head, Load load,
+Outcome simulate_gate(const SimulatedProgram& base, const SimulatedProgram& head, MachineKind kind,
                       unsigned seed, const JudgeOptions& options = {});
 
 struct GateCounts {
@@ -49,8 +56,8 @@ struct GateCounts {
 };
 
 // Sums over the gates with the seeds from `first_seed` on.
-GateCounts simulate_gates(const SimulatedProgram& base, const SimulatedProgram& head, Load load,
-                          unsigned count, const JudgeOptions& options = {},
+GateCounts simulate_gates(const SimulatedProgram& base, const SimulatedProgram& head,
+                          MachineKind kind, unsigned count, const JudgeOptions& options = {},
                           unsigned first_seed = 0);
 
 }  // namespace bench::test

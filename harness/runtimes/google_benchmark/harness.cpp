@@ -50,6 +50,10 @@ class GoogleBenchmark : public Harness {
       fail("cannot make the pipe '{}': {}. Set TMPDIR.", pipe_.string(), system_message(errno));
     reader_ = Descriptor(::open(pipe_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     keeper_ = Descriptor(::open(pipe_.c_str(), O_WRONLY | O_CLOEXEC));
+    // A full pipe keeps a quick program from getting ahead before its writes stop it.
+    if (stops_)
+      filling_.resize(static_cast<size_t>(std::max(::fcntl(keeper_.get(), F_GETPIPE_SZ), 0)));
+    write_all(keeper_.get(), filling_);
     redirect_report(pipe_, launch);
     if (spec.runs_benchmarks) give_order(spec.benchmarks, launch);
   }
@@ -57,6 +61,8 @@ class GoogleBenchmark : public Harness {
   void watch(pid_t supervisor) override {
     supervisor_ = supervisor;
     stop_at_each_write(supervisor);
+    if (::read(reader_.get(), filling_.data(), filling_.size()) != std::ssize(filling_))
+      fail("cannot read the pipe '{}': {}.", pipe_.string(), system_message(errno));
   }
 
   int descriptor() const override { return reader_.get(); }
@@ -88,8 +94,10 @@ class GoogleBenchmark : public Harness {
     if (part.mark != Mark::benchmark) return true;
     const ProcessActivity after = activity_of(process_, supervisor_);
     const Usage usage = usage_of_benchmark(before, after, duration, 0);
-    // Each stop counts as a sleep.
-    BenchmarkRun run = run_of(part.rows, !stops_ || sleeps_of(process_) - sleeps > resumes_,
+    // Each stop counts as a sleep. Those of a program that got ahead were not all counted.
+    const bool may_have_slept =
+        !before.is_stopped || resumes_ == 0 || sleeps_of(process_) - sleeps > resumes_;
+    BenchmarkRun run = run_of(part.rows, may_have_slept,
                               static_cast<double>(usage.queued_ns) /
                                   static_cast<double>(std::max<int64_t>(usage.cpu_ns, 1)));
     run.usage = usage_of_benchmark(before, after, duration, idle_share_of(part.rows, run));
@@ -158,6 +166,7 @@ class GoogleBenchmark : public Harness {
   Descriptor reader_;
   // Without a writer, the pipe would always be readable.
   Descriptor keeper_;
+  std::string filling_;
   pid_t supervisor_ = 0;
   pid_t process_ = 0;
   ReportStream stream_;

@@ -10,6 +10,7 @@ namespace bench::gbench {
 namespace {
 
 constexpr std::string_view kRowEnd = "    }";
+constexpr double kLeastBusyShare = 0.05;
 
 }  // namespace
 
@@ -76,7 +77,9 @@ BenchmarkRun run_of(const std::vector<Json>& rows, bool has_slept, double queued
       break;
     }
     run.wall_ns.push_back(wall);
-    run.own_ns.push_back(has_slept ? std::max(cpu, wall - (cpu * queued_per_cpu)) : cpu);
+    // One that hardly computes was queued between its loops, if at all.
+    const double queued = cpu > kLeastBusyShare * wall ? cpu * queued_per_cpu : 0;
+    run.own_ns.push_back(has_slept ? std::max(cpu, wall - queued) : cpu);
   }
   return run;
 }

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "base/mask.hpp"
+#include "baselines/model/metrics.hpp"
 #include "harness/runtimes/programs/loaded_files.hpp"
 #include "harness/runtimes/programs/program_worker.hpp"
 #include "harness/system/affinity.hpp"
 #include "harness/system/interruption.hpp"
+#include "harness/system/machine.hpp"
 #include "harness/system/own_clock.hpp"
 #include "harness/traces/dialects/samples.hpp"
 #include "reports/document.hpp"
@@ -100,6 +102,8 @@ class BenchmarksWorker : public Worker {
   }
 
   void note_image() {
+    peak_bytes_ = std::max(peak_bytes_,
+                           resident_bytes("VmHWM", fmt::format("/proc/{}", program_->process())));
     if (images_.contains(program_->process())) return;
     const ProcessImage& image = images_[program_->process()] = image_of(program_->process());
     the_mask()->add(image.variables, Mask::Owner::program);
@@ -161,6 +165,7 @@ class BenchmarksWorker : public Worker {
     Case result = table.finish();
     if (result.rounds.empty()) fail_by_benchmark(spec_, log_.runs[0]);
     describe(result.info);
+    if (peak_bytes_ > 0) result.info.metrics[kPeakMemoryMetric] = peak_bytes_;
     return result;
   }
 
@@ -189,6 +194,7 @@ class BenchmarksWorker : public Worker {
   Harness* program_;
   BenchmarkLog log_;
   std::map<pid_t, ProcessImage> images_;
+  int64_t peak_bytes_ = 0;
   Strings variables_ = spec_.variables;
   bool has_own_clock_ = OwnClock().works();
 };

@@ -228,7 +228,9 @@ class ProgramStarter {
                                           const CommandRun::Caller& caller) {
     if (spec_.request.contains("concurrency"))
       throw WorkerFailure(spec_, "runs benchmarks, which --concurrency does not go with.");
-    if (std::exchange(spec_.runs_benchmarks, true) || !caller.kind->is_ordered_at_launch)
+    const bool was_known = spec_.runs_benchmarks;
+    if (!was_known) spec_.runs_benchmarks = true;
+    if (was_known || !caller.kind->is_ordered_at_launch)
       return benchmarks_worker(spec_for(how), std::move(run), caller, sources_);
     run.reset();
     return start_as_known(how);

@@ -1,6 +1,7 @@
 #include "harness/sampling/benchmarks/round.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "harness/system/interruption.hpp"
 
@@ -11,18 +12,17 @@ const BenchmarkRun* BenchmarkRuns::find(const std::string& name) const {
   return found == runs.end() ? nullptr : &*found;
 }
 
-std::array<BenchmarkRuns, 2> take_benchmark_round(const std::array<StartWorker, 2>& sides,
-                                                  const BenchmarkOrder& order,
-                                                  const std::vector<BenchmarkTurn>& turns,
-                                                  const Pairing& pairing, const Host& host,
-                                                  std::mt19937& random) {
-  std::array<BenchmarkRuns, 2> gave;
+BenchmarkRound take_benchmark_round(const std::array<StartWorker, 2>& sides,
+                                    const BenchmarkOrder& order,
+                                    const std::vector<BenchmarkTurn>& turns, const Pairing& pairing,
+                                    const Host& host, int cpu, unsigned seed) {
+  std::mt19937 random(seed);
+  BenchmarkRound gave;
   without_pauses([&] {
-    const int cpu = host.cpu();
     std::array<std::unique_ptr<Worker>, 2> workers;
     const auto for_both = [&](bool is_together, const std::function<void(size_t side)>& work) {
       const size_t first = random() % 2;
-      if (is_together) return host.run_together([&] { work(first); }, [&] { work(1 - first); });
+      if (is_together) return host.run_together(2, [&](size_t at) { work(first ^ at); });
       work(first);
       work(1 - first);
     };

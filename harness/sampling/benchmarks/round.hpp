@@ -1,7 +1,5 @@
 #pragma once
 
-#include <random>
-
 #include "harness/sampling/host.hpp"
 #include "harness/sampling/pairing.hpp"
 
@@ -22,12 +20,14 @@ struct BenchmarkRuns {
   const BenchmarkRun* find(const std::string& name) const;
 };
 
+// The base's and the head's.
+using BenchmarkRound = std::array<BenchmarkRuns, 2>;
+
 // Starts each side of a suite once, and lets the two run each benchmark in turn before the next:
 // together on one core, or else in random order. A worker's failure is thrown.
-std::array<BenchmarkRuns, 2> take_benchmark_round(const std::array<StartWorker, 2>& sides,
-                                                  const BenchmarkOrder& order,
-                                                  const std::vector<BenchmarkTurn>& turns,
-                                                  const Pairing& pairing, const Host& host,
-                                                  std::mt19937& random);
+BenchmarkRound take_benchmark_round(const std::array<StartWorker, 2>& sides,
+                                    const BenchmarkOrder& order,
+                                    const std::vector<BenchmarkTurn>& turns, const Pairing& pairing,
+                                    const Host& host, int cpu, unsigned seed);
 
 }  // namespace bench

@@ -22,11 +22,22 @@ RoundTimes one_value(double time) {
   return {time, time, {time}, time};
 }
 
+// On a shared core some loops meet the other side's slices and some do not, which only a mean evens
+// out. A stall of the machine must not ruin it.
+double capped_mean(std::vector<double> times) {
+  const double most = 1.5 * median(times);
+  for (double& time : times) time = std::min(time, most);
+  return moments_of(times).mean;
+}
+
 void add_times(std::array<Series, 2>& tracks, const BenchmarkRun& base, const BenchmarkRun& head,
-               bool by_own_time) {
-  const auto times = by_own_time ? &BenchmarkRun::own_ns : &BenchmarkRun::wall_ns;
-  tracks[0].push_back(one_value(median(base.*times)));
-  tracks[1].push_back(one_value(median(head.*times)));
+               bool by_own_time, Overlap overlap = Overlap::turns) {
+  for (const size_t side : {0U, 1U}) {
+    const BenchmarkRun& run = side == 0 ? base : head;
+    const std::vector<double>& times = by_own_time ? run.own_ns : run.wall_ns;
+    tracks.at(side).push_back(
+        one_value(overlap == Overlap::shared_core ? capped_mean(times) : median(times)));
+  }
 }
 
 bool have_own_time(const BenchmarkRun& base, const BenchmarkRun& head) {
@@ -43,6 +54,15 @@ std::vector<std::string> timed_names(const std::vector<BenchmarkRun>& runs) {
     if (run.fault.empty()) names.push_back(run.name);
   }
   return names;
+}
+
+bool mostly_waits(const BenchmarkRun& run) { return run.usage.idle_share() > 0.5; }
+
+// Of a plain loop, so that a round takes about a second. Google Benchmark lets one that waits run
+// for five times as long as it was asked to, and more.
+double plain_seconds(bool has_waits, size_t count) {
+  constexpr double kLeast = kPlainSeconds / 5;
+  return has_waits ? kLeast : std::clamp(1 / static_cast<double>(count), kLeast, kPlainSeconds);
 }
 
 [[noreturn]] void fail_in(size_t side, const std::string& name, const BenchmarkRun* run) {
@@ -72,9 +92,11 @@ SuiteSampler::SuiteSampler(std::array<StartWorker, 2> sides, const Footprints& f
       start_seconds_(footprints[1].start_seconds),
       scale_(std::clamp(
           options.budget / 2 / kUsualSeconds / static_cast<double>(footprints[1].benchmarks.size()),
-          0.1, 1.0)) {
-  const std::array<BenchmarkRuns, 2> first =
-      take_first_round(footprints, options.policy.only_layer);
+          0.1, 1.0)),
+      first_seconds_(scale_ *
+                     plain_seconds(std::ranges::any_of(footprints[1].benchmarks, mostly_waits),
+                                   footprints[1].benchmarks.size())) {
+  const BenchmarkRound first = take_first_round(footprints, options.policy.only_layer);
   for (const BenchmarkRun& run : first[1].runs) {
     if (!has_failed(&run)) continue;
     if (!has_failed(first[0].find(run.name))) fail_in(1, run.name, &run);
@@ -84,9 +106,9 @@ SuiteSampler::SuiteSampler(std::array<StartWorker, 2> sides, const Footprints& f
   pair_up(first, footprints);
 }
 
-std::array<BenchmarkRuns, 2> SuiteSampler::take_first_round(const Footprints& footprints,
-                                                            const std::string& only) {
-  BenchmarkOrder order{.seconds = scale_ * kPlainSeconds, .describes = true};
+BenchmarkRound SuiteSampler::take_first_round(const Footprints& footprints,
+                                              const std::string& only) {
+  BenchmarkOrder order{.seconds = first_seconds_, .describes = true};
   const std::vector<std::string> of_head = timed_names(footprints[1].benchmarks);
   std::vector<BenchmarkTurn> turns;
   for (const Footprint& side : footprints) {
@@ -103,11 +125,11 @@ std::array<BenchmarkRuns, 2> SuiteSampler::take_first_round(const Footprints& fo
   } else if (has_fixed_order_) {
     order.names.clear();
   }
-  return take_benchmark_round(sides_, order, turns, plain_pairing(), host_, random_);
+  return take_benchmark_round(sides_, order, turns, plain_pairing(), host_, host_.cpu(),
+                              host_.seed);
 }
 
-void SuiteSampler::pair_up(const std::array<BenchmarkRuns, 2>& first,
-                           const Footprints& footprints) {
+void SuiteSampler::pair_up(const BenchmarkRound& first, const Footprints& footprints) {
   const bool may_have_default_pools = footprints[0].capabilities.may_have_default_pool &&
                                       footprints[1].capabilities.may_have_default_pool;
   const std::array names = {timed_names(first[0].runs), timed_names(first[1].runs)};
@@ -125,8 +147,8 @@ void SuiteSampler::pair_up(const std::array<BenchmarkRuns, 2>& first,
          .shown_name = first_[0].info.rows.at(row).name,
          .rows = {row, static_cast<size_t>(twin - names[1].begin())},
          .pairing = choose_benchmark_pairing(pairing_, base, head, may_have_default_pools),
-         .is_slow =
-             times[0][0].median > 4e9 * kSharpSeconds || busy_ns > 5e9 * scale_ * kPlainSeconds,
+         .is_slow = times[0][0].median > 4e9 * kSharpSeconds || busy_ns > 5e9 * first_seconds_,
+         .mostly_waits = mostly_waits(base),
          .first = {times[0][0].values, times[1][0].values,
                    by_own_time ? 0 : std::max(base.usage.contention(), head.usage.contention())}});
   }
@@ -164,14 +186,24 @@ void SuiteSampler::run(const Batch& batch, BenchmarkOrder order, const Pairing& 
     turns.push_back(
         {each->name, !pairing.on_all_cores && each->pairing.overlap == Overlap::shared_core});
   }
-  const std::array<BenchmarkRuns, 2> gave =
-      take_benchmark_round(sides_, order, turns, pairing, host_, random_);
+  std::vector<int> cpus = host_.cpus();
+  cpus.resize(std::min(cpus.size(), pairing.parallel_rounds));
+  std::vector<BenchmarkRound> rounds(cpus.size());
+  const auto seed = static_cast<unsigned>(random_());
+  host_.run_together(cpus.size(), [&](size_t at) {
+    rounds[at] = take_benchmark_round(sides_, order, turns, pairing, host_, cpus[at],
+                                      seed + static_cast<unsigned>(at));
+  });
   for (PairedBenchmark* each : batch) {
-    for (const size_t side : {0U, 1U}) {
-      const BenchmarkRun* run = gave.at(side).find(each->name);
-      if (run == nullptr || !run->fault.empty()) fail_in(side, each->name, run);
+    const Pairing before = each->pairing;
+    for (const BenchmarkRound& round : rounds) {
+      for (const size_t side : {0U, 1U}) {
+        const BenchmarkRun* run = round.at(side).find(each->name);
+        if (run == nullptr || !run->fault.empty()) fail_in(side, each->name, run);
+      }
+      if (each->pairing == before)
+        note(*each, *round[0].find(each->name), *round[1].find(each->name));
     }
-    note(*each, *gave[0].find(each->name), *gave[1].find(each->name));
   }
 }
 
@@ -182,17 +214,18 @@ void SuiteSampler::add_sharp_round(const Batch& wanted) {
     if (std::exchange(each.pairing, fitting) != fitting) {
       each.sharp = {};
     } else {
-      add_times(each.sharp, base, head, fitting.by_own_time || have_own_time(base, head));
+      add_times(each.sharp, base, head, fitting.by_own_time || have_own_time(base, head),
+                fitting.overlap);
     }
   };
   for (const Batch& batch : batches_of(wanted, false)) {
-    // A slow start is worth longer loops, and so is a benchmark that the short ones left unclear.
+    // A slow start is worth longer loops, and so is a benchmark that many short ones left unclear.
     const auto rounds = static_cast<double>(
         std::ranges::min(batch, {}, &PairedBenchmark::round_count)->round_count());
     const double seconds =
-        std::clamp(std::max(start_seconds_ / (2 * kRepetitions * static_cast<double>(batch.size())),
-                            scale_ * kSharpSeconds * (rounds + 1) / kFewestPairedRounds),
-                   scale_ * kSharpSeconds, kPlainSeconds);
+        std::min(std::max(start_seconds_ / (kRepetitions * static_cast<double>(batch.size())),
+                          scale_ * kSharpSeconds * (1 + (rounds / 16))),
+                 kPlainSeconds);
     run(batch,
         {.seconds = seconds,
          .repetitions = has_fixed_order_ && batch[0]->is_slow ? 1 : kRepetitions,
@@ -207,7 +240,10 @@ void SuiteSampler::add_plain_round(const Batch& wanted) {
     if (each.do_plain_rounds_decide) each.sharp = each.plain;
   };
   for (const Batch& batch : batches_of(wanted, true))
-    run(batch, {.seconds = kPlainSeconds}, plain_pairing(), note);
+    run(batch,
+        {.seconds = plain_seconds(std::ranges::any_of(batch, &PairedBenchmark::mostly_waits),
+                                  batch.size())},
+        plain_pairing(), note);
 }
 
 Samples SuiteSampler::samples_of(size_t side) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <random>
+
 #include "baselines/judge/plain_check.hpp"
 #include "harness/cases/judge_options.hpp"
 #include "harness/sampling/benchmarks/round.hpp"
@@ -17,6 +19,7 @@ struct PairedBenchmark {
   Pairing pairing{};
   // Whether a call, or what must be set up for it, is too long to be repeated in each round.
   bool is_slow = false;
+  bool mostly_waits = false;
   std::array<Series, 2> sharp{};
   // Its first plain round, and the later ones.
   PlainTimes first{};
@@ -50,9 +53,8 @@ class SuiteSampler {
   using Batch = std::vector<PairedBenchmark*>;
   using Note = std::function<void(PairedBenchmark&, const BenchmarkRun&, const BenchmarkRun&)>;
 
-  std::array<BenchmarkRuns, 2> take_first_round(const Footprints& footprints,
-                                                const std::string& only);
-  void pair_up(const std::array<BenchmarkRuns, 2>& first, const Footprints& footprints);
+  BenchmarkRound take_first_round(const Footprints& footprints, const std::string& only);
+  void pair_up(const BenchmarkRound& first, const Footprints& footprints);
   std::vector<Batch> batches_of(const Batch& wanted, bool is_plain) const;
   void run(const Batch& batch, BenchmarkOrder order, const Pairing& pairing, const Note& note);
   Pairing plain_pairing() const { return pairing_that_fits(pairing_, {.has_helpers = true}); }
@@ -65,6 +67,8 @@ class SuiteSampler {
   double start_seconds_;
   // The part of their usual length that loops have, so that a large suite fits its budget.
   double scale_;
+  // Of a loop in the first round.
+  double first_seconds_;
   // With one round, the first.
   std::array<Samples, 2> first_;
   std::vector<PairedBenchmark> benchmarks_;
