@@ -104,6 +104,10 @@ bool operators_are_layers(const Diff& found) {
 }
 
 Table change_table(const char* subject, const Changes& changes, const Outcome& each) {
+  if (each.evidence.head.info.traits.has_independent_rows) {
+    if (subject == std::string_view("Layer")) subject = "Benchmark";
+    if (subject == std::string_view("Operator")) subject = "Family";
+  }
   Table table{{{subject, ColumnKind::text},
                {"Base ms"},
                {"Head ms"},

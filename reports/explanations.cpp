@@ -172,9 +172,8 @@ const char* pattern_of(const Reason& reason) {
              "long. Check that all the head's runs are of the same code and from a quiet machine, "
              "or let `bench ab` run both in turns.";
     case unclear_rows:
-      return "{amount} of the other layers and operators could not be judged for noise: {name}. "
-             "That does "
-             "not put the failure in doubt.";
+      return "{amount} of the other rows could not be judged for noise: {name}. That does not "
+             "put the failure in doubt.";
     case part_missing:
       return "There is a baseline of this part, and some or all of these runs lack it. Record the "
              "host and the device as before, or remove '{name}'.";

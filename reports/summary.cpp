@@ -61,10 +61,11 @@ std::string row_line(const Change& row, const Outcome& each) {
 }
 
 void add_slower_rows(const Outcome& each, const Change& total, Lines& lines) {
-  const bool is_suite = is_judged_by_benchmark(each);
+  const bool has_one_row = each.diff.layers.size() == 1;
+  const bool is_suite = is_judged_by_benchmark(each) ||
+                        (has_one_row && each.evidence.head.info.traits.has_independent_rows);
   Changes rows = is_suite ? failing_most(each.diff.layers) : failing(each.diff.layers);
   if (rows.empty()) rows = failing(each.diff.ops);
-  const bool has_one_row = each.diff.layers.size() == 1;
   if (!is_suite && total.fails() && (has_one_row || rows.empty() || is_broad(each, total))) {
     if (!has_one_row) lines.push_back(blame(each, total));
     const Change& sampled = has_one_row && total.functions.empty() ? each.diff.layers[0] : total;

@@ -154,7 +154,8 @@ std::string extended_suite(std::vector<TriedEntry> added, const std::vector<Trie
     if (!std::ranges::all_of(added[at].trials, &Trial::measures_metrics) &&
         suite.entries[0].judge_options.contains("setup-threshold"))
       steps.emplace_back(
-          "A command that only writes a trace reports no set-up. If the suite's defaults have "
+          "A suite of benchmarks, or a command that only writes a trace, reports no set-up. If the "
+          "suite's defaults have "
           "\"setup-threshold\" or \"memory-threshold\", move them into its other cases.");
   }
   if (options.workflows.system == CiSystem::none && exists(Path(".bench/run")))

@@ -91,8 +91,9 @@ std::string suite_text(const std::vector<TriedEntry>& entries, const std::string
       fmt::arg("build", build.empty() ? R"(// "build": "make models",)"
                                       : fmt::format(R"("build": {},)", json_line(build))),
       fmt::arg("lack", has_metrics ? ""
-                                   : "\n    // They are off, since a command that only writes a "
-                                     "trace reports no set-up."),
+                                   : "\n    // They are off, since a suite of benchmarks, or a "
+                                     "command that only writes a "
+                                     "trace, reports no set-up."),
       fmt::arg("off", has_metrics ? "" : "// "));
 }
 

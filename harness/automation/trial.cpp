@@ -31,7 +31,7 @@ Trial try_case(const CaseSpec& spec, const Registry& registry) {
   const Case& measured = round.result.cases.at(0);
   std::vector<double> times;
   for (const Iteration& iteration : measured.rounds.at(0).iterations)
-    times.push_back(static_cast<double>(iteration.duration));
+    times.push_back(measured.info.ns(iteration.duration));
   Trial trial{spec, measured.info, to_ms(median(times)), round.build.model_files,
               round.build.python};
 

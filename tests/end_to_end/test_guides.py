@@ -87,6 +87,9 @@ class Guides(Scenario):
     def test_service(self):
         self.follow("service.md")
 
+    def test_suites(self):
+        self.follow("suites.md")
+
     def test_traces(self):
         self.follow("traces.md")
 

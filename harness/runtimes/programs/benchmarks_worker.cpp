@@ -105,7 +105,10 @@ class BenchmarksWorker : public Worker {
     peak_bytes_ = std::max(peak_bytes_,
                            resident_bytes("VmHWM", fmt::format("/proc/{}", program_->process())));
     if (images_.contains(program_->process())) return;
-    const ProcessImage& image = images_[program_->process()] = image_of(program_->process());
+    const ProcessImage image = image_of(program_->process());
+    // One that is traced is not stopped, and may be gone.
+    if (image.program.empty()) return;
+    images_[program_->process()] = image;
     the_mask()->add(image.variables, Mask::Owner::program);
     if (images_.size() == 1) variables_ = image.variables;
   }
