@@ -112,7 +112,7 @@ class GoogleBenchmark(Suites):
 class Pytest(Suites):
     def test_either_plug_in_gives_benchmarks_and_their_functions(self):
         self.write("test_it.py", TESTS)
-        for flags in ("-p no:codspeed", "--codspeed"):
+        for flags in ("-p no:codspeed -n 2", "--codspeed"):
             with self.subTest(flags):
                 case = self.compare(f"PYTHONPATH=src {OLDEST}/bin/python -m pytest {flags}", "SLOWER=a", code=1)
                 self.assertEqual(len(case["layers"]), 2)

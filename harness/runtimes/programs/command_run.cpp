@@ -136,7 +136,8 @@ std::string CommandRun::ending(std::optional<Exit> exit) {
   if (!exit) exit = process_->wait(1);
   const std::string command = property_text(spec_.request, "cmd");
   const bool hides_package = command.find("PYTHONPATH=") != std::string::npos &&
-                             command.find("$PYTHONPATH") == std::string::npos;
+                             command.find("$PYTHONPATH") == std::string::npos &&
+                             command.find("pytest") == std::string::npos;
   return fmt::format(
       "{}.{}{}", exit ? exit->text() : "closed its socket", errors_.tail(),
       hides_package ? "\nTo keep bench_worker on the path, write PYTHONPATH=DIR:$PYTHONPATH." : "");

@@ -125,14 +125,10 @@ def _has_a_fixture_plug_in(config: Any) -> bool:
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection(session: Any) -> None:
+def pytest_configure(config: Any) -> None:
     """pytest-xdist would leave the collection to processes of its own."""
-    manager = session.config.pluginmanager
-    distributor = manager.get_plugin("dsession")
-    if distributor is not None and _has_a_fixture_plug_in(session.config):
-        manager.unregister(distributor)
-        if distributor.nodemanager is not None:
-            distributor.nodemanager.teardown_nodes()
+    if _has_a_fixture_plug_in(config):
+        config.option.dist = "no"
 
 
 def pytest_collectreport(report: Any) -> None:
