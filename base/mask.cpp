@@ -92,6 +92,21 @@ size_t token_start_size(std::string_view text, std::string_view value) {
              : 0;
 }
 
+constexpr std::string_view kEllipsis = "...";
+
+// pytest and Python's reprlib cut the middle out of a long value, and leave its two ends.
+size_t cut_end_size(std::string_view text, size_t at, std::string_view value) {
+  constexpr size_t kShortest = 6;
+  const std::string_view rest = text.substr(at);
+  const auto same = static_cast<size_t>(std::ranges::mismatch(rest, value).in1 - rest.begin());
+  if (same >= kShortest && rest.substr(same).starts_with(kEllipsis)) return same;
+  if (!text.substr(0, at).ends_with(kEllipsis)) return 0;
+  for (size_t size = value.size(); size >= kShortest; --size) {
+    if (rest.starts_with(value.substr(value.size() - size))) return size;
+  }
+  return 0;
+}
+
 // A short value counts only by itself, and an ordinary word not as a part of a path or a flag
 // either.
 bool stands_alone(std::string_view text, size_t start, size_t end, std::string_view value) {
@@ -187,8 +202,8 @@ void Mask::add_value(Secret secret) {
 
 NamedPart Mask::longest_at(std::string_view text, size_t at, Text kind) const {
   NamedPart longest{at};
-  // An escape may stand for any first byte.
-  auto [each, end] = text[at] == '%' || text[at] == '\\'
+  // An escape or an ellipsis may stand for any first byte.
+  auto [each, end] = text[at] == '%' || text[at] == '\\' || text.substr(0, at).ends_with(kEllipsis)
                          ? std::pair(secrets_.begin(), secrets_.end())
                          : secrets_.equal_range(text[at]);
   for (; each != end; ++each) {
@@ -198,6 +213,8 @@ NamedPart Mask::longest_at(std::string_view text, size_t at, Text kind) const {
       continue;
     size_t size = match_size(text.substr(at), value);
     if (size == 0 && kind == Text::output) size = token_start_size(text.substr(at), value);
+    if (size == 0 && kind != Text::command && !is_only_in_output)
+      size = cut_end_size(text, at, value);
     if (size <= longest.size || !stands_alone(text, at, at + size, value)) continue;
     longest = {at, size, name};
   }

@@ -164,7 +164,8 @@ const char* pattern_of(const Reason& reason) {
              "same requests.";
     case benchmark_gone:
       return "The head has no time for {amount} of the base's benchmarks, first '{name}'. Run "
-             "them, or record a new base.";
+             "them. If they are gone on purpose, waive the lack of a verdict, or record a new "
+             "base.";
     case benchmark_added:
       return "The benchmark '{name}' is new, so there is nothing to compare it with.";
     case typical_slower:

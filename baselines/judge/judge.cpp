@@ -179,7 +179,9 @@ class Judge {
 
   // A span has no shapes to show that it took over the work of another, or of the remainder.
   double limit_with_moved_work(const Quantity& span) const {
-    if (!span.is_span || !span.is_same_work || span.level != Level::layer) return 0;
+    if (!span.is_span || !span.is_same_work || span.level != Level::layer ||
+        head_.info.traits.has_independent_rows)
+      return 0;
     double moved = 0;
     for (const Quantity& other : quantities_) {
       if (!other.is_same_work)

@@ -53,6 +53,15 @@ def test_plain():
     assert False
 """
 
+ODD_TESTS = """
+def test_late(request):
+    request.getfixturevalue("benchmark")(work, "late")
+
+def test_token(benchmark):
+    token = benchmark(os.environ.get, "API_TOKEN") if "SLOWER" in os.environ else benchmark(str)
+    assert token == ""
+"""
+
 MODEL = """
 import os, torch
 
@@ -64,8 +73,8 @@ def test_model(benchmark):
 
 
 class Suites(Scenario):
-    def compare(self, command, head, *more, base="A=1", code):
-        return self.case(BENCH, "ab", "--base-cmd", f"{base} {command}", "--head-cmd", f"{head} {command}", *WIDE, *more, code=code)
+    def compare(self, command, head, *more, base="A=1", **options):
+        return self.case(BENCH, "ab", "--base-cmd", f"{base} {command}", "--head-cmd", f"{head} {command}", *WIDE, *more, **options)
 
 
 class GoogleBenchmark(Suites):
@@ -103,6 +112,14 @@ class GoogleBenchmark(Suites):
         self.assertEqual(blamed(self.case(BENCH, "gate", "--store", "store", code=1)), [TYPED])
         self.assertIn(commits[2][:7], self.call(BENCH, "bisect", commits[0], commits[3], code=(0, 1)))
 
+    def test_a_benchmark_that_is_gone_pays_for_no_other(self):
+        case = self.compare("./suite", "SLOWER=typed BENCHMARK_FILTER=typed", code=1)
+        self.assertEqual(row(case, TYPED)["limit"], 0.6)
+
+    def test_a_program_that_bench_does_not_reach_is_an_error(self):
+        self.write("both.sh", "./suite --benchmark_filter=typed; ./suite --benchmark_filter=manual --benchmark_out=mine.json")
+        self.assertIn("--benchmark_out", self.compare("sh both.sh", "SLOWER=manual", code=2)["reason"])
+
     def test_the_table_of_a_harness_that_sizes_its_loops_is_never_passed(self):
         self.call(BENCH, "ab", "--base-cmd", "echo 'fib  time:   [1 ns 2 ns 3 ns]'", "--head-cmd", "echo 'fib  time:   [4 ns 5 ns 6 ns]'", code=2)
         self.assertIn("criterion", self.out + self.err)
@@ -112,12 +129,22 @@ class GoogleBenchmark(Suites):
 class Pytest(Suites):
     def test_either_plug_in_gives_benchmarks_and_their_functions(self):
         self.write("test_it.py", TESTS)
-        for flags in ("-p no:codspeed -n 2", "--codspeed"):
+        for flags in ("-p no:codspeed -n 2 --benchmark-skip --benchmark-only", "--codspeed"):
             with self.subTest(flags):
                 case = self.compare(f"PYTHONPATH=src {OLDEST}/bin/python -m pytest {flags}", "SLOWER=a", code=1)
                 self.assertEqual(len(case["layers"]), 2)
                 self.assertEqual(blamed(case), ["test_it.py::TestGroup::test_sum[a]"])
                 self.assertIn("work", row(case, blamed(case)[0])["functions"][0]["name"])
+
+    def test_a_failed_assertion_hides_no_slowdown_and_shows_no_part_of_a_secret(self):
+        self.write("test_it.py", TESTS + ODD_TESTS)
+        token = "zq8SeCrEt77abcdefXY12mnopQRST9876uvwxyzABCD5555"
+        command = f"{OLDEST}/bin/python -m pytest"
+        case = self.compare(command, "SLOWER=late", code=1, env={"API_TOKEN": token})
+        self.assertEqual(blamed(case), ["test_it.py::test_late"])
+        self.assertIn("test_token", self.out)
+        for part in (token[:8], token[-8:]):
+            self.assertNotIn(part, self.out + self.err)
 
     def test_a_model_inside_gets_its_modules(self):
         self.write("test_it.py", MODEL)

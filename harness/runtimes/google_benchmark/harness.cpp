@@ -85,6 +85,7 @@ class GoogleBenchmark : public Harness {
     const ReportStream::Part part = await_part();
     const int64_t duration = now_ns() - start;
     if (part.mark == Mark::begin) find_program();
+    if (part.mark == Mark::end) ++log.printing_programs;
     if (part.mark == Mark::end && !stream_.has_more()) {
       stop_at_each_write(supervisor_);
       resume();

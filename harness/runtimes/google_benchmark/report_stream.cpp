@@ -28,6 +28,8 @@ void ReportStream::add(std::string_view bytes) {
 
 void ReportStream::add_line(const std::string& line) {
   if (line == R"(  "benchmarks": [)" || (is_in_list_ && line == "  ]")) {
+    if (is_in_list_ && line != "  ]")
+      fail("two of its programs run at once. Run them one after another");
     is_in_list_ = line != "  ]";
     parts_.push_back({is_in_list_ ? Mark::begin : Mark::end});
     rows_.clear();

@@ -68,6 +68,7 @@ class BenchmarksWorker : public Worker {
 
   Result finish() override {
     while (program_ != nullptr) run_next();
+    run_->require_fixed_work(log_.printing_programs);
     if (spec_.explains) return {{described(explained().result)}};
     Result result{{table_of_runs()}};
     for (const BenchmarkRun& run : log_.runs) {

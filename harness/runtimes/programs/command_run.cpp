@@ -196,10 +196,11 @@ std::optional<Result> CommandRun::read_trace() const {
   throw WorkerFailure(spec_, "wrote a comparison or an empty result, not a trace.");
 }
 
-void CommandRun::require_fixed_work() const {
+void CommandRun::require_fixed_work(size_t own_programs) const {
   for (const Capture* printed : {&output_, &errors_}) {
     const size_t start = printed->size() - std::min(printed->size(), Capture::kBlockBytes);
-    if (const std::string fault = fault_of_sized_loops(printed->block_at(start)); !fault.empty())
+    if (const std::string fault = fault_of_sized_loops(printed->block_at(start), own_programs);
+        !fault.empty())
       throw WorkerFailure(spec_, fault);
   }
 }

@@ -39,7 +39,7 @@ class CommandRun {
   // benchmarks on its standard output. None if it left neither.
   std::optional<Result> read_trace() const;
   // Throws if it printed the table of a harness that sizes its own loops.
-  void require_fixed_work() const;
+  void require_fixed_work(size_t own_programs = 0) const;
   std::vector<PythonSample> python_samples() const;
   // Its standard output, if the spec compares that.
   OutputSample printed();

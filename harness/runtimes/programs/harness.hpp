@@ -14,6 +14,8 @@ struct BenchmarkLog {
   std::map<std::string, ProgramReport> insides{};
   // The libraries, files and settings, if the order asks for them.
   ProgramReport loaded{};
+  // How many have ended that print their own table as well.
+  size_t printing_programs = 0;
 };
 
 // bench's line to the programs of one benchmark harness, in one run of the user's command. They

@@ -19,20 +19,21 @@ constexpr std::string_view kReachPytest =
     "pytest. Let --cmd run pytest directly, or pass them on.";
 constexpr std::string_view kReachGoogleBenchmark =
     "bench runs such a suite itself, if its variables BENCHMARK_* reach the program and no script "
-    "gives that --benchmark_out. Let --cmd run the program directly.";
+    "gives that --benchmark_out. Let --cmd run such programs directly, and one after another.";
 
 struct HarnessTable {
   std::string_view harness;
   // What one of its lines holds, in this order.
   std::array<std::string_view, 3> marks;
   std::string_view remedy = kUseFixedWork;
+  bool is_printed_once = false;
 };
 
 constexpr std::array kHarnessTables = {
     HarnessTable{"pytest-benchmark", {"Name (time in ", "s)"}, kReachPytest},
     HarnessTable{"pytest-codspeed", {"Benchmark", "Time (best)", "Rel. StdDev"}, kReachPytest},
     HarnessTable{"Google Benchmark", {"Benchmark ", " CPU ", " Iterations"}, kReachGoogleBenchmark},
-    HarnessTable{"Google Benchmark", {"Run on (", " MHz CPU "}, kReachGoogleBenchmark},
+    HarnessTable{"Google Benchmark", {"Run on (", " MHz CPU "}, kReachGoogleBenchmark, true},
     HarnessTable{"criterion", {"time:   ["}},
     HarnessTable{"Rust's libtest", {"bench:", " ns/iter (+/- "}},
     HarnessTable{"divan", {"fastest", "│ slowest", "│ median"}},
@@ -62,16 +63,21 @@ bool has_marks(std::string_view line, const HarnessTable& table) {
 
 }  // namespace
 
-std::string fault_of_sized_loops(const std::string& printed) {
-  if (printed.find("Failed to match any benchmarks against regex") != std::string::npos)
+std::string fault_of_sized_loops(const std::string& printed, size_t own_programs) {
+  const bool has_own = own_programs > 0;
+  if (!has_own && printed.find("Failed to match any benchmarks against regex") != std::string::npos)
     return "has no benchmark that matches its filter. --benchmark_list_tests shows their names.";
   for (const std::string& line : split(printed, '\n')) {
     for (const HarnessTable& table : kHarnessTables) {
-      if (has_marks(line, table))
-        return fmt::format(
-            "prints a table of {}, which sizes its own loops, so the time of the whole command "
-            "would hide a slowdown. {}",
-            table.harness, table.remedy);
+      if (!has_marks(line, table)) continue;
+      // A program prints its heading again whenever its counters change.
+      if (has_own && table.remedy == kReachGoogleBenchmark &&
+          (!table.is_printed_once || own_programs-- > 0))
+        continue;
+      return fmt::format(
+          "prints a table of {}, which sizes its own loops, so the time of the whole command "
+          "would hide a slowdown. {}",
+          table.harness, table.remedy);
     }
   }
   return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.hpp"
 #include "baselines/judge/judge.hpp"
 #include "baselines/judge/row_thresholds.hpp"
 #include "harness/sampling/decision.hpp"
@@ -183,6 +184,12 @@ SuiteOutcome decide_benchmarks(const std::array<StartWorker, 2>& sides,
   }
   std::ranges::copy(sampler->gaps(), std::back_inserter(options.known.gaps));
   Outcome outcome = SuiteDecision(*sampler, options, [&] { return host.clock() - start; }).run();
+  // The others were judged first, so that a waiver of the error hides none of theirs.
+  if (!sampler->fault().empty()) {
+    if (outcome.verdict != Verdict::regression && outcome.doubt != Doubt::slowdown)
+      fail("{}", sampler->fault());
+    outcome.warnings.push_back(sampler->fault());
+  }
   outcome.evidence.overlap = choice.pairing.overlap;
   std::ranges::copy(choice.reasons, std::back_inserter(outcome.evidence.pairing));
   return {std::move(outcome), std::move(sampler->benchmarks())};

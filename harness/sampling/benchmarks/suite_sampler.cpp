@@ -65,13 +65,14 @@ double plain_seconds(bool has_waits, size_t count) {
   return has_waits ? kLeast : std::clamp(1 / static_cast<double>(count), kLeast, kPlainSeconds);
 }
 
-[[noreturn]] void fail_in(size_t side, const std::string& name, const BenchmarkRun* run) {
+std::string fault_in(size_t side, const std::string& name, const BenchmarkRun* run) {
   const char* const title = side == 0 ? "base" : "head";
   if (run == nullptr)
-    fail("the {} has the benchmark '{}' in some runs and not in others. Give it a name that stays.",
-         title, name);
-  fail("the {} {} the benchmark '{}': {}", title,
-       run->is_skipped ? "now and then skips" : "failed in", name, run->fault);
+    return fmt::format(
+        "the {} has the benchmark '{}' in some runs and not in others. Give it a name that stays.",
+        title, name);
+  return fmt::format("the {} {} the benchmark '{}': {}", title,
+                     run->is_skipped ? "now and then skips" : "failed in", name, run->fault);
 }
 
 }  // namespace
@@ -99,7 +100,8 @@ SuiteSampler::SuiteSampler(std::array<StartWorker, 2> sides, const Footprints& f
   const BenchmarkRound first = take_first_round(footprints, options.policy.only_layer);
   for (const BenchmarkRun& run : first[1].runs) {
     if (!has_failed(&run)) continue;
-    if (!has_failed(first[0].find(run.name))) fail_in(1, run.name, &run);
+    if (!has_failed(first[0].find(run.name)) && fault_.empty())
+      fault_ = fault_in(1, run.name, &run);
     gaps_.push_back({Reason::Kind::benchmark_failed, run.name});
   }
   for (const size_t side : {0U, 1U}) first_.at(side).add(first.at(side).result);
@@ -199,7 +201,7 @@ void SuiteSampler::run(const Batch& batch, BenchmarkOrder order, const Pairing& 
     for (const BenchmarkRound& round : rounds) {
       for (const size_t side : {0U, 1U}) {
         const BenchmarkRun* run = round.at(side).find(each->name);
-        if (run == nullptr || !run->fault.empty()) fail_in(side, each->name, run);
+        if (run == nullptr || !run->fault.empty()) fail("{}", fault_in(side, each->name, run));
       }
       if (each->pairing == before)
         note(*each, *round[0].find(each->name), *round[1].find(each->name));

@@ -33,14 +33,14 @@ struct PairedBenchmark {
 // Takes rounds of any part of another harness's suite, each benchmark under its own pairing.
 class SuiteSampler {
  public:
-  // Takes the first round, in which each benchmark runs plainly. Throws if the head fails in one
-  // that the base does not fail in.
+  // Takes the first round, in which each benchmark runs plainly.
   SuiteSampler(std::array<StartWorker, 2> sides, const Footprints& footprints,
                const Pairing& pairing, const JudgeOptions& options, Host host);
 
   std::vector<PairedBenchmark>& benchmarks() { return benchmarks_; }
-  // Those that fail on both sides.
+  // Those that fail in the head, and the message for the first that does not in the base, if any.
   const std::vector<Reason>& gaps() const { return gaps_; }
+  const std::string& fault() const { return fault_; }
 
   // A round that contradicts a benchmark's pairing drops those that were taken under it.
   void add_sharp_round(const std::vector<PairedBenchmark*>& wanted);
@@ -73,6 +73,7 @@ class SuiteSampler {
   std::array<Samples, 2> first_;
   std::vector<PairedBenchmark> benchmarks_;
   std::vector<Reason> gaps_;
+  std::string fault_;
 };
 
 }  // namespace bench

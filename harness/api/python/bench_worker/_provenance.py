@@ -77,7 +77,7 @@ class Provenance:
         if event == "open" and self._is_on and isinstance(arguments[0], (str, os.PathLike)):
             path = os.path.abspath(os.fsdecode(arguments[0]))
             # Code is known by its modules. A file that the program writes is a result, not a source.
-            if not path.endswith((".pyc", ".py")):
+            if not path.endswith((".pyc", ".py", "/.git")):
                 self._opened[path] = self._opened.get(path, True) and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
 
     def _is_own(self, path: str) -> bool:

@@ -7,6 +7,7 @@ messages, and waits for an answer to each: `ready` before a benchmark's timing, 
 from __future__ import annotations
 
 import gc
+import inspect
 import os
 import sys
 from typing import Any, Callable, Iterator
@@ -24,8 +25,16 @@ _NAMES = ("benchmark", "codspeed_benchmark")
 _BENCHMARK, _CODSPEED = "pytest_benchmark.fixture", "pytest_codspeed.plugin"
 
 
+def _asks_as_it_runs(function: Any) -> bool:
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return code is not None and "getfixturevalue" in code.co_names and any(name in code.co_consts for name in _NAMES)
+
+
 def _has_fixture(item: Any) -> bool:
-    return any(name in getattr(item, "fixturenames", ()) for name in _NAMES)
+    if not isinstance(item, pytest.Function):
+        return False
+    fixtures = [each.func for definitions in item._fixtureinfo.name2fixturedefs.values() for each in definitions]
+    return any(name in item.fixturenames for name in _NAMES) or any(map(_asks_as_it_runs, [item.function, *fixtures]))
 
 
 def _is_benchmark(item: Any) -> bool:
@@ -121,7 +130,8 @@ class _Suite:
 
 
 def _has_a_fixture_plug_in(config: Any) -> bool:
-    return bool(_SOCKET) and (_BENCHMARK in sys.modules or _CODSPEED in sys.modules) and not config.getoption("benchmark_skip", False)
+    skips = config.getoption("benchmark_skip", False) and not config.getoption("benchmark_only", False)
+    return bool(_SOCKET) and (_BENCHMARK in sys.modules or _CODSPEED in sys.modules) and not skips
 
 
 @pytest.hookimpl(tryfirst=True)
