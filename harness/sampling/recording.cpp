@@ -13,6 +13,11 @@ Recording record_rounds(Sampler sampler, const JudgeOptions& options) {
   // Several threads need all their cores quiet and well placed at once, which is rarer. A baseline
   // that missed such a moment would hide a slowdown.
   const auto usual_rounds = [&] { return is_threaded(sampler.head()) ? 48.0 : 16.0; };
+  // A paired gate needs only the build, so its times are not worth a long wait for a quiet moment.
+  const auto patience = [&] {
+    const ReferenceBuild& build = sampler.head_build();
+    return options.budget / (build.needs_checkout || !build.program.empty() ? 8 : 1);
+  };
   double done = 0;
   Reason flaw;
   do {
@@ -23,7 +28,8 @@ Recording record_rounds(Sampler sampler, const JudgeOptions& options) {
     flaw = done < kFewestRounds
                ? Reason{.kind = Reason::Kind::too_few_rounds, .amount = done, .of = kFewestRounds}
                : unfit_as_baseline(sampler.head());
-  } while ((done < usual_rounds() || flaw) && sampler.seconds() < options.budget);
+  } while (done < usual_rounds() ? sampler.seconds() < options.budget
+                                 : flaw && sampler.seconds() < patience());
   Recording recording{sampler.head(), sampler.head_build(), {}, flaw};
   stamp(recording.side.info.environment);
   return recording;

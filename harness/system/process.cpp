@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sched.h>
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -42,13 +43,54 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
-// Returns in a new child, which is to become the command.
-void leave_a_supervisor(const Launch& launch, int lifeline, pid_t parent) {
+int64_t cpu_ns_of(const rusage& usage) {
+  const auto ns = [](const timeval& time) {
+    return (time.tv_sec * 1'000'000'000) + (time.tv_usec * 1000);
+  };
+  return ns(usage.ru_utime) + ns(usage.ru_stime);
+}
+
+std::shared_ptr<CommandTimes> shared_times() {
+  void* const page = ::mmap(nullptr, sizeof(CommandTimes), PROT_READ | PROT_WRITE,
+                            MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED) fail("cannot share memory: {}.", system_message(errno));
+  return {static_cast<CommandTimes*>(page), [](CommandTimes* own) { ::munmap(own, sizeof *own); }};
+}
+
+// What a child needs to become the command.
+struct Program {
+  const Launch& launch;
+  char* const* arguments;
+  char* const* variables;
+  const std::map<int, Descriptor>& handed;
+  // It is told why the command could not start.
+  int failure;
+};
+
+int become(void* given) {
+  const auto& [launch, arguments, variables, handed, failure] = *static_cast<Program*>(given);
+  if (launch.is_supervised && launch.file_log >= 0) become_traced();
+  if (launch.cpus.empty()) ::sched_setaffinity(0, sizeof(cpu_set_t), &starting_cpus());
+  sigset_t none{};
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+  for (const auto& [number, ours] : handed) ::dup2(ours.get(), number);
+  if (launch.folder.empty() || ::chdir(launch.folder.c_str()) == 0)
+    ::execvpe(arguments[0], arguments, variables);
+  const int error = errno;
+  ::_exit(::write(failure, &error, sizeof error) < 0 ? 1 : 127);
+}
+
+// An untraced command borrows the supervisor's memory until it has its own, since making and
+// dropping a copy would count in its time.
+[[noreturn]] void start_supervised(Program& program, const Supervision& supervision) {
+  alignas(64) static std::array<char, 1 << 18> stack;
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  const pid_t command = ::fork();
+  supervision.times.start_ns = now_ns();
+  const int flags = SIGCHLD | (supervision.file_log < 0 ? CLONE_VM | CLONE_VFORK : 0);
+  const pid_t command = ::clone(become, stack.data() + stack.size(), flags, &program);
   if (command < 0) ::_exit(1);
-  if (command > 0) supervise(command, lifeline, parent, launch.scratch.c_str(), launch.file_log);
-  if (launch.file_log >= 0) become_traced();
+  supervise(command, supervision);
 }
 
 }  // namespace
@@ -87,6 +129,7 @@ Process::Process(const Launch& launch) : leads_group_(!launch.shares_terminal) {
   Pipe failure;
   failure.write = spare_copy(failure.write.get());
 
+  if (launch.is_supervised) times_ = shared_times();
   const pid_t parent = ::getpid();
   id_ = ::fork();
   if (id_ < 0) fail("cannot start '{}': {}.", words[0], system_message(errno));
@@ -96,16 +139,10 @@ Process::Process(const Launch& launch) : leads_group_(!launch.shares_terminal) {
     if (::getppid() != parent) ::_exit(1);
     if (leads_group_) ::setpgid(0, 0);
     if (!launch.cpus.empty()) bind_to_cpus(0, launch.cpus);
-    if (launch.is_supervised) leave_a_supervisor(launch, lifeline.read.get(), parent);
-    if (launch.cpus.empty()) ::sched_setaffinity(0, sizeof(cpu_set_t), &starting_cpus());
-    sigset_t none{};
-    ::sigemptyset(&none);
-    ::sigprocmask(SIG_SETMASK, &none, nullptr);
-    for (const auto& [number, ours] : handed) ::dup2(ours.get(), number);
-    if (launch.folder.empty() || ::chdir(launch.folder.c_str()) == 0)
-      ::execvpe(arguments[0], arguments.data(), variables.data());
-    const int error = errno;
-    ::_exit(::write(failure.write.get(), &error, sizeof error) < 0 ? 1 : 127);
+    Program program{launch, arguments.data(), variables.data(), handed, failure.write.get()};
+    if (!launch.is_supervised) become(&program);
+    start_supervised(
+        program, {lifeline.read.get(), parent, launch.scratch.c_str(), launch.file_log, *times_});
   }
   failure.write = Descriptor();
   if (launch.is_supervised) lifeline_ = std::move(lifeline.write);
@@ -134,12 +171,14 @@ std::optional<Exit> Process::wait(double seconds) {
     int status = 0;
     rusage usage{};
     if (::wait4(id_, &status, WNOHANG, &usage) == id_) {
-      const auto ns = [](const timeval& time) {
-        return (time.tv_sec * 1'000'000'000) + (time.tv_usec * 1000);
-      };
       exit_ = {WIFSIGNALED(status) ? 0 : WEXITSTATUS(status),
-               WIFSIGNALED(status) ? WTERMSIG(status) : 0, ns(usage.ru_utime) + ns(usage.ru_stime),
+               WIFSIGNALED(status) ? WTERMSIG(status) : 0, cpu_ns_of(usage),
                usage.ru_maxrss * 1024};
+      if (times_ && times_->end_ns > 0) {
+        exit_->cpu_ns = cpu_ns_of(times_->usage);
+        exit_->start_ns = times_->start_ns;
+        exit_->end_ns = times_->end_ns;
+      }
     } else if (deadline.has_passed()) {
       break;
     } else {

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +40,8 @@ struct Launch {
   std::vector<size_t> cpus{};
 };
 
+struct CommandTimes;
+
 struct Pipe {
   Pipe();
 
@@ -53,6 +56,9 @@ struct Exit {
   // Of it and all below it that were waited for. The peak is that of the largest one.
   int64_t cpu_ns = 0;
   int64_t peak_bytes = 0;
+  // Of a supervised command, whose times leave out those of its supervisor.
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
 
   bool succeeded() const { return code == 0 && signal == 0; }
   // "exited with code 3", "was killed by signal 11 (Segmentation fault)"
@@ -82,6 +88,8 @@ class Process {
   std::optional<Exit> exit_;
   // Open for as long as a supervised child is to live.
   Descriptor lifeline_;
+  // In memory that the supervisor shares.
+  std::shared_ptr<CommandTimes> times_;
 };
 
 // A nameless file that collects what a child prints.

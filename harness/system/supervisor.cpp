@@ -13,6 +13,7 @@
 #include <csignal>
 #include <utility>
 
+#include "harness/system/clock.hpp"
 #include "harness/system/file_tracer.hpp"
 
 namespace bench {
@@ -38,7 +39,8 @@ void end_descendants() {
 
 }  // namespace
 
-void supervise(pid_t command, int lifeline, pid_t owner, const char* scratch, int file_log) {
+void supervise(pid_t command, const Supervision& supervision) {
+  const auto& [lifeline, owner, scratch, file_log, times] = supervision;
   // Any other descriptor would keep a pipe or a socket of the owner's open.
   ::dup2(lifeline, 0);
   if (file_log >= 0) ::dup2(file_log, 1);
@@ -58,7 +60,10 @@ void supervise(pid_t command, int lifeline, pid_t owner, const char* scratch, in
     if (ended == command) status = own;
     if (ended <= 0 && ::ppoll(&request, 1, nullptr, &blocked) > 0) break;
   }
+  const int64_t end_ns = now_ns();
   end_descendants();
+  ::getrusage(RUSAGE_CHILDREN, &times.usage);
+  times.end_ns = end_ns;
   // The lifeline closes a moment before a dying owner gives up its children.
   for (int waits = 0; *scratch != 0 && request.revents != 0 && ::getppid() == owner && waits < 20;
        ++waits)

@@ -47,6 +47,8 @@ class RunWatch {
   int64_t last_ns_ = start_ns_;
   int runnable_ = 1;
   int64_t idle_ns_ = 0;
+  // What the last look added to it for finding the command newly idle.
+  int64_t last_idle_ns_ = 0;
   // Summed over the threads.
   int64_t runnable_ns_ = 0;
   int64_t peak_bytes_ = 0;
