@@ -185,6 +185,8 @@ struct Start {
   // If it is open, the user's command is traced, and what it touches is noted there.
   int file_log = -1;
   BenchmarkOrder benchmarks{};
+  // Whether its result need not have the digests of installed packages, which take long to read.
+  bool is_brief = false;
 };
 
 // Once it has started a worker that may not be a fork, several threads may call it at once.

@@ -23,6 +23,7 @@ std::vector<WorkerRound> take_sampled_round(const std::vector<StartWorker>& kind
   plan.first_cpu = ::sched_getcpu();
   // A fork server would hold on to what the other side needs.
   plan.may_fork = kinds.size() == 1;
+  plan.is_brief = true;
   std::vector<WorkerRound> rounds = take_round(kinds, plan, random);
   // A base may be too quick to be sampled at all.
   const CaseInfo& head = rounds.back().result.cases.at(0).info;

@@ -43,7 +43,8 @@ Footprint run_alone(const StartWorker& start, int log, RehearsalLength length, c
   const std::unique_ptr<Worker> worker = start({.may_fork = false,
                                                 .threads = Threads::users_own,
                                                 .file_log = log,
-                                                .benchmarks = {.describes = true}});
+                                                .benchmarks = {.describes = true},
+                                                .is_brief = true});
   Footprint footprint{.capabilities = worker->capabilities(),
                       .start_seconds = host.clock() - begin};
   worker->bind_threads(host.cpu(), true);
@@ -70,8 +71,11 @@ std::set<Path> borrowed_files(const Accesses& reader, const Accesses& maker,
 
 bool is_folder_or_temporary(const Path& file, const Accesses& run) {
   std::error_code ignored;
-  return is_directory(file, ignored) || (run.created.contains(file) && !exists(file, ignored) &&
-                                         is_inside(file, weakly_canonical(temporary_folder())));
+  if (is_directory(file, ignored)) return true;
+  // OpenMP leaves shared memory that is named after its process.
+  return run.created.contains(file) &&
+         (is_inside(file, "/dev/shm") ||
+          (!exists(file, ignored) && is_inside(file, weakly_canonical(temporary_folder()))));
 }
 
 // As with a step that opens thousands of files.

@@ -80,7 +80,8 @@ class RoundRun {
     for_each_worker(pairing_.starts_together, [&](size_t at) {
       workers_[at] = kinds[at]({.may_fork = plan_.may_fork,
                                 .threads = is_users_own ? Threads::users_own : pairing_.threads,
-                                .benchmarks = order});
+                                .benchmarks = order,
+                                .is_brief = plan_.is_brief});
       rest(at);
     });
     for (const size_t at : order_) {

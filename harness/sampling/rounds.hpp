@@ -16,6 +16,7 @@ struct RoundPlan {
   // See Turn and Start.
   std::optional<int64_t> first_request{};
   bool may_fork = true;
+  bool is_brief = false;
   // Sides that run apart cannot show each other's speed in time, so they go by this.
   RoundStart rehearsed{{1, 1}};
   // Told the part that is done, between turns.

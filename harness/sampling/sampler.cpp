@@ -33,6 +33,8 @@ std::vector<RoundPlan> Sampler::next_plans(const RoundLength& length) const {
   const RoundShape shape = shape_of_round(plan.rehearsed, length);
   std::vector plans(std::min(plan.pairing.parallel_rounds, cpus.size()), plan);
   for (size_t at = 0; at < plans.size(); ++at) {
+    // Samples keep the description of their first round.
+    plans[at].is_brief = at > 0 || head().round_count() > 0;
     // A pair shares one core, since cores have neighbours of their own.
     plans[at].first_cpu = cpus[at];
     plans[at].first_request = plan.first_request.value_or(0) +
@@ -56,8 +58,8 @@ void Sampler::add_round(const RoundLength& length) {
   }
   plan_.pairing = plainer->at(0).pairing;
   sides_.assign(workers_.size(), {});
-  // It was taken again beside other rounds, which its pairing may not allow.
-  if (plans.size() > plan_.pairing.parallel_rounds) return add_round(length);
+  // The first round must not be brief, nor have run beside others that its pairing does not allow.
+  if (plans.size() > 1 || plans[0].is_brief) return add_round(length);
   keep(*plainer);
 }
 

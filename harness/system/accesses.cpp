@@ -92,7 +92,8 @@ bool is_served_by_another(const std::string& address) {
 class FileLogReader {
  public:
   void add(LogMark mark, const std::string& text) {
-    accesses_.stops += mark == LogMark::held ? 0 : 1;
+    has_ended_turns_ = mark == LogMark::held || (has_ended_turns_ && mark != LogMark::ready);
+    accesses_.stops += has_ended_turns_ ? 0 : 1;
     if (mark == LogMark::ready) {
       accesses_.stops = 0;
       accesses_.in_use.clear();
@@ -162,6 +163,7 @@ class FileLogReader {
   }
 
   Accesses accesses_;
+  bool has_ended_turns_ = false;
   std::set<std::string> names_;
   // By socket.
   std::map<std::string, Contact> connections_;

@@ -17,7 +17,7 @@ struct Accesses {
   bool is_traced = false;
   // See LogMark.
   bool resists_tracing = false;
-  // How often the tracer stopped it after its set-up.
+  // How often the tracer stopped it in its turns.
   size_t stops = 0;
   // Whether it read and then changed or removed a file that was there before it, as gzip does. What
   // it created may then hold the only copy.

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sched.h>
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -51,12 +52,19 @@ void supervise(pid_t command, const Supervision& supervision) {
   ::sigdelset(&blocked, SIGCHLD);
   std::signal(SIGCHLD, [](int /*signal*/) {});
 
+  // Stops come in bursts, and waking a core that has gone idle costs more than the stop itself.
+  constexpr int64_t kAwakeNs = 100'000;
+  int64_t awake_until = 0;
   int status = SIGKILL;
   pollfd request{0, POLLIN, 0};
   for (pid_t ended = 0; ended != command;) {
     int own = 0;
     ended = ::waitpid(-1, &own, WNOHANG);
-    if (ended > 0 && WIFSTOPPED(own)) resume_traced(std::exchange(ended, INT_MAX), own, 1);
+    if (ended > 0 && WIFSTOPPED(own)) {
+      resume_traced(std::exchange(ended, INT_MAX), own, 1);
+      awake_until = now_ns() + kAwakeNs;
+    }
+    if (ended == 0 && now_ns() < awake_until && ::sched_yield() == 0) continue;
     if (ended == command) status = own;
     if (ended <= 0 && ::ppoll(&request, 1, nullptr, &blocked) > 0) break;
   }

@@ -243,6 +243,7 @@ class ProgramStarter {
     spec.benchmarks = how.benchmarks;
     // Only a pair compares a process's last answer with its first.
     if (!how.may_fork) spec.extras["repeat"] = "";
+    if (how.is_brief) spec.extras["brief"] = "";
     for (const std::string& name : spec.open_thread_variables) {
       if (how.threads == Threads::one) spec.variables.emplace(name, "1");
       if (how.threads == Threads::users_own && spec.variables.contains(name) &&

@@ -37,6 +37,7 @@ class Pytest : public Harness {
                         {"repetitions", order.repetitions},
                         {"most_seconds", order.most_seconds},
                         {"describes", order.describes},
+                        {"brief", spec.extras.contains("brief")},
                         {"explains", spec.explains},
                         {"inspects", spec.extras.contains("inspect")}});
     std::string& plug_ins = launch.variables["PYTEST_PLUGINS"];

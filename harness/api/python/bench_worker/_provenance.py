@@ -119,10 +119,10 @@ class Provenance:
             if path.endswith(".py") and self._is_own(path) and name != "__mp_main__":
                 self._code.add((os.path.basename(path) if name == "__main__" else name + ".py", path))
 
-    def describe(self) -> dict[str, object]:
+    def describe(self, is_brief: bool = False) -> dict[str, object]:
         """Files go by their module's or their own name, which is the same in every checkout."""
         self._note_new_modules()
-        sources = set(self._code)
+        sources = {each for each in self._code if not (is_brief and each[0].endswith(" (package)"))}
         for path, is_source in list(self._opened.items()):
             if is_source and os.path.isfile(path) and self._is_own(path):
                 sources.add((os.path.basename(path), path))

@@ -124,7 +124,7 @@ class _Suite:
             print(f"pytest stopped early: {outcome.excinfo[1]}", file=sys.stderr, flush=True)
             os._exit(1)
         PROVENANCE.stop()
-        self._driver.exchange({"loaded": PROVENANCE.describe() if self._order["describes"] else {}})
+        self._driver.exchange({"loaded": PROVENANCE.describe(self._order["brief"]) if self._order["describes"] else {}})
         # Its tables and saved files would be of these short loops, and its exit code is about faults that bench knows.
         os._exit(0)
 

@@ -31,7 +31,7 @@ class Round:
         self._scratch = os.environ["BENCH_TRACE"]
         self._provenance = provenance
         self._concurrency: int = request["case"].get("concurrency", 1)
-        self._repeats = "repeat" in request
+        self._repeats, self._is_brief = "repeat" in request, "brief" in request
         self._warnings: list[str] = []
         # By a metric's name, the values whose median is reported.
         self._values: dict[str, list[float]] = defaultdict(list)
@@ -154,6 +154,6 @@ class Round:
             self._client.next_request = 0
             self._report["last_outputs"] = save_outputs(self._client.request().result, self._scratch + ".last")
         self._report["child_peak_bytes"] = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-        provenance: dict[str, Any] = self._provenance.describe()
+        provenance: dict[str, Any] = self._provenance.describe(self._is_brief)
         return {**self._report, **provenance, "warnings": provenance["warnings"] + self._warnings, "rows": RECORDER.rows(), "rest": self._rows.rest,
                 **{name: round(median(values)) for name, values in {**self._profiled_values, **self._values}.items()}}
