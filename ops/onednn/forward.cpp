@@ -80,12 +80,32 @@ MaybeRecipe recipe(const Request& request, const Activation& op) {
   return recipe_for(request.problem, {{primitive, {{DNNL_ARG_SRC, 0}}}}, 0);
 }
 
+namespace {
+
+// oneDNN 2.6 normalises a sequence in a plain loop, unless it is seen as an image of one row.
+Desc sequence_as_image(const Desc& data) {
+  const Shape shape = dims_of(data);
+  return shape.size() == 3 ? data.reshape({shape[0], shape[1], 1, shape[2]}) : data;
+}
+
+// Its neighbours must see their own axes.
+Recipe normalisation_recipe(const Request& request, const Pass& pass) {
+  Recipe recipe = recipe_for(request.problem, {pass}, 0);
+  if (request.out().size() == 3)
+    recipe.traits.inputs[0] = recipe.traits.outputs[0] = layout_of(request.unquantised());
+  return recipe;
+}
+
+}  // namespace
+
 MaybeRecipe recipe(const Request& request, const BatchNorm& op) {
   Flags flags = Flags::use_scale | Flags::use_shift;
   if (!op.batch_statistics) flags |= Flags::use_global_stats;
   if (op.then_relu) flags |= Flags::fuse_norm_relu;
   Pass pass{request.describe<dnnl::batch_normalization_forward>(
-                op.batch_statistics ? kTraining : kInference, Both{request.unquantised()},
+                op.batch_statistics ? kTraining : kInference,
+                Both{op.batch_statistics ? request.unquantised()
+                                         : sequence_as_image(request.unquantised())},
                 op.epsilon, flags),
             {{DNNL_ARG_SRC, 0}, {DNNL_ARG_SCALE, 1}, {DNNL_ARG_SHIFT, 2}}};
   if (op.batch_statistics) {
@@ -93,7 +113,7 @@ MaybeRecipe recipe(const Request& request, const BatchNorm& op) {
   } else {
     pass.inputs.insert({{DNNL_ARG_MEAN, 3}, {DNNL_ARG_VARIANCE, 4}});
   }
-  return recipe_for(request.problem, {pass}, 0);
+  return normalisation_recipe(request, pass);
 }
 
 // Over one sample's single channels it is a BatchNorm that works out its own statistics.
@@ -101,10 +121,10 @@ MaybeRecipe recipe(const Request& request, const GroupNorm& op) {
   if (op.size != 1 || request.out()[0] != 1 || request.problem.inputs[0].layout.is_plain())
     return std::nullopt;
   const auto primitive = request.describe<dnnl::batch_normalization_forward>(
-      kInference, Both{request.unquantised()}, op.epsilon, Flags::use_scale | Flags::use_shift);
-  return recipe_for(request.problem,
-                    {{primitive, {{DNNL_ARG_SRC, 0}, {DNNL_ARG_SCALE, 1}, {DNNL_ARG_SHIFT, 2}}}},
-                    0);
+      kInference, Both{sequence_as_image(request.unquantised())}, op.epsilon,
+      Flags::use_scale | Flags::use_shift);
+  return normalisation_recipe(
+      request, {primitive, {{DNNL_ARG_SRC, 0}, {DNNL_ARG_SCALE, 1}, {DNNL_ARG_SHIFT, 2}}});
 }
 
 // oneDNN has half-pixel coordinates alone. Only at whole factors is there no doubt about which
@@ -146,6 +166,10 @@ PoolingForward::primitive_desc describe_pooling(const Request& request, const Po
 }
 
 MaybeRecipe recipe(const Request& request, const Pooling& op) {
+  // The largest of a whole row-major plane is a reduction, for which oneDNN has only a plain loop.
+  if (op.function == Pooling::Function::max && !op.keeps_places &&
+      request.problem.inputs[0].layout.is_plain() && element_count(request.out(), 2) == 1)
+    return std::nullopt;
   // Averages are small beside the largest value, and would lose most of their digits as integers.
   const Desc from = op.function == Pooling::Function::max ? request.given() : request.unquantised();
   Pass pass{describe_pooling(request, op, from, request.out()), {{DNNL_ARG_SRC, 0}}};

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "ops/onednn/recipes.hpp"
 
 namespace bench::onednn {
@@ -19,9 +22,16 @@ Recipe reorder_recipe(const Context& context, const Operand& from, const Layout&
     pass.zero_points[role] = steps.zero_point;
     expect_zero_point(role, attributes);
   }
-  pass.primitive = dnnl::reorder::primitive_desc(context.engine, desc_of({{dims}, from.layout}),
-                                                 context.engine, desc_of({{dims}, to}), attributes);
+  std::array sides = {desc_of({{dims}, from.layout}), desc_of({{dims}, to})};
+  // With three or four axes, oneDNN would quantise it in the plain loop that it has for an LSTM.
+  if (std::ranges::all_of(
+          sides, [&](const Desc& side) { return side == plain_desc(dims, type_of(side)); })) {
+    for (Desc& side : sides) side = plain_desc({element_count(dims)}, type_of(side));
+  }
+  pass.primitive =
+      dnnl::reorder::primitive_desc(context.engine, sides[0], context.engine, sides[1], attributes);
   Recipe recipe = recipe_for({"", Copy{}, {from}, {from.type}}, {pass});
+  recipe.traits.inputs = {from.layout};
   recipe.traits.outputs = {to};
   return recipe;
 }

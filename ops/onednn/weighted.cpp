@@ -95,9 +95,10 @@ class Arithmetic {
     // A FullyConnected sees its data as a matrix, and its neighbours must see their own axes.
     const auto layout = [&](const Desc& desc, const Shape& shape, const Storage& storage) {
       if (!is_image) return layout_of(plain_desc(shape, storage.type), storage.steps);
-      return layout_of(
-          type_of(desc) == storage.type ? desc : channels_last_desc(shape, storage.type),
-          storage.steps);
+      return layout_of(type_of(desc) == storage.type && dims_of(desc) == shape
+                           ? desc
+                           : channels_last_desc(shape, storage.type),
+                       storage.steps);
     };
     KernelTraits& traits = recipe.traits;
     traits.inputs[0] = layout(primitive.src_desc(0), problem_.shape(0), data);
@@ -162,13 +163,23 @@ Shape grouped(Shape weights, int64_t groups) {
 MaybeRecipe recipe(const Request& request, const Convolution& op) {
   const Problem& problem = request.problem;
   const Arithmetic arithmetic(request, op.epilogue, true);
-  const Sliding window(op.window, problem.shape(0), request.out());
-  const auto image = is_integer(arithmetic.weights) ? channels_last_desc : any_desc;
+  Sliding window(op.window, problem.shape(0), request.out());
+  Shape from = problem.shape(0);
+  Shape filters = grouped(problem.shape(1), op.groups);
+  Shape to = request.out();
+  // oneDNN's kernels work along rows, so an image of one column runs as one row of the same memory.
+  const bool is_column =
+      from.size() == 4 && from[2] > 1 && from[3] == 1 && to[3] == 1 && filters.back() == 1;
+  if (is_column) {
+    for (Shape* list :
+         {&from, &filters, &to, &window.stride, &window.dilation, &window.before, &window.after})
+      std::swap(list->back(), (*list)[list->size() - 2]);
+  }
+  const auto image = is_column || is_integer(arithmetic.weights) ? channels_last_desc : any_desc;
   return arithmetic.finish(request.describe_with<dnnl::convolution_forward>(
       arithmetic.attributes(op.groups > 1), kInference, dnnl::algorithm::convolution_direct,
-      image(problem.shape(0), arithmetic.data.type),
-      any_desc(grouped(problem.shape(1), op.groups), arithmetic.weights), arithmetic.bias(),
-      image(request.out(), arithmetic.result.type), window.stride, window.dilation, window.before,
+      image(from, arithmetic.data.type), any_desc(filters, arithmetic.weights), arithmetic.bias(),
+      image(to, arithmetic.result.type), window.stride, window.dilation, window.before,
       window.after));
 }
 

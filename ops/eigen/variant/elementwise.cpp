@@ -7,6 +7,14 @@
 namespace bench::eigen {
 namespace {
 
+// Eigen 3.4 compares one element at a time.
+void test_each(const auto& a, const auto& b, Vector y, auto holds) {
+  float* const to = y.data();
+  const Eigen::Index count = y.size();
+#pragma omp simd
+  for (Eigen::Index at = 0; at < count; ++at) to[at] = holds(a.coeff(at), b.coeff(at)) ? 1.F : 0.F;
+}
+
 template <typename A, typename B>
 void combine(Binary::Function function, const A& a, const B& b, Vector y) {
   using enum Binary::Function;
@@ -19,6 +27,8 @@ void combine(Binary::Function function, const A& a, const B& b, Vector y) {
     case maximum: y = a.max(b); break;
     case minimum: y = a.min(b); break;
     case prelu: y = a.max(0.F) + (a.min(0.F) * b); break;
+    case equal: test_each(a, b, y, std::equal_to()); break;
+    case not_equal: test_each(a, b, y, std::not_equal_to()); break;
     default: y = a.binaryExpr(b, scalar_function(function));
   }
 }
