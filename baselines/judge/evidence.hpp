@@ -25,6 +25,8 @@ struct RowThreshold {
   // How far typical iterations lay above the best ones, as a factor of at least 1.
   double jitter = 1;
   bool is_total = false;
+  // See Circumstances.
+  bool may_lose_cores = false;
 };
 
 // The time per iteration by which `method` measures these parts, in nanoseconds.

@@ -47,7 +47,7 @@ class Judge {
         quantities_(quantities_of(base, head, method)),
         same_work_(times_of_same_work(quantities_, base, head)),
         waivers_(base, head, quantities_, policy),
-        thresholds_(base, head, method, policy, quantities_, known.has_failed),
+        thresholds_(base, head, method, policy, quantities_, known),
         coverage_(coverage_of(base, head, quantities_, policy)),
         is_one_recording_(method == Method::files && same_recording(base, head)) {}
 

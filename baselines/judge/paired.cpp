@@ -22,6 +22,21 @@ double usual_log_ratio(const PairedRound& round) {
   return moments_of(std::span(logs).subspan(cut, logs.size() - (2 * cut))).mean;
 }
 
+// The iterations in which neither side was held up. The choice treats both sides alike.
+PairedRound calm_part(const PairedRound& round) {
+  constexpr double kMostOverBest = 1.2;
+  std::vector<double> products(round.base.size());
+  std::ranges::transform(round.base, round.head, products.begin(), std::multiplies());
+  const double most = kMostOverBest * std::ranges::min(products);
+  PairedRound calm;
+  for (size_t at = 0; at < products.size(); ++at) {
+    if (products[at] > most) continue;
+    calm.base.push_back(round.base[at]);
+    calm.head.push_back(round.head[at]);
+  }
+  return calm;
+}
+
 // All the time spent in the rounds that are long beside one of `longest` iterations.
 struct Sums {
   Sums(const std::vector<PairedRound>& rounds, size_t longest) {
@@ -59,7 +74,9 @@ Change compare_paired(std::vector<PairedRound> rounds, double base_ns,
   if (length(rounds.at(0)) > kTokenIterations)
     std::erase_if(rounds, [&](const auto& round) { return length(round) <= kTokenIterations; });
   std::vector<double> series(rounds.size());
-  std::ranges::transform(rounds, series.begin(), usual_log_ratio);
+  std::ranges::transform(rounds, series.begin(), [&](const PairedRound& round) {
+    return threshold.may_lose_cores ? usual_log_ratio(calm_part(round)) : usual_log_ratio(round);
+  });
   Change usual = test_row(series, base_ns, threshold);
   const bool is_clear = usual.verdict == RowVerdict::same || usual.verdict == RowVerdict::faster;
   if (!is_clear && (!threshold.is_total || rounds.size() < kFewestPairedRounds)) return usual;

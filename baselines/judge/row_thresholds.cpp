@@ -29,7 +29,7 @@ double risk_of_a_level(const Policy& policy) {
 
 RowThresholds::RowThresholds(const Samples& base, const Samples& head, Method method,
                              const Policy& policy, const std::vector<Quantity>& quantities,
-                             bool has_failed)
+                             const Circumstances& known)
     : base_(base),
       method_(method),
       policy_(policy),
@@ -38,12 +38,13 @@ RowThresholds::RowThresholds(const Samples& base, const Samples& head, Method me
                   !base.info.traits.has_independent_rows),
       are_totals_(base.info.traits.has_independent_rows && method != Method::files),
       common_{.machine_slowdown = machine_slowdown_of(base, head),
-              .machine_speedup = method == Method::stored ? machine_speedup_of(base, head) : 1} {
+              .machine_speedup = method == Method::stored ? machine_speedup_of(base, head) : 1,
+              .may_lose_cores = known.may_lose_cores} {
   // Saved runs get one look. Once a case has failed, a wrong culprit is all that is at stake.
   constexpr double kWiderRisk = 0.01;
   const auto cases = static_cast<double>(policy.case_count);
   // A row has two series: its usual time and its sum.
-  common_.alpha = (has_failed ? kWiderRisk : risk_of_a_level(policy)) / 2;
+  common_.alpha = (known.has_failed ? kWiderRisk : risk_of_a_level(policy)) / 2;
   if (method == Method::files) common_.alpha = kWiderRisk / (kLevels.size() * cases);
   for (const Quantity& quantity : quantities) ++counts_[index_of(quantity.level)];
   if (!base.info.traits.has_independent_rows)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "baselines/judge/circumstances.hpp"
 #include "baselines/judge/evidence.hpp"
 #include "baselines/judge/policy.hpp"
 
@@ -12,7 +13,7 @@ double risk_of_a_level(const Policy& policy);
 class RowThresholds {
  public:
   RowThresholds(const Samples& base, const Samples& head, Method method, const Policy& policy,
-                const std::vector<Quantity>& quantities, bool has_failed);
+                const std::vector<Quantity>& quantities, const Circumstances& known);
 
   // Whether the total, the one operator and the one layer are the same time, with one limit.
   bool is_one_row() const { return is_one_row_; }

@@ -72,6 +72,7 @@ class Decision {
     Circumstances known = options_.known;
     known.is_last_look = state_.seconds >= goal_.budget;
     known.has_failed = failure_.has_value();
+    known.may_lose_cores = goal_.has_fixed_work && sampler_.pairing().on_all_cores;
     return judge(base(), head(), stored_ != nullptr ? Method::stored : Method::paired,
                  options_.policy, known);
   }

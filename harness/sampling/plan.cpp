@@ -41,6 +41,7 @@ Goal goal_of(const Footprints& sides, const JudgeOptions& options) {
     return static_cast<size_t>(std::min(seconds / std::max(call_seconds, 1e-9), most));
   };
   Goal goal{options.budget, options.fewest_rounds};
+  goal.has_fixed_work = !sides[0].is_users_code && !sides[1].is_users_code;
   goal.start_seconds = sides[1].start_seconds * (1 - times.contention);
   if (!sides[0].capabilities.takes_turns || !sides[1].capabilities.takes_turns) return goal;
   // Quick calls get enough for a 99th percentile, and a model more than its brief rehearsal had.

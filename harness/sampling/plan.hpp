@@ -16,6 +16,8 @@ struct Goal {
   bool needs_long_round = false;
   // Of a plain round; 0 for the usual length.
   size_t plain_calls = 0;
+  // Whether every call does the same work, as a model's does.
+  bool has_fixed_work = false;
   // On a quiet machine. A slow start is worth a longer round.
   double start_seconds = 0;
 };
