@@ -34,6 +34,10 @@ std::string copy_to(const Path& copy, const Path& source) {
   return digest_of_file(copy);
 }
 
+bool has_whole(const Path& file, const std::string& digest) {
+  return fs::is_regular_file(file) && digest_of_file(file) == digest;
+}
+
 // A reference build in the making. Its files are stored once, whatever number of builds has them.
 // The links are symbolic, since the zip archives of some CI caches would copy hard ones.
 class BuildDraft {
@@ -45,7 +49,10 @@ class BuildDraft {
 
   // Both return the manifest's entries.
   Json add_file(const Path& name, const Path& source) const {
-    const std::string digest = copy_to(incoming() / name.filename(), source);
+    // Most of a suite's cases have the same libraries.
+    std::string digest = fs::is_regular_file(source) ? digest_of_file(source) : "";
+    if (!has_whole(store_.files_folder() / digest / name.filename(), digest))
+      digest = copy_to(incoming() / name.filename(), source);
     link(name, share(digest, {{name.filename(), digest}}) / name.filename());
     return {{"path", name.string()}, {"sha256", digest}};
   }
@@ -75,7 +82,7 @@ class BuildDraft {
   Path share(const std::string& key, const Strings& digests) const {
     Path shared = store_.files_folder() / key;
     for (const auto& [name, digest] : digests) {
-      if (fs::is_regular_file(shared / name) && digest_of_file(shared / name) == digest) continue;
+      if (has_whole(shared / name, digest)) continue;
       make_folders((shared / name).parent_path());
       fs::rename(incoming() / name, shared / name);
     }

@@ -109,10 +109,12 @@ std::string remembered(const Json& request, Json& greeting,
 }
 
 StartWorker remembering_workers(const WorkerSpec& spec, double timeout) {
-  return [own = std::make_shared<WorkerSpec>(spec), timeout](const Start& /*start*/) {
+  return [own = std::make_shared<WorkerSpec>(spec), timeout](const Start& start) {
+    WorkerSpec asked = *own;
+    if (start.is_brief) asked.extras["brief"] = "";
     // A killed worker could not remove its files.
     auto worker =
-        std::make_unique<RemoteWorker>(*own, timeout, start_bench(*own, Scratch::removed));
+        std::make_unique<RemoteWorker>(asked, timeout, start_bench(asked, Scratch::removed));
     if (const Strings& extras = worker->greeting().extras; extras.contains(kRememberedKey))
       own->extras.try_emplace(kRememberedKey, extras.at(kRememberedKey));
     return worker;

@@ -12,6 +12,7 @@
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/system/channel.hpp"
 #include "harness/system/own_clock.hpp"
+#include "harness/system/program.hpp"
 
 namespace bench {
 namespace {
@@ -88,6 +89,7 @@ void serve(Channel& channel, const Json& request, const Registry& registry) {
     serve_version_1(channel, worker);
     return;
   }
+  if (request.contains("brief")) describe_briefly();
   Json extras = Json::object();
   const std::unique_ptr<Worker> worker = runtime.serve(spec, registry, request, extras);
   if (request.contains(kProbesKey)) worker->ask_for_probes();

@@ -185,7 +185,8 @@ struct Start {
   // If it is open, the user's command is traced, and what it touches is noted there.
   int file_log = -1;
   BenchmarkOrder benchmarks{};
-  // Whether its result need not have the digests of installed packages, which take long to read.
+  // Whether its result need not have the digests of libraries and installed packages, which take
+  // long to read.
   bool is_brief = false;
 };
 

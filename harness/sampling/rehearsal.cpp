@@ -10,6 +10,11 @@
 namespace bench {
 namespace {
 
+const Start kRehearsedStart{.may_fork = false,
+                            .threads = Threads::users_own,
+                            .benchmarks = {.describes = true},
+                            .is_brief = true};
+
 void make_calls(Worker& worker, RehearsalLength length, const Host& host) {
   constexpr double kTurnSeconds = 0.25;
   // For each of the requests that the user listed to be served once.
@@ -40,11 +45,9 @@ void make_calls(Worker& worker, RehearsalLength length, const Host& host) {
 
 Footprint run_alone(const StartWorker& start, int log, RehearsalLength length, const Host& host) {
   const double begin = host.clock();
-  const std::unique_ptr<Worker> worker = start({.may_fork = false,
-                                                .threads = Threads::users_own,
-                                                .file_log = log,
-                                                .benchmarks = {.describes = true},
-                                                .is_brief = true});
+  Start how = kRehearsedStart;
+  how.file_log = log;
+  const std::unique_ptr<Worker> worker = start(how);
   Footprint footprint{.capabilities = worker->capabilities(),
                       .start_seconds = host.clock() - begin};
   worker->bind_threads(host.cpu(), true);
@@ -93,6 +96,21 @@ void take_times(Footprint& side, Footprint untraced) {
   side.usage = untraced.usage;
 }
 
+// For models, which share nothing and take longest at their first start. Each side's first worker
+// is then one that waits here.
+std::array<StartWorker, 2> started_together(const std::array<StartWorker, 2>& sides,
+                                            const Host& host) {
+  std::array<StartWorker, 2> ready;
+  host.run_together(2, [&](size_t side) {
+    auto first = std::make_shared<std::unique_ptr<Worker>>(sides.at(side)(kRehearsedStart));
+    (*first)->pause();
+    ready.at(side) = [first, start = sides.at(side)](const Start& how) {
+      return *first ? std::move(*first) : start(how);
+    };
+  });
+  return ready;
+}
+
 }  // namespace
 
 Footprint rehearse(const StartWorker& start, bool is_users_code, const RehearsalLength& length,
@@ -136,11 +154,16 @@ Footprints rehearse_sides(const std::array<StartWorker, 2>& sides,
   constexpr double kModelSeconds = 0.4;
   RehearsalLength length{kRehearsedCalls, options.budget / 10, options.requests};
   if (!are_users_code[1]) length.seconds = std::min(length.seconds, kModelSeconds);
+  const bool start_together =
+      !are_users_code[0] && !are_users_code[1] && !options.takes_turns && host.cpus().size() > 1;
+  const double begin = host.clock();
+  const std::array<StartWorker, 2> starts = start_together ? started_together(sides, host) : sides;
+  const double start_seconds = host.clock() - begin;
   const auto run = [&](size_t side, const RehearsalLength& own) {
     options.progress(options.id + (side == 0 ? ": rehearsing the base" : ": rehearsing the head"),
                      0);
-    return rehearse(made.with_versions_of(side, sides.at(side)), are_users_code.at(side), own, host,
-                    after.at(side));
+    return rehearse(made.with_versions_of(side, starts.at(side)), are_users_code.at(side), own,
+                    host, after.at(side));
   };
   // File systems read a coarse clock.
   const auto since =
@@ -148,6 +171,7 @@ Footprints rehearse_sides(const std::array<StartWorker, 2>& sides,
   Footprint base = run(0, length);
   length.calls = base.times().size();
   Footprint head = run(1, length);
+  head.start_seconds += start_seconds;
   if (made.set_aside(base.accesses, head.accesses)) {
     const double first_ns = head.metric(kFirstIterationMetric);
     head = run(1, length);

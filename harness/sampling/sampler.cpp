@@ -24,6 +24,8 @@ Sampler::Sampler(std::vector<StartWorker> workers, Host host, RoundPlan plan)
 std::vector<RoundPlan> Sampler::next_plans(const RoundLength& length) const {
   RoundPlan plan = plan_;
   plan.length = length;
+  // Samples keep the description of their first round.
+  plan.is_brief = head().round_count() > 0;
   if (workers_.size() == 1) {
     // A best time needs only one quiet core, so rounds try each.
     plan.first_cpu = cpus_[head().round_count() % cpus_.size()];
@@ -33,8 +35,7 @@ std::vector<RoundPlan> Sampler::next_plans(const RoundLength& length) const {
   const RoundShape shape = shape_of_round(plan.rehearsed, length);
   std::vector plans(std::min(plan.pairing.parallel_rounds, cpus.size()), plan);
   for (size_t at = 0; at < plans.size(); ++at) {
-    // Samples keep the description of their first round.
-    plans[at].is_brief = at > 0 || head().round_count() > 0;
+    plans[at].is_brief |= at > 0;
     // A pair shares one core, since cores have neighbours of their own.
     plans[at].first_cpu = cpus[at];
     plans[at].first_request = plan.first_request.value_or(0) +

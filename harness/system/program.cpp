@@ -17,6 +17,8 @@
 namespace bench {
 namespace {
 
+bool leaves_out_digests = false;
+
 struct LoadedObject {
   // Empty for the program itself.
   Path path;
@@ -82,6 +84,8 @@ Environment machine_environment() {
                     {"cores", int64_t{machine.cores}}}};
 }
 
+void describe_briefly() { leaves_out_digests = true; }
+
 Environment describe_environment() {
   Environment environment = machine_environment();
   environment.facts["bench"] = program_version();
@@ -89,6 +93,7 @@ Environment describe_environment() {
   environment.facts["build_flags"] = std::string(BENCH_BUILD_FLAGS);
   environment.settings = values_to_keep(steering_settings(process_variables()));
   for (const auto& [path, build_id] : loaded_objects()) {
+    if (build_id.empty() && leaves_out_digests) continue;
     environment.build_ids[path.empty() ? "program" : path.filename()] =
         build_id.empty() ? digest_of_file(path.empty() ? program_path() : path) : build_id;
   }

@@ -22,6 +22,9 @@ Strings steering_settings(Strings variables);
 // The machine, this build, its libraries and its settings. The backend adds its own facts.
 Environment describe_environment();
 
+// From now on that leaves out the files without a build id, which it would have to read whole.
+void describe_briefly();
+
 // Only the facts that make the kind of machine.
 Environment machine_environment();
 

@@ -95,6 +95,12 @@ TEST(Masking, PartsOfAValueAreFoundByThemselves) {
     EXPECT_THAT(mask.masked(part, Text::output), testing::MatchesRegex("\\$[A-Z_0-9]+")) << part;
 }
 
+TEST(Masking, TheEndsOfAValueThatWasShortenedAreFound) {
+  EXPECT_EQ(mask_of({{"KEY", "q7Zp3Kd9Xw2Lm8Vb4Nc6Rt1Y"}})
+                .masked("'Bearer q7Zp3Kd...Nc6Rt1Y' ...1Y", Text::output),
+            "'Bearer $KEY...$KEY' ...1Y");
+}
+
 TEST(Masking, AddressesLoseTheirCredentials) {
   for (const auto& [address, shown] : Strings{
            {"https://me:p@ss@example.org:8/a@b",

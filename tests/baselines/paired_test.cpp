@@ -46,6 +46,18 @@ TEST(Paired, OneInterruptionHoldsUpTheTotalButFailsNothing) {
             RowVerdict::same);
 }
 
+TEST(Paired, IterationsThatLostACoreBlurNoUsualTimeAndHideNoSum) {
+  const RowThreshold total{.limit = 0.03, .alpha = 1e-3, .is_total = true, .may_lose_cores = true};
+  auto rounds = rounds_of(6, [](size_t /*round*/, size_t /*at*/) { return 1.05; });
+  for (size_t round = 0; round < rounds.size(); ++round) {
+    for (size_t at = 0; at < 6; ++at)
+      (round % 2 == 0 ? rounds[round].base : rounds[round].head)[at] *= 2;
+  }
+  EXPECT_EQ(compare_paired(rounds, 1000, total).verdict, RowVerdict::slower);
+  const auto most_are_slow = [](size_t /*round*/, size_t at) { return at < 6 ? 2 : 1; };
+  EXPECT_EQ(compare_paired(rounds_of(6, most_are_slow), 1000, total).verdict, RowVerdict::slower);
+}
+
 TEST(Paired, ShortRoundsDoNotThinOutWhatALongOneShowed) {
   std::vector<PairedRound> rounds =
       rounds_of(200, [](size_t /*round*/, size_t /*at*/) { return 1; });

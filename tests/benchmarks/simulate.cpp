@@ -1,8 +1,10 @@
 // Prints the rates of simulated gates as a Markdown table: simulate GATES [FIRST_SEED [ROW...]]
+// $CORES gives the machine other than two.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "tests/support/simulator.hpp"
 
@@ -37,13 +39,16 @@ int main(int argc, char** argv) {
   if (words.empty()) return 2;
   const auto gates = static_cast<unsigned>(std::stoul(words[0]));
   const auto first_seed = static_cast<unsigned>(words.size() > 1 ? std::stoul(words[1]) : 0);
+  const char* const given = std::getenv("CORES");
+  const size_t cores = given != nullptr ? std::stoul(given) : 2;
   fmt::print(
       "| The head | Machine | Gates | Passed | Failed | No verdict, exit 0 | No verdict, exit 3 | "
       "Rounds | Seconds |\n");
   for (const auto& [name, head, base] : kScenarios) {
     if (words.size() > 2 && std::ranges::count(words, name) == 0) continue;
     for (const Load load : {Load::quiet, Load::loaded}) {
-      const auto counts = bench::test::simulate_gates(base, head, load, gates, {}, first_seed);
+      const auto counts =
+          bench::test::simulate_gates(base, head, {load, cores}, gates, {}, first_seed);
       fmt::print("| {} | {} | {} | {} | {} | {} | {} | {:.1f} | {:.0f} |\n", name,
                  load == Load::quiet ? "quiet" : "loaded", gates, counts.passed, counts.failed,
                  counts.tolerated, counts.withheld, counts.rounds / gates, counts.seconds / gates);

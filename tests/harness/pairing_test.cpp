@@ -4,7 +4,9 @@
 
 #include <gmock/gmock.h>
 
+#include "baselines/model/metrics.hpp"
 #include "harness/sampling/made_files.hpp"
+#include "harness/system/affinity.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/program.hpp"
 #include "tests/support/samples.hpp"
@@ -63,6 +65,35 @@ TEST(Pairing, SidesThatCouldMeetRunApart) {
       for_both([](Footprint& side) { side.accesses.written = {"/lock"}; }).pairing;
   EXPECT_EQ(in_setup.overlap, Overlap::shared_core);
   EXPECT_FALSE(in_setup.starts_together);
+}
+
+TEST(Pairing, RoundsRunAtOnceOnlyWhereTwoStartsOfOneSideCannotMeet) {
+  const auto at_once = [](const std::function<void(Footprint&)>& change) {
+    return choose_pairing({footprint(), footprint(change)}, {.cores = 4, .memory_bytes = 8e9})
+        .pairing.parallel_rounds;
+  };
+  EXPECT_EQ(at_once([](Footprint& /*side*/) {}), 4);
+  EXPECT_EQ(at_once([](Footprint& side) { side.samples.metrics[kPeakMemoryMetric] = {2e9}; }), 2);
+  const std::vector<std::function<void(Footprint&)>> habits = {
+      [](Footprint& side) { side.writes_named_files = true; },
+      [](Footprint& side) { side.accesses.bound = {"port 8000"}; },
+      [](Footprint& side) { side.accesses.servers = {"127.0.0.1:5432"}; },
+      [](Footprint& side) { side.accesses.uses_device = true; },
+      [](Footprint& side) { side.usage.has_helpers = true; }};
+  for (const auto& habit : habits) EXPECT_EQ(at_once(habit), 1);
+}
+
+TEST(Pairing, PairsGetOneThreadOfEachCoreOfOneKind) {
+  const ScratchFolder topology;
+  for (size_t cpu = 0; cpu < 6; ++cpu) {
+    const Path folder = topology.path() / fmt::format("cpu{}", cpu);
+    for (const char* part : {"topology", "cache/index0"}) make_folders(folder / part);
+    write_file(folder / "topology/thread_siblings_list",
+               std::to_string(cpu < 4 ? cpu / 2 * 2 : cpu));
+    write_file(folder / "cache/index0/size", cpu < 4 ? "48K" : "32K");
+  }
+  EXPECT_THAT(like_cores_among({1, 2, 3, 4, 5, 0}, topology.path()), ElementsAre(1, 2));
+  EXPECT_THAT(like_cores_among({4, 5, 0}, topology.path()), ElementsAre(4, 5));
 }
 
 TEST(Pairing, AServerThatBothWaitForWithholdsThePassOfAPullRequest) {

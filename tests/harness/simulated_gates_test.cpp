@@ -52,6 +52,15 @@ TEST(SlowSimulatedGate, ASlowerLayerIsBlamedAlone) {
   }
 }
 
+TEST(SlowSimulatedGate, MoreCoresGiveTheSameVerdictSooner) {
+  const auto on = [](size_t cores) {
+    return simulate_gates({.layers = 20}, {.layers = 20}, {Load::quiet, cores}, 50);
+  };
+  EXPECT_GE(on(16).passed, 49);
+  EXPECT_LT(on(16).seconds, 0.7 * on(1).seconds);
+  EXPECT_EQ(simulate_gates({}, {.cpu_ms = 21}, {Load::quiet, 16}, 100).passed, 0);
+}
+
 TEST(SlowSimulatedGate, ATailThatDoublesFailsAndOneThatStaysDoesNot) {
   const JudgeOptions options{
       .policy = {.thresholds = {0.5}, .metric_thresholds = {{"tail-threshold", 0.25}}}};

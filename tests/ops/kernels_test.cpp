@@ -64,6 +64,24 @@ TEST(Kernels, ConvolutionWithAnyWindowGroupsAndEpilogue) {
   }));
 }
 
+TEST(Kernels, ConvolutionsAndNormsOverAColumnOrASequence) {
+  EXPECT_TRUE(rc::check([] {
+    const int64_t groups = between(1, 2);
+    Shape data = {1, groups * between(1, 20), between(5, 40)};
+    Convolution op{random_window(1), groups};
+    if (between(0, 1) == 0) {
+      for (Shape* list : {&data, &op.window.size, &op.window.stride, &op.window.dilation})
+        list->push_back(1);
+      for (Shape* list : {&op.window.pad_before, &op.window.pad_after}) list->push_back(0);
+    }
+    Shape filters = {groups * between(1, 20), data[1] / groups};
+    filters.insert(filters.end(), op.window.size.begin(), op.window.size.end());
+    Builder net;
+    const ValueId x = net.apply("conv", op, {net.input("x", data), net.variable("w", {filters})});
+    require_sound(net.finish({net.batch_norm("bn", x), net.group_norm("instance", x, filters[0])}));
+  }));
+}
+
 std::vector<std::string> verified_kernels(const Graph& graph, const Strings& options) {
   std::vector<std::string> kernels;
   for (const LayerCheck& check :
