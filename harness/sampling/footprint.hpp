@@ -16,9 +16,8 @@ struct Footprint {
   std::set<Path> borrowed{};
   // Files that each side makes in its own way under one name. See MadeFiles.
   std::set<Path> own_versions{};
-  // Whether it changes any file but a log, or one that it makes and removes in the temporary
-  // folder.
-  bool writes_named_files = false;
+  // See Accesses. It depends on the files as the rehearsal left them.
+  bool would_meet_itself = false;
   double start_seconds = 0;
   // One round: its calls in order, its outputs, and its metrics, among them its first call.
   Samples samples{};

@@ -117,7 +117,7 @@ size_t parallel_rounds_of(const Footprints& sides, const PairingLimits& limits) 
   // More would crowd the cache that they share, and few verdicts need more rounds.
   constexpr size_t kMost = 8;
   if (either(sides, [](const Footprint& side) {
-        return side.writes_named_files || side.accesses.uses_device ||
+        return side.would_meet_itself || side.accesses.uses_device ||
                !side.accesses.bound.empty() || !side.accesses.servers.empty();
       }))
     return 1;

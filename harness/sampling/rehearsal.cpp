@@ -72,15 +72,6 @@ std::set<Path> borrowed_files(const Accesses& reader, const Accesses& maker,
   return files;
 }
 
-bool is_folder_or_temporary(const Path& file, const Accesses& run) {
-  std::error_code ignored;
-  if (is_directory(file, ignored)) return true;
-  // OpenMP leaves shared memory that is named after its process.
-  return run.created.contains(file) &&
-         (is_inside(file, "/dev/shm") ||
-          (!exists(file, ignored) && is_inside(file, weakly_canonical(temporary_folder()))));
-}
-
 // As with a step that opens thousands of files.
 bool is_slowed_by_tracing(const Footprint& side) {
   constexpr double kStopNs = 25e3;
@@ -140,9 +131,7 @@ Footprint rehearse(const StartWorker& start, bool is_users_code, const Rehearsal
     }
   }
   footprint.is_users_code = true;
-  footprint.writes_named_files = !std::ranges::all_of(
-      footprint.accesses.written,
-      [&](const Path& file) { return is_folder_or_temporary(file, footprint.accesses); });
+  footprint.would_meet_itself = footprint.accesses.would_meet_itself();
   return footprint;
 }
 

@@ -159,6 +159,7 @@ class FileLogReader {
     if (mark == LogMark::created && !accesses_.changes(file)) accesses_.created.insert(file);
     if (mark == LogMark::written && accesses_.written.insert(file).second)
       accesses_.has_consumed |= accesses_.read.contains(file) && !accesses_.created.contains(file);
+    if (mark == LogMark::unique) accesses_.unique.insert(file);
     if (mark == LogMark::appended) accesses_.appended.insert(file);
   }
 
@@ -179,6 +180,21 @@ std::set<Path> Accesses::inputs() const {
     return changes(file) || !is_regular_file(file, ignored);
   });
   return files;
+}
+
+bool Accesses::would_meet_itself() const {
+  const Path temporary = weakly_canonical(temporary_folder());
+  const auto is_its_own = [&](const Path& file) {
+    // Two runs may both make a folder that stays, and each has a scratch folder of bench's.
+    if (std::error_code ignored; created.contains(file) && is_directory(file, ignored)) return true;
+    if (file.string().starts_with((temporary / "bench-").string()) &&
+        !exists(temporary / *file.lexically_relative(temporary).begin()))
+      return true;
+    return (is_inside(file, temporary) || is_inside(file, "/dev/shm")) &&
+           std::ranges::any_of(
+               unique, [&](const Path& own) { return own == file || is_inside(file, own); });
+  };
+  return !std::ranges::all_of(written, is_its_own) || !std::ranges::all_of(appended, is_its_own);
 }
 
 void note_end_of_setup(int log) { add_to_log(log, LogMark::ready, ""); }

@@ -34,6 +34,8 @@ struct Accesses {
   std::set<Path> appended{};
   // Files and folders that were not there before it.
   std::set<Path> created{};
+  // Those of them that it made as mkstemp and mkdtemp do.
+  std::set<Path> unique{};
   // Those of all these that it touched after its set-up, or still had open at its end.
   std::set<Path> in_use{};
   // Addresses that it listened on: "port 8000", a path or "@NAME".
@@ -46,6 +48,8 @@ struct Accesses {
   bool uses_device = false;
 
   bool changes(const Path& file) const { return written.contains(file) || appended.contains(file); }
+  // Whether a second run at the same time would change or lock any of the same files.
+  bool would_meet_itself() const;
   // The files that it read and did not change, and that are still there.
   std::set<Path> inputs() const;
 };

@@ -32,6 +32,7 @@ enum class Effect : uint8_t {
   lists,
   evades,
   makes,
+  makes_folder,
   links,
   removes,
   renames,
@@ -55,7 +56,7 @@ constexpr std::array kTracedCalls = {
 #ifdef SYS_open
     TracedCall{SYS_open, Effect::opens},
     TracedCall{SYS_creat, Effect::makes},
-    TracedCall{SYS_mkdir, Effect::makes},
+    TracedCall{SYS_mkdir, Effect::makes_folder},
     TracedCall{SYS_link, Effect::links, false, 1},
     TracedCall{SYS_symlink, Effect::makes, false, 1},
     TracedCall{SYS_unlink, Effect::removes},
@@ -78,7 +79,7 @@ constexpr std::array kTracedCalls = {
     TracedCall{SYS_io_uring_setup, Effect::evades},
     TracedCall{SYS_openat, Effect::opens, true},
     TracedCall{SYS_openat2, Effect::opens_how, true},
-    TracedCall{SYS_mkdirat, Effect::makes, true},
+    TracedCall{SYS_mkdirat, Effect::makes_folder, true},
     TracedCall{SYS_linkat, Effect::links, true, 2},
     TracedCall{SYS_symlinkat, Effect::makes, true, 1},
     TracedCall{SYS_unlinkat, Effect::removes, true},
@@ -142,6 +143,8 @@ class StoppedCall {
       case Effect::evades: return note(LogMark::unseen, {});
       case Effect::links: note(LogMark::read, path_at(0, call->has_folder)); [[fallthrough]];
       case Effect::makes: return note_open(path_at(call->target, call->has_folder), kMakes);
+      case Effect::makes_folder:
+        return note_open(path_at(0, call->has_folder), flags == S_IRWXU ? kMakesUnique : kMakes);
       case Effect::removes: return note_change(path_at(0, call->has_folder), false);
       case Effect::renames:
         note(LogMark::read, path_at(0, call->has_folder));
@@ -157,6 +160,7 @@ class StoppedCall {
 
  private:
   static constexpr uint64_t kMakes = O_WRONLY | O_CREAT;
+  static constexpr uint64_t kMakesUnique = O_RDWR | O_CREAT | O_EXCL;
 
   uint64_t argument(size_t at) const { return info_.seccomp.args[at]; }
 
@@ -211,6 +215,7 @@ class StoppedCall {
     if (::stat(path.c_str(), &status) != 0) {
       if ((flags & O_CREAT) == 0) return note(LogMark::looked_at, path);
       note(LogMark::created, path);
+      if ((flags & kMakesUnique) == kMakesUnique) note(LogMark::unique, path);
     } else if (S_ISFIFO(status.st_mode)) {
       return note(LogMark::connected, ShortText().add("{0} {0}", path.c_str()));
     } else if (!S_ISREG(status.st_mode)) {

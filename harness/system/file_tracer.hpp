@@ -23,6 +23,8 @@ enum class LogMark : char {
   appended = 'a',
   // Comes before the entry that writes a file or a folder which was not there.
   created = 'c',
+  // It is made as mkstemp and mkdtemp make theirs, under a name that no other run has.
+  unique = 'q',
   bound = 'b',
   // The socket's name in /proc, a space, and the address.
   connected = 'n',

@@ -1,6 +1,7 @@
 #include "ops/onednn/reproducer.hpp"
 
 #include <fmt/ranges.h>
+#include <algorithm>
 
 #include "ops/benchdnn/descriptor.hpp"
 #include "ops/onednn/recipes.hpp"
@@ -32,7 +33,14 @@ class Command {
   Command(const Problem& problem, const Pass& pass) : problem_(problem), pass_(pass) {}
 
   std::string operator()(const Convolution& op) const {
-    return windowed("conv", op.window, op.groups);
+    Window window = op.window;
+    // A column runs as a row.
+    if (from() != problem_.shape(0)) {
+      for (Shape* list :
+           {&window.size, &window.stride, &window.pad_before, &window.pad_after, &window.dilation})
+        std::ranges::reverse(*list);
+    }
+    return windowed("conv", window, op.groups);
   }
   std::string operator()(const Deconvolution& op) const {
     return windowed("deconv", op.window, op.groups);

@@ -52,7 +52,7 @@ def own_run(kind, flags):
 
 def peer(kind, seconds):
     """Neither peer gives an interval, so it is the one that would hold 95% of its ratios of medians on these unchanged benchmarks."""
-    default = sum(own_run(kind, [])[1] for _ in range(2))
+    default = 2 * own_run(kind, [])[1]
     each = seconds / 2 / 100
     # compare.py asks for nine repetitions, and Google Benchmark overshoots its time by about half.
     flags = ["--benchmark_repetitions=9", f"--benchmark_min_time={each / 9 / 1.5}"] if kind == "gbench" else [f"--benchmark-max-time={each}"]

@@ -37,7 +37,7 @@ def takes_flag(command, flag):
 def advised_flags(printed):
     """Leaves out those that are part of a whole command, and what a program printed."""
     prose = " ".join(re.sub(r"`[^`]*`|(run|as in): bench .*|It said: .*|^ *\| .*", "", printed, flags=re.M).split())
-    return set(re.findall(r"\b(?:raise|give|try|use|add|with|relax|needs?|an?) (--[a-z-]+)", prose, re.I))
+    return set(re.findall(r"(?<!=)\b(?:raise|give|try|use|add|with|relax|needs?|an?) (--[a-z-]+)", prose, re.I))
 
 
 class Scenario(unittest.TestCase):

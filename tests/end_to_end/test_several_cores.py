@@ -83,12 +83,10 @@ class Threads(Scenario):
         self.call(BENCH, "baseline", "update", "--name", "p", "--cmd", f"'{sys.executable}' p.py", "--budget", 5, code=(0, 3))
         self.assertFalse((self.folder / "seen").read_text().split()[-1].isdigit())
 
-    def test_rounds_run_on_every_core_unless_a_side_writes_a_file(self):
-        self.write("p.py", "import os, sys\nsum(range(500_000))\nprint(*os.sched_getaffinity(0), file=open(sys.argv[1] + '.log', 'a'))")
-        self.write("q.sh", 'mkdir "$1.busy" && echo > "$1.busy/file" && ' + sys.executable + ' p.py "$1" && rm -r "$1.busy"')
-        self.call(BENCH, "ab", "--base-cmd", f"{sys.executable} p.py a", "--head-cmd", f"{sys.executable} p.py b", *WIDE)
-        self.assertGreater(len({line for line in (self.folder / "a.log").read_text().splitlines() if " " not in line}), 1)
-        self.assertNotIn("failed both times", self.call(BENCH, "ab", "--base-cmd", "sh q.sh a", "--head-cmd", "sh q.sh b", *WIDE, "--verbose"))
+    def test_a_side_that_adds_to_a_file_never_runs_beside_itself(self):
+        self.write("p.sh", "printf '(' >> $1; awk 'BEGIN { while (i++ < 500000); }'; printf ')' >> $1")
+        self.call(BENCH, "ab", "--base-cmd", "sh p.sh a", "--head-cmd", "sh p.sh b", *WIDE)
+        self.assertEqual((self.folder / "a").read_text().replace("()", ""), "")
 
     def test_a_command_that_lost_its_parallelism_fails(self):
         count = "awk 'BEGIN { while (i++ < 3000000) {} }'"

@@ -1,4 +1,5 @@
 import json
+import shutil
 import time
 
 from scenario import BENCH, FAULTY, STACK, WIDE, Scenario
@@ -46,7 +47,10 @@ class Store(Scenario):
 
     def test_a_full_disk_leaves_it_whole(self):
         self.call(*UPDATE)
-        self.assertIn("The baseline is unchanged", self.call("prlimit", "--fsize=100000", *UPDATE, "--reason", "r", "--budget", 20, code=2))
+        rebuilt = shutil.copy(FAULTY, self.folder)
+        with open(rebuilt, "ab") as program:
+            program.write(b"other bytes")
+        self.assertIn("The baseline is unchanged", self.call("prlimit", "--fsize=100000", rebuilt, *UPDATE[1:], "--reason", "r", "--budget", 20, code=2))
         self.assertEqual(len(self.log()), 1)
         self.assert_whole()
 

@@ -75,7 +75,7 @@ TEST(Pairing, RoundsRunAtOnceOnlyWhereTwoStartsOfOneSideCannotMeet) {
   EXPECT_EQ(at_once([](Footprint& /*side*/) {}), 4);
   EXPECT_EQ(at_once([](Footprint& side) { side.samples.metrics[kPeakMemoryMetric] = {2e9}; }), 2);
   const std::vector<std::function<void(Footprint&)>> habits = {
-      [](Footprint& side) { side.writes_named_files = true; },
+      [](Footprint& side) { side.would_meet_itself = true; },
       [](Footprint& side) { side.accesses.bound = {"port 8000"}; },
       [](Footprint& side) { side.accesses.servers = {"127.0.0.1:5432"}; },
       [](Footprint& side) { side.accesses.uses_device = true; },
@@ -125,6 +125,15 @@ class Traced : public testing::Test {
   ScratchFolder folder;
   Path top = canonical(folder.path());
 };
+
+TEST_F(Traced, OnlyARunWhoseFilesAreItsOwnWouldNotMeetItself) {
+  for (const char* command : {"f=$(mktemp) && echo > $f && rm $f",
+                              "d=$(mktemp -d) && echo > $d/file && rm -r $d", "mkdir cache"})
+    EXPECT_FALSE(run(command).would_meet_itself()) << command;
+  for (const char* command :
+       {"echo >> log", "flock . true", "echo > pid && rm pid", "mkdir lock && rmdir lock"})
+    EXPECT_TRUE(run(command).would_meet_itself()) << command;
+}
 
 TEST_F(Traced, ReadsWritesAppendsAndLocksAreToldApart) {
   for (const char* name : {"input", "log", "old", "lock"}) write_file(top / name, "x");
