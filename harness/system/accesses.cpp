@@ -187,6 +187,8 @@ bool Accesses::would_meet_itself() const {
   const auto is_its_own = [&](const Path& file) {
     // Two runs may both make a folder that stays, and each has a scratch folder of bench's.
     if (std::error_code ignored; created.contains(file) && is_directory(file, ignored)) return true;
+    // pytest-benchmark calls `git describe`, which does without the index's lock if that is taken.
+    if (file.stem() == "index" && std::ranges::count(file, ".git") > 0) return true;
     if (file.string().starts_with((temporary / "bench-").string()) &&
         !exists(temporary / *file.lexically_relative(temporary).begin()))
       return true;

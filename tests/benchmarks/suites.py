@@ -24,13 +24,15 @@ from turns import BENCH, BUILD, ROOT, report
 HERE = Path(__file__).resolve().parent
 COMMANDS = {"gbench": [str(BUILD / "tests/hundred")],
             "pytest": [str(ROOT / "build-runtimes/python/bin/python"), "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", str(HERE / "hundred.py")]}
+# Both sides would write the index of a repository that they ran in.
+FOLDER = tempfile.TemporaryDirectory()
 LOAD = int(os.environ.get("LOAD", 0))
 
 
 def gate(kind, slower):
     command, start = shlex.join(COMMANDS[kind]), time.monotonic()
     words = [BENCH, "ab", "--base-cmd", f"SLOWER=-1 {command}", "--head-cmd", f"SLOWER={slower} {command}", "--format", "json"]
-    [case] = json.loads(subprocess.run(words, capture_output=True).stdout)["cases"]
+    [case] = json.loads(subprocess.run(words, capture_output=True, cwd=FOLDER.name).stdout)["cases"]
     rows = case.get("layers", [])
     return {"slower": slower, "verdict": case["verdict"], "reason": case.get("reason", ""), "seconds": time.monotonic() - start,
             "called": {row["name"]: row["verdict"] for row in rows if row["verdict"] != "same"},
@@ -42,7 +44,7 @@ def own_run(kind, flags):
     with tempfile.NamedTemporaryFile() as file:
         start = time.monotonic()
         output = f"--benchmark_out={file.name}" if kind == "gbench" else f"--benchmark-json={file.name}"
-        subprocess.run([*COMMANDS[kind], *flags, output], capture_output=True, check=True)
+        subprocess.run([*COMMANDS[kind], *flags, output], capture_output=True, check=True, cwd=FOLDER.name)
         seconds, times = time.monotonic() - start, {}
         for row in json.load(file)["benchmarks"]:
             if row.get("run_type") != "aggregate":
