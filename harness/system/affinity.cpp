@@ -11,7 +11,7 @@ namespace bench {
 
 namespace {
 
-size_t number_in(const Path& topology, size_t cpu, const char* file, size_t otherwise) {
+size_t topology_number(const Path& topology, size_t cpu, const char* file, size_t otherwise) {
   size_t number = 0;
   return std::ifstream(topology / fmt::format("cpu{}", cpu) / file) >> number ? number : otherwise;
 }
@@ -22,7 +22,7 @@ std::vector<size_t> remove_siblings(std::vector<size_t>& cpus, const Path& topol
   std::vector<size_t> siblings;
   std::erase_if(cpus, [&](size_t cpu) {
     // The file lists the threads of the CPU's core, the lowest first.
-    if (cores.insert(number_in(topology, cpu, "topology/thread_siblings_list", cpu)).second)
+    if (cores.insert(topology_number(topology, cpu, "topology/thread_siblings_list", cpu)).second)
       return false;
     siblings.push_back(cpu);
     return true;
@@ -48,8 +48,8 @@ std::vector<size_t> like_cores_among(std::vector<size_t> cpus, const Path& topol
   const auto kind_of = [&](size_t cpu) {
     std::string model;
     std::ifstream(topology / fmt::format("cpu{}/regs/identification/midr_el1", cpu)) >> model;
-    return std::tuple(model, number_in(topology, cpu, "cache/index0/size", 0),
-                      number_in(topology, cpu, "cache/index2/size", 0));
+    return std::tuple(model, topology_number(topology, cpu, "cache/index0/size", 0),
+                      topology_number(topology, cpu, "cache/index2/size", 0));
   };
   remove_siblings(cpus, topology);
   std::erase_if(cpus,

@@ -80,7 +80,7 @@ class SuiteDecision {
                                       : check_plain(each, *row);
       const bool may_check =
           may_go_on() &&
-          !(options_.known.has_failed && (is_spent_ || each.plain[0].size() >= kMostSpareRounds));
+          (!options_.known.has_failed || (!is_spent_ && each.plain[0].size() < kMostSpareRounds));
       // Plain rounds that still look slower when the time is up are not passed over.
       if (agreement == Agreement::contradicts ||
           (agreement == Agreement::looks_slower && !may_check && !each.plain[0].empty())) {
