@@ -10,6 +10,7 @@
 #include "harness/system/clock.hpp"
 #include "harness/system/interruption.hpp"
 #include "harness/system/process.hpp"
+#include "harness/system/program.hpp"
 
 namespace bench {
 namespace {
@@ -64,7 +65,7 @@ class Trials {
 
   double time_plain_run() const {
     const ScratchFolder empty_store;
-    Launch launch{{plain_.program, "run", "--store", empty_store.path()}, plain_.variables};
+    Launch launch{{program_path(), "run", "--store", empty_store.path()}, plain_.variables};
     std::ranges::copy(spec_.arguments(), std::back_inserter(launch.command));
     const Stopwatch watch;
     const std::optional<Exit> exit = Process(launch).wait(INFINITY);

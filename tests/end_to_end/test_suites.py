@@ -120,6 +120,10 @@ class GoogleBenchmark(Suites):
         self.write("both.sh", "./suite --benchmark_filter=typed; ./suite --benchmark_filter=manual --benchmark_out=mine.json")
         self.assertIn("--benchmark_out", self.compare("sh both.sh", "SLOWER=manual", code=2)["reason"])
 
+    def test_selftest_plants_a_slowdown_in_a_command(self):
+        self.call(BENCH, "selftest", "--name", "ops", "--cmd", "./suite", "--trials", 1, "--method", "paired", "--plant", "layer", "--slowdown", 500, *WIDE[:2])
+        self.assertRegex(self.out, r"layer \+500% +1 +0 +0 +1 +1")
+
     def test_the_table_of_a_harness_that_sizes_its_loops_is_never_passed(self):
         self.call(BENCH, "ab", "--base-cmd", "echo 'fib  time:   [1 ns 2 ns 3 ns]'", "--head-cmd", "echo 'fib  time:   [4 ns 5 ns 6 ns]'", code=2)
         self.assertIn("criterion", self.out + self.err)
