@@ -96,12 +96,20 @@ std::string place_of(const History& history, const Trend& trend, const HistorySt
                                                : "in the commits " + commit_range(trend, step);
 }
 
+bool needs_bisection(const History& history, const Record& before, const Record& after) {
+  return is_hash(before.commit) && is_hash(after.commit) && before.commit != after.commit &&
+         !is_one_commit(history, before, after);
+}
+
+std::string bisect_range(const Trend& trend, const HistoryStep& step) {
+  return fmt::format("bench bisect {} {} {}", short_commit(trend.runs[step.before]),
+                     short_commit(trend.runs[step.after]), trend.runs[step.after].flags);
+}
+
 // Its limit is lowered if the step would pass.
 std::string bisect_command(const Trend& trend, const HistoryStep& step) {
   const RowTrend& row = trend.rows[step.rows[0].row];
-  std::string command =
-      fmt::format("bench bisect {} {} {}", short_commit(trend.runs[step.before]),
-                  short_commit(trend.runs[step.after]), trend.runs[step.after].flags);
+  std::string command = bisect_range(trend, step);
   const Metric* metric = metric_of_row(row.level, row.name);
   std::string_view flag = row.level == Level::total ? "threshold" : "op-threshold";
   if (metric != nullptr && metric->limit != nullptr)
@@ -183,7 +191,9 @@ Paragraph pin_note(const Trend& trend) {
                               ? "A build is pinned"
                               : "A build was pinned on " + trend.pin_date.substr(0, 10);
   if (trend.is_drift_checked()) return {pin + "."};
-  return {pin + ", but drift was not checked: " + drift_gap_text(trend.gap), Tone::unsure};
+  return {pin + ", but drift was not checked" + on_machine(trend, trend.drift_machine) + ": " +
+              drift_gap_text(trend.gap),
+          Tone::unsure};
 }
 
 }  // namespace
@@ -197,6 +207,27 @@ std::string drift_gap_text(DriftGap gap) {
            "history.";
   return "the newest run did not take turns with it, or with a build that was compared with it. "
          "Run `bench baseline restore`, and then `bench gate --record`.";
+}
+
+std::string on_machine(const Trend& trend, const std::string& machine) {
+  return trend.kinds.size() > 1 ? " on " + machine : "";
+}
+
+Document failure_findings(const History& history, const Trend& trend) {
+  Document document;
+  for (const MachineStanding* kind : trend.failing_kinds()) {
+    const HistoryStep onset{kind->last_pass.value_or(0), kind->failing_since.value_or(0)};
+    const Record& first = trend.runs[onset.after];
+    document.emplace_back(Paragraph{
+        fmt::format("It has been failing{} since {}{}. {}", on_machine(trend, kind->machine),
+                    day_of(first), first.reason.empty() ? "" : ": " + first.reason,
+                    kind->last_pass ? "That began " + place_of(history, trend, onset) + "."
+                                    : "It has never passed there."),
+        Tone::bad});
+    if (kind->last_pass && needs_bisection(history, trend.runs[onset.before], first))
+      document.emplace_back(ShellLine{bisect_range(trend, onset), "sh", "To find the commit:"});
+  }
+  return document;
 }
 
 std::string step_size_text(const Trend& trend, const HistoryStep& step) {
@@ -222,8 +253,7 @@ Document step_document(const History& history, const Trend& trend, const History
   Document notes;
   document.emplace_back(cut(step_table(trend, step), kMostRows, notes));
   append(document, notes);
-  if (step.is_slower() && is_hash(before.commit) && is_hash(after.commit) &&
-      before.commit != after.commit && !is_one_commit(history, before, after))
+  if (step.is_slower() && needs_bisection(history, before, after))
     append(document, {Paragraph{"To find the commit:"}, ShellLine{bisect_command(trend, step)}});
   return document;
 }
@@ -241,7 +271,8 @@ Document drift_findings(const Trend& trend) {
     const std::string interval = change_text(drift->low) + " to " + change_text(drift->high);
     if (row.level == Level::total)
       document.emplace_back(Paragraph{
-          fmt::format("{} of the total: {} ({}) against {}.", trend.is_pinned ? "Drift" : "Change",
+          fmt::format("{} of the total{}: {} ({}) against {}.",
+                      trend.is_pinned ? "Drift" : "Change", on_machine(trend, trend.drift_machine),
                       change_text(drift->ratio), interval, trend.drift_basis),
           drift->exceeds ? Tone::bad : Tone::plain});
     // Without times, the ratios rank the rows.
@@ -268,7 +299,7 @@ Document drift_findings(const Trend& trend) {
 Document history_document(const History& history) {
   constexpr size_t kLastRuns = 8;
   if (history.trends.empty()) return {};
-  const HistorySummary summary = summarise(history.trends);
+  const HistorySummary summary = summarise(history);
   Document document = {summary.verdict};
   for (const Concern& concern : summary.concerns) document.emplace_back(concern.table);
   append(document, summary.notes);
@@ -280,6 +311,7 @@ Document history_document(const History& history) {
                 summary.states[at].tone});
     if (!trend.rows.empty() && !trend.rows[0].points.empty())
       document.emplace_back(Paragraph{sparkline(trend.rows[0].points)});
+    append(document, failure_findings(history, trend));
     append(document, drift_findings(trend));
     document.emplace_back(run_table(trend, kLastRuns));
     if (trend.steps.empty() && !trend.rows.empty())
@@ -303,9 +335,13 @@ std::string write_history_json(const History& history) {
                  {"drifted", trend.has_drifted()},
                  {"drift_checked", trend.is_drift_checked()},
                  {"drift_basis", trend.drift_basis},
+                 {"drift_machine", trend.drift_machine},
+                 {"failing_on", Json::array()},
                  {"runs", Json::array()},
                  {"change_points", change_points_json(trend)},
                  {"drift", Json::array()}};
+    for (const MachineStanding* kind : trend.failing_kinds())
+      each["failing_on"].push_back(kind->machine);
     for (const Record& run : trend.runs) {
       each["runs"].push_back({{"date", run.date},
                               {"commit", run.commit},

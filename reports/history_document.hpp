@@ -12,6 +12,8 @@ struct History {
   std::string remote{};
   // Of the commits at which steps were first seen: the first parent, or nothing if git lacks it.
   Strings parents{};
+  // As by day_number().
+  int64_t today = 0;
 };
 
 Document history_document(const History& history);
@@ -31,6 +33,13 @@ std::string step_size_text(const Trend& trend, const HistoryStep& step);
 
 // Its title, what differed, its rows with their causes, and the command that finds its commit.
 Document step_document(const History& history, const Trend& trend, const HistoryStep& step);
+
+// For each kind of machine that it fails on: the commits that the failure came with, and the
+// command that finds the one.
+Document failure_findings(const History& history, const Trend& trend);
+
+// " on KIND" if the case has run on several, and else nothing.
+std::string on_machine(const Trend& trend, const std::string& machine);
 
 // Why drift was not checked, and what to do about it.
 std::string drift_gap_text(DriftGap gap);

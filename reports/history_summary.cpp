@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
-#include <ranges>
+#include <set>
 
 #include "reports/wording.hpp"
 
@@ -14,15 +13,8 @@ namespace {
 
 // A step is news for so long.
 constexpr int64_t kRecentDays = 30;
-// A case whose gate ends in an error records nothing.
-constexpr int64_t kDaysUntilMissed = 3;
-
-int64_t day_number(const Record& run) {
-  constexpr int64_t kSecondsPerDay = 86'400;
-  std::tm parts{};
-  ::strptime(run.date.c_str(), "%F", &parts);
-  return ::timegm(&parts) / kSecondsPerDay;
-}
+// A kind of machine that the others have outlived for so long is taken to be out of use.
+constexpr int64_t kDaysUntilRetired = 90;
 
 Concern concern(std::string title, std::vector<Column> columns) {
   columns.insert(columns.begin(), {std::move(title), ColumnKind::text});
@@ -30,38 +22,32 @@ Concern concern(std::string title, std::vector<Column> columns) {
 }
 
 // Older records do not say why they failed, but a step may.
-std::string failure_text(const Trend& trend, size_t since) {
-  const std::span<const Record> runs = std::span(trend.runs).subspan(since);
-  const Record& last =
-      *std::ranges::find(runs | std::views::reverse, Verdict::regression, &Record::verdict);
-  std::string text = last.reason;
+std::string failure_text(const Trend& trend, const MachineStanding& kind) {
+  std::string text = trend.runs[kind.last_failure].reason;
   for (const HistoryStep& step : trend.steps) {
-    if (text.empty() && step.after >= since && step.is_slower()) text = step_size_text(trend, step);
+    if (text.empty() && step.after >= kind.failing_since && step.is_slower())
+      text = step_size_text(trend, step);
   }
-  if (std::ranges::count(runs, Verdict::pass, &Record::verdict) == 0) return text;
-  return fmt::format("{}{}on {}; it passes on other machines", text, text.empty() ? "" : ", ",
-                     last.machine);
+  return text;
 }
 
 class Summariser {
  public:
-  explicit Summariser(const std::vector<Trend>& trends) : trends_(trends) {
-    for (const Trend& trend : trends) {
-      if (!trend.runs.empty()) today_ = std::max(today_, day_number(trend.runs.back()));
-    }
-    summary_.states.assign(trends.size(), {"passing", Tone::plain});
-    for (size_t at = 0; at < trends.size(); ++at) {
+  explicit Summariser(const History& history) : trends_(history.trends), today_(history.today) {
+    summary_.states.assign(trends_.size(), {"passing", Tone::plain});
+    for (size_t at = 0; at < trends_.size(); ++at) {
       add_news(at);
       // The gravest state is set last.
       add_doubt(at);
       add_drift(at);
-      add_failure(at);
+      add_errors(at);
+      add_failures(at);
     }
   }
 
   HistorySummary take() {
     summary_.verdict = verdict();
-    for (Concern* each : {&failing_, &drifted_, &undecided_, &slower_, &faster_}) {
+    for (Concern* each : {&failing_, &broken_, &drifted_, &undecided_, &slower_, &faster_}) {
       for (const size_t at : each->cases) list(at);
       if (!each->cases.empty()) summary_.concerns.push_back(std::move(*each));
     }
@@ -89,27 +75,43 @@ class Summariser {
     to.cases.push_back(at);
   }
 
-  bool is_missed(const Trend& trend) const {
-    return trend.runs.empty() || today_ - day_number(trend.runs.back()) >= kDaysUntilMissed;
+  int64_t age_of(const Record& run) const { return today_ - day_number(run.date); }
+
+  std::string machine_cell(size_t at, const std::string& machine) const {
+    return trends_[at].kinds.size() > 1 ? machine : "";
   }
 
-  void add_failure(size_t at) {
+  void add_failures(size_t at) {
     const Trend& trend = trends_[at];
-    const std::optional<size_t> since = trend.failing_since();
-    if (!since || today_ - day_number(trend.runs.back()) > kRecentDays) return;
-    const auto count = std::ranges::count(std::span(trend.runs).subspan(*since),
-                                          Verdict::regression, &Record::verdict);
-    add(failing_, at,
-        {day_of(trend.runs[*since]), short_commit(trend.runs[*since]), std::to_string(count),
-         failure_text(trend, *since)},
-        Tone::bad);
-    summary_.states[at] = {"failing", Tone::bad};
+    for (const MachineStanding* kind : trend.failing_kinds()) {
+      if (age_of(trend.runs[kind->last_run]) > kCurrentDays) continue;
+      const Record& first = trend.runs[kind->failing_since.value_or(0)];
+      add(failing_, at,
+          {day_of(first), short_commit(first), std::to_string(kind->failed_runs),
+           failure_text(trend, *kind), machine_cell(at, kind->machine)},
+          Tone::bad);
+      summary_.states[at] = {"failing", Tone::bad};
+    }
+  }
+
+  void add_errors(size_t at) {
+    const Trend& trend = trends_[at];
+    for (const MachineStanding& kind : trend.kinds) {
+      const Record& last = trend.runs[kind.last_run];
+      if (last.verdict != Verdict::error || age_of(last) > kCurrentDays) continue;
+      add(broken_, at,
+          {day_of(trend.runs[kind.undecided_since]), last.reason, machine_cell(at, kind.machine)},
+          Tone::bad);
+      summary_.states[at] = {"cannot run", Tone::bad};
+    }
   }
 
   void add_drift(size_t at) {
     for (const RowTrend& row : trends_[at].rows) {
       if (!row.drift || !row.drift->exceeds) continue;
-      add(drifted_, at, {row.name, change_text(row.drift->ratio), change_text(1 + row.limit)},
+      add(drifted_, at,
+          {row.name, change_text(row.drift->ratio), change_text(1 + row.limit),
+           machine_cell(at, trends_[at].drift_machine)},
           Tone::bad);
       summary_.states[at] = {"drifted", Tone::bad};
       return;
@@ -118,25 +120,33 @@ class Summariser {
 
   void add_doubt(size_t at) {
     const Trend& trend = trends_[at];
-    const size_t count = trend.undecided_runs();
-    if (is_missed(trend)) {
-      add(undecided_, at,
-          {trend.runs.empty() ? "" : day_of(trend.runs.back()),
-           "No run was recorded since. It may end in an error, or have left the suite."},
-          Tone::unsure);
-    } else if (count > 0) {
-      add(undecided_, at,
-          {day_of(trend.runs[trend.runs.size() - count]),
-           fmt::format("No verdict in the last {}.{}{}", counted(count, "run"),
-                       trend.runs.back().reason.empty() ? "" : " ", trend.runs.back().reason)},
-          Tone::unsure);
-    } else if (trend.is_pinned && !trend.is_drift_checked()) {
-      add(undecided_, at, {"", "Drift was not checked: " + drift_gap_text(trend.gap)},
-          Tone::unsure);
-    } else {
-      return;
+    const auto doubt = [&](const std::string& since, const std::string& why,
+                           const std::string& machine) {
+      add(undecided_, at, {since, why, machine_cell(at, machine)}, Tone::unsure);
+      summary_.states[at] = {"not checked", Tone::unsure};
+    };
+    if (trend.runs.empty()) return doubt("", "No run was recorded.", "");
+    for (const MachineStanding& kind : trend.kinds) {
+      const Record& last = trend.runs[kind.last_run];
+      if (age_of(last) - age_of(trend.runs.back()) > kDaysUntilRetired) {
+        summary_.notes.emplace_back(
+            Paragraph{fmt::format("{} last ran on {} on {}. That kind of machine no longer counts.",
+                                  trend.id, kind.machine, day_of(last)),
+                      Tone::faint});
+      } else if (age_of(last) >= kind.days_until_missed) {
+        doubt(day_of(last),
+              "No run was recorded since. Its job may have stopped, or it may have left the suite.",
+              kind.machine);
+      } else if (kind.undecided_runs > 0 && last.verdict != Verdict::error) {
+        doubt(day_of(trend.runs[kind.undecided_since]),
+              fmt::format("No verdict in the last {}.{}{}", counted(kind.undecided_runs, "run"),
+                          last.reason.empty() ? "" : " ", last.reason),
+              kind.machine);
+      } else if (trend.is_pinned && !trend.is_drift_checked() &&
+                 kind.machine == trend.drift_machine) {
+        doubt("", "Drift was not checked: " + drift_gap_text(trend.gap), kind.machine);
+      }
     }
-    summary_.states[at] = {"not checked", Tone::unsure};
   }
 
   // A slowdown that was taken back is no news, and neither is its end.
@@ -144,7 +154,7 @@ class Summariser {
     const Trend& trend = trends_[at];
     std::vector<const HistoryStep*> recent;
     for (const HistoryStep& step : trend.steps) {
-      if (today_ - day_number(trend.runs[step.after]) > kRecentDays) continue;
+      if (age_of(trend.runs[step.after]) > kRecentDays) continue;
       const RowStep& lead = step.rows[0];
       if (std::erase_if(recent, [&](const HistoryStep* earlier) {
             return earlier->rows[0].row == lead.row &&
@@ -153,8 +163,10 @@ class Summariser {
           }) == 0)
         recent.push_back(&step);
     }
+    const std::vector<const MachineStanding*> failing = trend.failing_kinds();
     for (const HistoryStep* step : recent) {
-      if (step->is_slower() && step->after >= trend.failing_since().value_or(SIZE_MAX)) continue;
+      if (step->is_slower() && !failing.empty() && step->after >= failing[0]->failing_since)
+        continue;
       add(step->is_slower() ? slower_ : faster_, at,
           {day_of(trend.runs[step->after]), step_size_text(trend, *step),
            step->machines.empty() ? "" : fmt::format("on {}", fmt::join(step->machines, "; "))},
@@ -168,29 +180,31 @@ class Summariser {
     std::vector<std::string> clauses;
     for (const auto& [each, one, several] :
          {std::tuple(&failing_, "is failing", "are failing"),
+          std::tuple(&broken_, "cannot run", "cannot run"),
           std::tuple(&drifted_, "has drifted", "have drifted"),
           std::tuple(&undecided_, "was not checked", "were not checked")}) {
-      if (const size_t count = each->cases.size(); count > 0)
+      if (const size_t count = std::set(each->cases.begin(), each->cases.end()).size(); count > 0)
         clauses.push_back(fmt::format("{}{} {}", count, clauses.empty() ? " of " + all : "",
                                       count == 1 ? one : several));
     }
     if (clauses.empty()) return {fmt::format("Nothing is failing in {}.", all), Tone::good};
     return {fmt::format("{}.", fmt::join(clauses, ", ")),
-            failing_.cases.empty() && drifted_.cases.empty() ? Tone::unsure : Tone::bad};
+            failing_.cases.empty() && broken_.cases.empty() && drifted_.cases.empty() ? Tone::unsure
+                                                                                      : Tone::bad};
   }
 
   const std::vector<Trend>& trends_;
-  // That of the newest run, so that a page says the same whenever it is made.
-  int64_t today_ = INT32_MIN;
+  int64_t today_;
   HistorySummary summary_;
-  Concern failing_ = concern("Failing now", {{"Since", ColumnKind::text},
-                                             {"At commit", ColumnKind::text},
-                                             {"Failed runs"},
-                                             {"Why", ColumnKind::detail}});
+  const Column since_ = {"Since", ColumnKind::text};
+  const Column why_ = {"Why", ColumnKind::detail};
+  const Column machine_ = {"Machine", ColumnKind::detail};
+  Concern failing_ = concern(
+      "Failing now", {since_, {"At commit", ColumnKind::text}, {"Failed runs"}, why_, machine_});
+  Concern broken_ = concern("Cannot run", {since_, why_, machine_});
   Concern drifted_ =
-      concern("Drifted from its pin", {{"Row", ColumnKind::text}, {"Drift"}, {"Limit"}});
-  Concern undecided_ =
-      concern("Not checked", {{"Since", ColumnKind::text}, {"Why", ColumnKind::detail}});
+      concern("Drifted from its pin", {{"Row", ColumnKind::text}, {"Drift"}, {"Limit"}, machine_});
+  Concern undecided_ = concern("Not checked", {since_, why_, machine_});
   const std::vector<Column> step_columns_ = {
       {"On", ColumnKind::text}, {"Step", ColumnKind::text}, {"Where", ColumnKind::detail}};
   Concern slower_ = concern("Got slower, and passes", step_columns_);
@@ -199,6 +213,6 @@ class Summariser {
 
 }  // namespace
 
-HistorySummary summarise(const std::vector<Trend>& trends) { return Summariser(trends).take(); }
+HistorySummary summarise(const History& history) { return Summariser(history).take(); }
 
 }  // namespace bench

@@ -25,6 +25,6 @@ struct HistorySummary {
   std::vector<Heading> states{};
 };
 
-HistorySummary summarise(const std::vector<Trend>& trends);
+HistorySummary summarise(const History& history);
 
 }  // namespace bench

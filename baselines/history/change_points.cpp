@@ -44,9 +44,7 @@ Split best_split(std::span<const Point> points) {
   return best;
 }
 
-}  // namespace
-
-std::vector<Shift> find_shifts(std::span<const Point> points, double z, double least_size) {
+std::vector<Shift> all_shifts(std::span<const Point> points, double z, double least_size) {
   std::vector<size_t> cuts = {0, points.size()};
   std::vector<std::pair<size_t, size_t>> stretches = {{0, points.size()}};
   while (!stretches.empty()) {
@@ -67,6 +65,45 @@ std::vector<Shift> find_shifts(std::span<const Point> points, double z, double l
       shifts.push_back({cuts[at], split.shift.size});
   }
   return shifts;
+}
+
+// The points from `first` up to `second` of a level that did not last; none if there is no such.
+std::pair<size_t, size_t> excursion(const std::vector<Shift>& shifts, size_t count,
+                                    size_t lasting) {
+  for (size_t at = 0; at < shifts.size(); ++at) {
+    const bool is_last = at + 1 == shifts.size();
+    const size_t end = is_last ? count : shifts[at + 1].at;
+    if (end - shifts[at].at < lasting && (is_last || shifts[at].size * shifts[at + 1].size < 0))
+      return {shifts[at].at, end};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<Shift> find_shifts(std::span<const Point> points, double z, double least_size,
+                               size_t lasting) {
+  std::vector<Point> kept(points.begin(), points.end());
+  for (;;) {
+    std::vector<Shift> shifts = all_shifts(kept, z, least_size);
+    auto [first, end] = excursion(shifts, kept.size(), lasting);
+    // The very first runs have only their baseline to be set against.
+    if (first == end && !shifts.empty() && shifts[0].at < lasting &&
+        kept[0].log_ratio / shifts[0].size < -0.5)
+      end = shifts[0].at;
+    if (first == end) {
+      const auto place_of = [&](size_t at) {
+        return static_cast<size_t>(std::ranges::lower_bound(points, kept[at].run, {}, &Point::run) -
+                                   points.begin());
+      };
+      for (Shift& shift : shifts) shift = {place_of(shift.at), shift.size, place_of(shift.at - 1)};
+      return shifts;
+    }
+    for (size_t at = first; at < end && end < kept.size(); ++at)
+      kept[end].link_variance += kept[at].link_variance;
+    kept.erase(kept.begin() + static_cast<ptrdiff_t>(first),
+               kept.begin() + static_cast<ptrdiff_t>(end));
+  }
 }
 
 }  // namespace bench

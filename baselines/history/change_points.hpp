@@ -5,6 +5,9 @@
 
 namespace bench {
 
+// The variance of a link of which nothing is known.
+inline constexpr double kUnknownVariance = 1;
+
 // One run's view of one row, on a logarithmic scale.
 struct Point {
   // The index of the run.
@@ -24,9 +27,13 @@ struct Shift {
   // The first point at the new level.
   size_t at = 0;
   double size = 0;
+  // The last point at the old level.
+  size_t before = 0;
 };
 
-// The steps of at least `least_size` that lie `z` standard errors from none, in order.
-std::vector<Shift> find_shifts(std::span<const Point> points, double z, double least_size);
+// The steps of at least `least_size` that lie `z` standard errors from none, in order. A level that
+// fewer than `lasting` points had is none, unless it lies on the way from one to the next.
+std::vector<Shift> find_shifts(std::span<const Point> points, double z, double least_size,
+                               size_t lasting);
 
 }  // namespace bench

@@ -32,25 +32,31 @@ void join(HistoryStep& step, const RowStep& row, const Trend& trend) {
   if (std::ranges::count(step.rows, row.row, &RowStep::row) == 0) step.rows.push_back(row);
 }
 
+// A kind whose baseline moved meanwhile, by a link that another kind measured, cannot tell.
 bool was_missed_elsewhere(const HistoryStep& step, const Trend& trend) {
-  const std::span<const Record> runs = trend.runs;
   return std::ranges::any_of(trend.machines(), [&](const std::string& machine) {
-    const auto ran_in = [&](std::span<const Record> part) {
-      return std::ranges::find(part, machine, &Record::machine) != part.end();
-    };
-    return std::ranges::count(step.machines, machine) == 0 && ran_in(runs.first(step.after)) &&
-           ran_in(runs.subspan(step.after));
+    if (std::ranges::count(step.machines, machine) > 0) return false;
+    std::vector<Point> own = trend.rows[step.rows[0].row].points;
+    std::erase_if(own,
+                  [&](const Point& point) { return trend.runs[point.run].machine != machine; });
+    const auto next = std::ranges::lower_bound(own, step.after, {}, &Point::run);
+    if (next == own.begin() || next == own.end()) return false;
+    // It may have run on the same night, before the first kind that showed the step.
+    const Point& before =
+        *std::prev(std::ranges::upper_bound(own.begin() + 1, next, step.before, {}, &Point::run));
+    return next->link_variance < kUnknownVariance &&
+           (next->level - before.level) / step.rows[0].size < 0.5;
   });
 }
 
 }  // namespace
 
-std::vector<Sighting> sightings_in(const RowTrend& series, size_t row, double z) {
+std::vector<Sighting> sightings_in(const RowTrend& series, size_t row, double z, size_t lasting) {
   constexpr double kSharpErrors = 8;
   std::vector<Sighting> sightings;
-  for (const Shift& shift : find_shifts(series.points, z, std::log1p(series.limit / 2))) {
+  for (const Shift& shift : find_shifts(series.points, z, std::log1p(series.limit / 2), lasting)) {
     const Point& point = series.points[shift.at];
-    sightings.push_back({{row, shift.size, series.points[shift.at - 1].run, point.run,
+    sightings.push_back({{row, shift.size, series.points[shift.before].run, point.run,
                           -point.ms * std::expm1(-shift.size)},
                          std::abs(shift.size) > kSharpErrors * std::sqrt(point.variance)});
   }

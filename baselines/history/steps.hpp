@@ -11,8 +11,8 @@ struct Sighting {
   bool is_sharp = false;
 };
 
-// `z` is as for find_shifts().
-std::vector<Sighting> sightings_in(const RowTrend& series, size_t row, double z);
+// `z` and `lasting` are as for find_shifts().
+std::vector<Sighting> sightings_in(const RowTrend& series, size_t row, double z, size_t lasting);
 
 // Whether the series of one kind of machine runs on through that change point without it.
 bool contradicts(const RowTrend& series, const RowStep& step);

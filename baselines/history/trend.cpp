@@ -16,8 +16,6 @@ namespace {
 
 // The chance that a flat history reports a change, and again that it reports drift.
 constexpr double kFalseChangeRate = 0.01;
-// The variance of a step of which nothing is known.
-constexpr double kUnknown = 1;
 // Noise has heavier tails than the normal law, so bounds are those of Student's t with so many
 // degrees.
 constexpr double kTailFreedom = 40;
@@ -35,7 +33,7 @@ double variance_between(const Build* a, const Build* b, size_t row) {
   double variance = 0;
   while (a != b) {
     if (a->depth < b->depth) std::swap(a, b);
-    if (a->parent == nullptr) return kUnknown;
+    if (a->parent == nullptr) return kUnknownVariance;
     variance += a->link_variances[row];
     a = a->parent;
   }
@@ -78,6 +76,36 @@ class Analysis {
     return all;
   }
 
+  // By the newest measurement on its kind of machine, which alone says how things stand now.
+  void find_drift(const std::vector<Record>& records, const std::string& pinned_build) {
+    const auto direct = std::find_if(records.rbegin(), records.rend(), [&](const Record& record) {
+      return record.kind != RecordKind::link && is_own(record);
+    });
+    const bool is_paired = direct != records.rend() && !direct->rows.empty();
+    const bool is_direct = is_paired && direct->base_build == pinned_build;
+    if (is_direct) {
+      measure_drift(*direct);
+    } else if (is_paired || pinned_build.empty()) {
+      chain_drift(pinned_build);
+    }
+    trend_.drift_machine = direct == records.rend() ? "" : direct->machine;
+    const std::optional<Drift> total = trend_.rows.empty() ? std::nullopt : trend_.rows[0].drift;
+    if (!total) {
+      trend_.gap = DriftGap::unpaired;
+    } else if (total->high > 1 + trend_.rows[0].limit &&
+               (!is_direct || direct->verdict != Verdict::pass)) {
+      trend_.gap = DriftGap::too_wide;
+    }
+    for (RowTrend& row : trend_.rows) {
+      // Without a pin, all that was accepted since the first baseline would count against the case.
+      if (row.drift && pinned_build.empty()) row.drift->exceeds = false;
+    }
+  }
+
+  const Trend& trend() const { return trend_; }
+  Trend take() { return std::move(trend_); }
+
+ private:
   void measure_drift(const Record& direct) {
     trend_.drift_basis =
         fmt::format("the pinned build, measured directly on {}", direct.date.substr(0, 10));
@@ -96,14 +124,11 @@ class Analysis {
       const std::vector<Point>& points = trend_.rows[row].points;
       if (points.empty() || points.back().run != last_paired_run_) continue;
       const double links = variance_between(origin, last_bases_[row], row);
-      if (links < kUnknown)
+      if (links < kUnknownVariance)
         set_drift(row, points.back().level - origin->levels[row], points.back().variance + links);
     }
   }
 
-  Trend take() { return std::move(trend_); }
-
- private:
   struct RoundVariance {
     double sum = 0;
     double count = 0;
@@ -141,7 +166,7 @@ class Analysis {
   void add_link(const Record& link) {
     const Build& parent = build_named(link.base_build);
     Build child{&parent, parent.depth + 1, parent.levels,
-                std::vector(trend_.rows.size(), kUnknown)};
+                std::vector(trend_.rows.size(), kUnknownVariance)};
     for (const RowRatio& ratio : link.rows) {
       const std::vector<Point>& points = series(place_of(ratio)).points;
       // A step that another kind of machine measured may not be one here, and the reverse.
@@ -210,8 +235,9 @@ std::vector<Sighting> sightings_of(size_t row, const RowTrend& all, double z,
                                    const std::vector<Analysis>& kinds) {
   std::vector<Sighting> found;
   for (const Analysis& kind : kinds)
-    std::ranges::move(sightings_in(kind.series(row), row, z), std::back_inserter(found));
-  for (const Sighting& pooled : sightings_in(all, row, z)) {
+    std::ranges::move(sightings_in(kind.series(row), row, z, 2), std::back_inserter(found));
+  // All kinds may have run on one slow night.
+  for (const Sighting& pooled : sightings_in(all, row, z, std::max<size_t>(kinds.size(), 1) + 1)) {
     const auto is_the_same = [&](const Sighting& own) {
       return own.step.before <= pooled.step.after && pooled.step.before <= own.step.after;
     };
@@ -226,13 +252,8 @@ std::vector<Sighting> sightings_of(size_t row, const RowTrend& all, double z,
 }
 
 // `trend` has the points of all runs in one series, and is left with those of each kind.
-void find_steps(const std::vector<Record>& records, const std::vector<double>& critical_z,
+void find_steps(const std::vector<Analysis>& kinds, const std::vector<double>& critical_z,
                 Trend& trend) {
-  std::vector<Analysis> kinds;
-  if (const std::vector<std::string> machines = trend.machines(); machines.size() > 1) {
-    kinds.reserve(machines.size());
-    for (const std::string& machine : machines) kinds.emplace_back(records, machine);
-  }
   std::vector<Sighting> sightings;
   for (size_t row = 0; row < trend.rows.size(); ++row) {
     std::ranges::move(sightings_of(row, trend.rows[row], critical_z[row], kinds),
@@ -247,6 +268,21 @@ void find_steps(const std::vector<Record>& records, const std::vector<double>& c
   trend.steps = steps_of(std::move(sightings), trend);
 }
 
+void take_worst_drift(const std::vector<Analysis>& kinds, Trend& trend) {
+  const auto gravity = [&](size_t at) {
+    const Trend& own = kinds[at].trend();
+    const Drift total = own.rows.empty() ? Drift() : own.rows[0].drift.value_or(Drift());
+    return std::tuple(trend.kinds[at].is_current, own.has_drifted(),
+                      trend.is_pinned && own.gap != DriftGap::none, total.ratio);
+  };
+  size_t worst = 0;
+  for (size_t at = 1; at < kinds.size(); ++at) worst = gravity(at) > gravity(worst) ? at : worst;
+  const Trend& own = kinds[worst].trend();
+  std::tie(trend.drift_machine, trend.drift_basis, trend.gap) =
+      std::tie(own.drift_machine, own.drift_basis, own.gap);
+  for (size_t row = 0; row < trend.rows.size(); ++row) trend.rows[row].drift = own.rows[row].drift;
+}
+
 }  // namespace
 
 bool Trend::has_drifted() const {
@@ -255,14 +291,10 @@ bool Trend::has_drifted() const {
 }
 
 size_t Trend::undecided_runs() const {
-  const auto decided = std::find_if(runs.rbegin(), runs.rend(), [](const Record& run) {
-    return run.verdict == Verdict::pass || run.verdict == Verdict::regression;
-  });
-  // Runs before the first baseline had nothing to be judged by, however many were cut short.
-  const auto first = std::ranges::find_if(runs, [](const Record& run) {
-    return run.verdict != Verdict::inconclusive || run.rounds > 0;
-  });
-  return static_cast<size_t>(std::min(decided - runs.rbegin(), runs.end() - first));
+  size_t most = 0;
+  for (const MachineStanding& kind : kinds)
+    most = std::max(most, kind.is_current ? kind.undecided_runs : 0);
+  return most;
 }
 
 const Point* RowTrend::point_of(size_t run) const {
@@ -271,61 +303,46 @@ const Point* RowTrend::point_of(size_t run) const {
 }
 
 std::vector<std::string> Trend::machines() const {
-  std::vector<std::string> names;
-  for (const Record& run : runs) {
-    if (std::ranges::count(names, run.machine) == 0) names.push_back(run.machine);
-  }
+  std::vector<std::string> names(kinds.size());
+  std::ranges::transform(kinds, names.begin(), &MachineStanding::machine);
   return names;
 }
 
-std::optional<size_t> Trend::failing_since() const {
-  constexpr size_t kRunsUntilRetired = 14;
-  // By kind of machine: its first and its last failure since it passed.
-  std::map<std::string, std::pair<size_t, size_t>> failures;
-  for (size_t at = 0; at < runs.size(); ++at) {
-    const Record& run = runs[at];
-    if (run.verdict == Verdict::regression)
-      failures.try_emplace(run.machine, at, at).first->second.second = at;
-    // What is mended on one kind is taken for mended on all. A kind that never failed says nothing.
-    if (run.verdict == Verdict::pass && failures.contains(run.machine)) failures.clear();
+std::vector<const MachineStanding*> Trend::failing_kinds() const {
+  std::vector<const MachineStanding*> failing;
+  for (const MachineStanding& kind : kinds) {
+    if (kind.is_current && kind.failing_since) failing.push_back(&kind);
   }
-  std::optional<size_t> since;
-  for (const auto& [machine, streak] : failures) {
-    if (runs.back().machine == machine || runs.size() - streak.second <= kRunsUntilRetired)
-      since = std::min(since.value_or(SIZE_MAX), streak.first);
-  }
-  return since;
+  std::ranges::stable_sort(failing, {}, &MachineStanding::failing_since);
+  return failing;
+}
+
+size_t Trend::worst_run() const {
+  return std::ranges::max(kinds, {},
+                          [&](const MachineStanding& kind) {
+                            return std::tuple(kind.is_current, kind.failing_since.has_value(),
+                                              kind.machine == drift_machine && has_drifted(),
+                                              runs[kind.last_run].verdict, kind.last_run);
+                          })
+      .last_run;
 }
 
 Trend analyse_history(const std::vector<Record>& records, const std::string& pinned_build) {
-  Analysis analysis(records);
-  const std::vector<double> critical_zs = analysis.critical_zs();
-  // Only the newest measurement says how things stand now.
-  const auto direct = std::find_if(records.rbegin(), records.rend(), [](const Record& record) {
-    return record.kind != RecordKind::link;
-  });
-  const bool is_paired = direct != records.rend() && !direct->rows.empty();
-  const bool is_direct = is_paired && direct->base_build == pinned_build;
-  if (is_direct) {
-    analysis.measure_drift(*direct);
-  } else if (is_paired || pinned_build.empty()) {
-    analysis.chain_drift(pinned_build);
-  }
-  Trend trend = analysis.take();
+  Analysis all(records);
+  const std::vector<double> critical_zs = all.critical_zs();
+  all.find_drift(records, pinned_build);
+  Trend trend = all.take();
   trend.runs = runs_among(records);
-  find_steps(records, critical_zs, trend);
+  trend.kinds = standings_of(trend.runs);
   trend.is_pinned = !pinned_build.empty();
-  const std::optional<Drift> total = trend.rows.empty() ? std::nullopt : trend.rows[0].drift;
-  if (!total) {
-    trend.gap = DriftGap::unpaired;
-  } else if (total->high > 1 + trend.rows[0].limit &&
-             (!is_direct || direct->verdict != Verdict::pass)) {
-    trend.gap = DriftGap::too_wide;
+  std::vector<Analysis> kinds;
+  if (trend.kinds.size() > 1) {
+    kinds.reserve(trend.kinds.size());
+    for (const MachineStanding& kind : trend.kinds)
+      kinds.emplace_back(records, kind.machine).find_drift(records, pinned_build);
+    take_worst_drift(kinds, trend);
   }
-  for (RowTrend& row : trend.rows) {
-    // Without a pin, all that was accepted since the first baseline would count against the case.
-    if (row.drift && pinned_build.empty()) row.drift->exceeds = false;
-  }
+  find_steps(kinds, critical_zs, trend);
   return trend;
 }
 

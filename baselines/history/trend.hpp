@@ -2,6 +2,7 @@
 
 #include "baselines/history/change_points.hpp"
 #include "baselines/history/record.hpp"
+#include "baselines/history/standing.hpp"
 
 namespace bench {
 
@@ -71,6 +72,10 @@ struct Trend {
   std::vector<RowTrend> rows{};
   // Oldest first.
   std::vector<HistoryStep> steps{};
+  // One for each kind of machine.
+  std::vector<MachineStanding> kinds{};
+  // The drift of the rows, and all below that concerns it, are those of the kind where it is worst.
+  std::string drift_machine{};
   // What drift is measured against, in words.
   std::string drift_basis{};
 
@@ -86,11 +91,14 @@ struct Trend {
   bool has_drifted() const;
   bool is_drift_checked() const { return is_pinned && (gap == DriftGap::none || has_drifted()); }
 
-  // How many of the last runs in a row had no verdict.
+  // The most runs in a row that had no verdict, on any kind of machine that is current.
   size_t undecided_runs() const;
 
-  // The first run of the failures that have not ended, on any kind of machine that is still in use.
-  std::optional<size_t> failing_since() const;
+  // The current kinds of machine that it fails on, the one that began first.
+  std::vector<const MachineStanding*> failing_kinds() const;
+
+  // The newest run on the kind of machine where it stands worst. There must be a run.
+  size_t worst_run() const;
 
   // The kinds of machine, in the order in which they appear.
   std::vector<std::string> machines() const;

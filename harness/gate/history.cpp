@@ -39,18 +39,25 @@ Record dated_record(RecordKind kind, const Outcome& comparison) {
   return record;
 }
 
-// Counts only the last few, since each takes an analysis.
+// On the kind of machine where it is not known, and since the pin was set. Counts only the last
+// few, since each takes an analysis.
 size_t unchecked_runs(std::vector<Record> records, const Trend& now, const std::string& pin) {
   constexpr size_t kMostCounted = 10;
   if (now.is_drift_checked() || !now.is_pinned) return 0;
-  for (size_t count = 1;
-       count <= std::min(kMostCounted, now.runs.size()) && now.gap != DriftGap::bad_records;
-       ++count) {
+  if (now.gap == DriftGap::bad_records) return SIZE_MAX;
+  std::erase_if(records, [&](const Record& record) {
+    return record.kind != RecordKind::link && record.machine != now.drift_machine;
+  });
+  const bool is_alone = now.kinds.size() == 1;
+  const auto runs = static_cast<size_t>(std::ranges::count_if(records, [&](const Record& record) {
+    return record.kind == RecordKind::run && (is_alone || record.date >= now.pin_date);
+  }));
+  for (size_t count = 1; count <= std::min(kMostCounted, runs); ++count) {
     while (records.back().kind != RecordKind::run) records.pop_back();
     records.pop_back();
     if (analyse_history(records, pin).is_drift_checked()) return count;
   }
-  return now.gap == DriftGap::bad_records ? SIZE_MAX : now.runs.size();
+  return runs;
 }
 
 }  // namespace
@@ -104,10 +111,10 @@ std::optional<Trend> trend_in(const Store& store, const Path& folder,
   Trend trend = analyse_history(records, store.pinned_build(id));
   trend.id = id;
   if (has_future || faults.size() > known_faults) trend.gap = DriftGap::bad_records;
-  trend.unchecked_runs = unchecked_runs(std::move(records), trend, store.pinned_build(id));
   for (const LogEntry& entry : pinned ? pinned->log : std::vector<LogEntry>()) {
     if (entry.action == LogAction::pin) trend.pin_date = entry.date;
   }
+  trend.unchecked_runs = unchecked_runs(std::move(records), trend, store.pinned_build(id));
   return trend;
 }
 

@@ -38,8 +38,10 @@ InterruptionScope::~InterruptionScope() {
   interrupted = 0;
 }
 
+bool is_interrupted() { return interrupted != 0; }
+
 void check_interruption() {
-  if (interrupted != 0) throw Interrupted();
+  if (is_interrupted()) throw Interrupted();
 }
 
 }  // namespace bench

@@ -19,6 +19,7 @@ class InterruptionScope {
   ~InterruptionScope();
 };
 
+bool is_interrupted();
 void check_interruption();
 
 // How often the process has gone on after being stopped, as by Ctrl-Z and `fg`, within such scopes.

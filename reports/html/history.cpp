@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <utility>
 
 #include "base/parsing.hpp"
 #include "reports/history_summary.hpp"
@@ -48,7 +49,7 @@ class HistoryPage {
  public:
   explicit HistoryPage(const History& history)
       : history_(history),
-        summary_(summarise(history.trends)),
+        summary_(summarise(history)),
         nights_(history.trends),
         first_night_(nights_.size() - std::min(nights_.size(), kNightsInOverview)) {}
 
@@ -58,7 +59,10 @@ class HistoryPage {
       std::vector<RowExtras> links;
       links.reserve(concern.cases.size());
       for (const size_t at : concern.cases) links.push_back({.link = anchor_of(at)});
-      opening += table(concern.table, links);
+      // On a narrow screen the titles of columns are only buttons that sort.
+      Table cases = concern.table;
+      opening += blocks({Heading{std::exchange(cases.columns[0].title, "Case")}});
+      opening += table(cases, links);
     }
     std::string cases;
     for (const size_t at : summary_.order) cases += case_section(at);
@@ -115,7 +119,8 @@ class HistoryPage {
       const Trend& trend = history_.trends[at];
       TableRow row{{trend.id, summary_.states[at].text, "", ""}, summary_.states[at].tone};
       if (!trend.rows.empty() && !trend.rows[0].points.empty()) {
-        const Point& last = trend.rows[0].points.back();
+        const Point* worst = trend.rows[0].point_of(trend.worst_run());
+        const Point& last = worst == nullptr ? trend.rows[0].points.back() : *worst;
         if (last.ms > 0) row.cells[2] = fmt::format("{:.{}f}", last.ms, decimals_for(last.ms));
         row.cells[3] = change_text(std::exp(last.level));
       }
@@ -159,7 +164,8 @@ class HistoryPage {
                                 {"state", summary_.states[at].text},
                                 {"tone", class_of(summary_.states[at].tone)},
                                 {"is_open", history_.trends.size() == 1},
-                                {"drift_html", blocks(drift_findings(trend))},
+                                {"drift_html", blocks(failure_findings(history_, trend)) +
+                                                   blocks(drift_findings(trend))},
                                 {"steps", steps},
                                 {"has_more", trend.steps.size() > kMostSteps},
                                 {"data_html", inert(case_data(trend, nights_))}});

@@ -111,6 +111,7 @@ Json case_data(const Trend& trend, const Nights& nights) {
     if (!notes.empty()) data["notes"][std::to_string(at)] = notes;
   }
   data["verdicts"] = verdicts;
+  data["worst"] = trend.runs.empty() ? 0 : trend.worst_run();
   if (!trend.pin_date.empty())
     data["pinned"] = std::ranges::lower_bound(trend.runs, trend.pin_date, {}, &Record::date) -
                      trend.runs.begin();

@@ -1,7 +1,8 @@
 // Fills a store with a simulated history: make_history STORE RUNS CASES
 //
 // Of each ten cases, the first got faster halfway, the second has been failing for four nights, and
-// the third had no verdict in the last two. Two kinds of machine take turns.
+// the third had no verdict in the last two. Two kinds of machine take turns, and the last night is
+// today.
 
 #include <fmt/format.h>
 
@@ -9,6 +10,7 @@
 #include <cmath>
 
 #include "baselines/history/archive.hpp"
+#include "harness/system/provenance.hpp"
 #include "tests/support/recording.hpp"
 #include "tests/support/samples.hpp"
 
@@ -25,6 +27,10 @@ int main(int argc, char** argv) {
          test::simulated_history(noise, runs, story == 0 ? runs / 2 : runs, 0.85, number)) {
       const bool is_run = record.kind == RecordKind::run;
       record.id = fmt::format("model{:02}", number);
+      record.date.replace(
+          0, 10,
+          utc_now(-std::chrono::days(runs - std::min(night + (is_run ? 1 : 0), runs)))
+              .substr(0, 10));
       record.machine = night % 2 == 0 ? "AMD EPYC 7763 x4" : "Intel Xeon 8370C x4";
       if (is_run && story == 1 && night + 4 >= runs) {
         record.verdict = Verdict::regression;

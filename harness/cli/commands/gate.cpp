@@ -10,6 +10,7 @@
 #include "harness/gate/waiver_advice.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/sampler.hpp"
+#include "harness/system/interruption.hpp"
 #include "harness/system/program.hpp"
 #include "reports/wording.hpp"
 
@@ -67,7 +68,7 @@ Comparison gate_live(const Invocation& call, const Store& store) {
   std::vector<Job> jobs = jobs_from(call, {.copies = method == Method::stored ? 1 : 2});
   refuse_skips_with_baselines(store, jobs);
   if (args.has("suite")) follow_renames(store, args.text("suite"), jobs);
-  return run_jobs(jobs, [&](const Job& job) {
+  const auto judge_job = [&](const Job& job) {
     const WorkerSpec head = current_worker(job.spec);
     Outcome result = gate_case(store, head, method, job.options);
     const std::string rest = args.repeat({"store", "method"});
@@ -92,6 +93,10 @@ Comparison gate_live(const Invocation& call, const Store& store) {
       record_drift(store, result, head, job.options);
     });
     return std::vector{result};
+  };
+  return run_jobs(jobs, judge_job, [&](const Outcome& result) {
+    if (result.verdict == Verdict::error && !is_interrupted())
+      record_if_asked(call, store, [&] { record_run(store, result); });
   });
 }
 

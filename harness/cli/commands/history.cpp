@@ -4,6 +4,7 @@
 #include "harness/cli/cases.hpp"
 #include "harness/cli/outputs.hpp"
 #include "harness/system/git.hpp"
+#include "harness/system/provenance.hpp"
 #include "reports/history_document.hpp"
 #include "reports/wording.hpp"
 
@@ -39,14 +40,19 @@ History history_of(const Invocation& call, std::vector<Trend> trends) {
   if (all.remote.ends_with(".git")) all.remote.resize(all.remote.size() - 4);
   if (!all.remote.starts_with("https://") && !all.remote.starts_with("http://")) all.remote.clear();
   for (Trend& trend : trends) {
-    for (const HistoryStep& step : trend.steps) {
-      Record& run = trend.runs[step.after];
+    std::vector<size_t> firsts;
+    for (const MachineStanding* kind : trend.failing_kinds())
+      firsts.push_back(kind->failing_since.value_or(0));
+    for (const HistoryStep& step : trend.steps) firsts.push_back(step.after);
+    for (const size_t first : firsts) {
+      Record& run = trend.runs[first];
       if (run.flags.empty()) run.flags = guessed_flags(call, trend.id);
       if (is_hash(run.commit) && !all.parents.contains(run.commit))
         all.parents[run.commit] = Git().commit_of(run.commit + "^").value_or("");
     }
   }
   all.trends = std::move(trends);
+  all.today = day_number(utc_now());
   return all;
 }
 
@@ -71,8 +77,14 @@ bool note_absent(const Invocation& call, const Store& store, const std::vector<T
 }
 
 // With --undecided, as many runs may fail to measure drift as may lack a verdict.
-Verdict check_drift(const Invocation& call, const Trend& trend) {
+Verdict check_drift(const Invocation& call, const Trend& trend, int64_t today) {
   const Verdict verdict = drift_verdict(trend);
+  if (verdict == Verdict::pass && trend.is_pinned && !trend.runs.empty() &&
+      today - day_number(trend.runs.back().date) > kCurrentDays) {
+    call.console.warn(fmt::format("{} is pinned, and has had no run since {}.", trend.id,
+                                  day_of(trend.runs.back())));
+    return Verdict::inconclusive;
+  }
   if (verdict != Verdict::inconclusive) return verdict;
   call.console.warn(fmt::format("{} is pinned, but drift was not checked: {}", trend.id,
                                 drift_gap_text(trend.gap)));
@@ -98,7 +110,7 @@ Verdict history(const Invocation& call) {
   const bool lacks_one = note_absent(call, store, trends) || (trends.empty() && !args.has("shard"));
   if (lacks_one && args.has("check")) verdict = std::max(verdict, Verdict::inconclusive);
   for (const Trend& trend : trends) {
-    if (args.has("check")) verdict = std::max(verdict, check_drift(call, trend));
+    if (args.has("check")) verdict = std::max(verdict, check_drift(call, trend, all.today));
     if (trend.undecided_runs() < most_undecided) continue;
     call.console.error(fmt::format("{} has had no verdict for {} in a row.", trend.id,
                                    counted(trend.undecided_runs(), "run")));

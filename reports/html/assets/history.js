@@ -18,6 +18,7 @@
  * @property {string} verdicts  The first letter of each run's.
  * @property {Record<number, string[]>} notes  By run.
  * @property {{row: number, run: number, size: number}[]} steps
+ * @property {number} worst  The newest run on the kind of machine where the case stands worst.
  * @property {number} [pinned]  The first run after the pin was set.
  * @property {RowData[]} rows
  *
@@ -74,7 +75,7 @@ class CaseView {
       return { ...row, series };
     });
     this.last = this.data.nights.length - 1;
-    this.run = this.last;
+    this.run = this.data.worst;
     this.first = 0;
     /** @type {Row | undefined} The layer that has a chart. */
     this.layer = undefined;
@@ -113,7 +114,8 @@ class CaseView {
   nightControls() {
     for (let run = this.last; run >= 0; --run) {
       const [day, commit] = this.nightOf(run);
-      this.menu.append(new Option(`${day} ${commit.slice(0, 7)} ${verdicts[this.data.verdicts[run]][0]}`, String(run)));
+      const machine = this.data.machines.length > 1 ? ` on ${this.data.machines[this.data.kinds[run]]}` : "";
+      this.menu.append(new Option(`${day} ${commit.slice(0, 7)} ${verdicts[this.data.verdicts[run]][0]}${machine}`, String(run)));
     }
     this.menu.addEventListener("change", () => this.select(Number(this.menu.value)));
     const buttons = [-1, 1].map((step) => {
@@ -148,7 +150,7 @@ class CaseView {
         commit && shared.commits ? element("a", { href: shared.commits + commit }, hash) : hash, machine && `, on ${machine}`, "."),
       element("ul", {}, ...(this.data.notes[this.run] ?? []).map((note) => element("li", {}, note))));
     const measured = this.rows.flatMap((row) => row.series.filter((point) => point.run === this.run).map((point) => ({ row, point })));
-    if (measured.length === 0) return this.night.append(element("p", { class: "faint" }, "This run had no reference build to take turns with, so only its verdict was kept."));
+    if (measured.length === 0) return this.night.append(element("p", { class: "faint" }, "This run took no turns with a reference build, so only its verdict was kept."));
     /** @type {(each: {row: Row, point: Point}) => number} */
     const rank = ({ row, point }) => row.level === "total" ? 1e12 : (point.change > row.limit ? 1e6 : 0) + (row.level === "metric" ? 1e5 : Math.abs(point.amount * point.change / (100 + point.change)));
     const titles = ["Row", "That night", "Against its baseline", "Limit"];
@@ -316,7 +318,7 @@ for (const overview of all(document, ".overview")) {
     const view = openCase(fold);
     // Of several runs in one night, the overview shows the worst.
     const runs = view.data.nights.flatMap((each, run) => each === night ? [run] : []);
-    view.select(runs.find((run) => view.data.verdicts[run] !== "p") ?? runs[0] ?? view.last);
+    view.select([..."reip"].flatMap((letter) => runs.filter((run) => view.data.verdicts[run] === letter))[0] ?? view.data.worst);
     location.hash = anchor;
     fold.scrollIntoView();
   });
