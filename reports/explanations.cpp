@@ -62,7 +62,13 @@ const char* pattern_of(const Cause& cause) {
     case memory_grows:
       return "the head's memory grows with the calls: from {base} to {head} MB over {name} of them";
     case slow_requests: return "the slowest requests take {head} ms more than the base's in {name}";
-    case operators_inside: return "the operators inside it changed: {change}";
+    case operators_inside:
+      return cause.name.empty() ? "the operators inside it changed: {change}"
+                                : "the operators inside {name} changed: {change}";
+    case lost_fast_path:
+      return "{name} lost its fast path ({base}), so the modules inside it now run one by one";
+    case attribute: return "{name}: {change}";
+    case worst_of_phase: return "the layers that added most to it are {name}";
     case types: return "type of its {name}: {change}";
     case intermittent:
       return "only some iterations are slower, so this row compares means, not typical times";

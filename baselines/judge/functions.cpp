@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include <fmt/ranges.h>
+#include <cmath>
+#include <utility>
 
 #include "baselines/judge/evidence.hpp"
 #include "baselines/judge/quantities.hpp"
@@ -13,31 +15,48 @@ namespace {
 
 using FunctionsByName = std::map<std::array<std::string, 3>, FunctionChange>;
 
-// Returns the sum of the rows' events.
-RowEvents add_functions(const Samples& side, const std::vector<size_t>& rows,
-                        double FunctionChange::* time, FunctionsByName& functions) {
-  RowEvents sum;
+// An edit moves the lines, so the two sides' functions are matched without them.
+std::string without_lines(std::string frames) {
+  for (size_t end = 0; (end = frames.find(')', end + 1)) != std::string::npos;) {
+    const size_t colon = frames.find_last_not_of("0123456789", end - 1);
+    if (colon == std::string::npos || frames[colon] != ':') continue;
+    frames.erase(colon, end - colon);
+    end = colon;
+  }
+  return frames;
+}
+
+// What was sampled in some rows of one side, with their time scaled to the measured one.
+struct Sampled {
+  RowEvents events{};
+  double all_ms = 0;
+  double sample_ms = 0;
+
+  double variance_of(double ms) const {
+    return sample_ms * (sample_ms + (ms * (1 - (ms / std::max(all_ms, ms + sample_ms)))));
+  }
+};
+
+// Sampling slows a row down. Too little is not made up for, since a row may spend its time waiting.
+Sampled add_functions(const Samples& side, const std::vector<size_t>& rows, double measured_ms,
+                      double FunctionChange::* time, FunctionsByName& functions) {
+  Sampled sum;
   for (const size_t at : rows) {
     const Row& row = side.info.rows[at];
     for (const auto& [name, library, ms, line, under] : row.functions) {
-      // An edit moves the lines, and the head's are the ones to show.
-      FunctionChange& change = functions[{name, library, under.substr(0, under.rfind(':'))}];
+      FunctionChange& change = functions[{name, library, without_lines(under)}];
       change = {name, library, change.base_ms, change.head_ms, line, under};
       change.*time += ms;
+      sum.all_ms += ms;
     }
+    sum.sample_ms = std::max(sum.sample_ms, row.sample_ms);
     for (const auto count : {&RowEvents::page_faults, &RowEvents::context_switches,
                              &RowEvents::instructions, &RowEvents::cycles})
-      sum.*count += row.events.*count;
+      sum.events.*count += row.events.*count;
   }
-  return sum;
-}
-
-// Sampling slows a row down. Too little is not made up for, since a row may spend its time waiting.
-void fit_within(double measured_ms, double FunctionChange::* time, FunctionsByName& functions) {
-  double sampled_ms = 0;
-  for (const auto& [key, function] : functions) sampled_ms += function.*time;
-  if (sampled_ms <= measured_ms) return;
-  for (auto& [key, function] : functions) function.*time *= measured_ms / sampled_ms;
+  const double scale = sum.all_ms > measured_ms ? measured_ms / sum.all_ms : 1;
+  for (auto& [key, function] : functions) function.*time *= scale;
+  return {sum.events, scale * sum.all_ms, scale * sum.sample_ms};
 }
 
 void note_events(const RowEvents& base, const RowEvents& head, Change& change) {
@@ -58,8 +77,9 @@ void note_events(const RowEvents& base, const RowEvents& head, Change& change) {
        fmt::format("{:+.0f}%", 100 * instructions), fmt::format("{:+.0f}%", 100 * cycles)});
 }
 
-// What a program finds out about a module only when it is asked to explain.
-void note_insides(const Row& base, const Row& head, Change& change) {
+// What a program finds out about a module only when it is asked to explain. The base's and the
+// head's are the same if nothing changed.
+Cause changed_operators(const Row& base, const Row& head) {
   constexpr size_t kMostNamed = 3;
   const auto only_in = [&](const Row& one, const Row& other) {
     std::vector<std::string> names;
@@ -69,9 +89,32 @@ void note_insides(const Row& base, const Row& head, Change& change) {
     }
     return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
   };
-  if (only_in(base, head) != only_in(head, base))
-    change.causes.insert(change.causes.begin(), {Cause::Kind::operators_inside, "",
-                                                 only_in(base, head), only_in(head, base)});
+  return {Cause::Kind::operators_inside, "", only_in(base, head), only_in(head, base)};
+}
+
+// A module need not fail to be the cause. One that lost a fused operator gives its time to those
+// inside it, which then look new.
+void note_changed_module(const Samples& base, const Samples& head, const Match& match,
+                         const Change& layer, Change& total) {
+  constexpr size_t kMostNamed = 2;
+  if (!head.info.traits.is_opaque || match.base.size() != 1 || match.head.size() != 1) return;
+  const Row& before = base.info.rows[match.base[0]];
+  const Row& after = head.info.rows[match.head[0]];
+  Cause cause = changed_operators(before, after);
+  cause.name = layer.name;
+  if (after.holds_layers && !before.holds_layers && cause.base != "none") {
+    cause.kind = Cause::Kind::lost_fast_path;
+  } else if (cause.base == cause.head || layer.fails() ||
+             layer.added_ms() < std::abs(total.added_ms()) / 5) {
+    return;
+  }
+  if (std::cmp_less(std::ranges::count(total.causes, cause.kind, &Cause::kind), kMostNamed))
+    total.causes.push_back(cause);
+}
+
+void note_insides(const Row& base, const Row& head, Change& change) {
+  if (const Cause cause = changed_operators(base, head); cause.base != cause.head)
+    change.causes.insert(change.causes.begin(), cause);
   if (head.denormals.weights > base.denormals.weights)
     change.causes.insert(change.causes.begin(),
                          {Cause::Kind::denormal_weights, "", std::to_string(base.denormals.weights),
@@ -80,17 +123,25 @@ void note_insides(const Row& base, const Row& head, Change& change) {
 
 void explain_row(const Samples& base, const Samples& head, const Match& match, Change& change) {
   constexpr size_t kMostFunctions = 10;
-  // Of the row's added time; less than this is the noise of sampling.
+  // Of the row's added time.
   constexpr double kLeastShare = 0.05;
+  // In standard errors of the sampling. Hundreds of functions each have their chance.
+  constexpr double kLeastGrowth = 4;
   if (head.info.traits.is_opaque && match.base.size() == 1 && match.head.size() == 1)
     note_insides(base.info.rows[match.base[0]], head.info.rows[match.head[0]], change);
   FunctionsByName functions;
-  const RowEvents before = add_functions(base, match.base, &FunctionChange::base_ms, functions);
-  note_events(before, add_functions(head, match.head, &FunctionChange::head_ms, functions), change);
-  fit_within(change.base_ms, &FunctionChange::base_ms, functions);
-  fit_within(change.head_ms, &FunctionChange::head_ms, functions);
+  const Sampled before =
+      add_functions(base, match.base, change.base_ms, &FunctionChange::base_ms, functions);
+  const Sampled after =
+      add_functions(head, match.head, change.head_ms, &FunctionChange::head_ms, functions);
+  note_events(before.events, after.events, change);
   for (const auto& [key, function] : functions) {
-    if (function.added_ms() > kLeastShare * change.added_ms()) change.functions.push_back(function);
+    const double error =
+        std::sqrt(before.variance_of(function.base_ms) + after.variance_of(function.head_ms));
+    // One that grew far less than its row is not why the row did.
+    if (function.added_ms() > std::max(kLeastShare * change.added_ms(), kLeastGrowth * error) &&
+        function.head_ms > function.base_ms * (1 + (std::min(change.ratio - 1, 0.4) / 2)))
+      change.functions.push_back(function);
   }
   std::ranges::stable_sort(change.functions, std::greater(), &FunctionChange::added_ms);
   change.functions.resize(std::min(change.functions.size(), kMostFunctions));
@@ -101,6 +152,8 @@ void add_stacks(const Samples& base, const Samples& head, const Match& match, co
                 double whole_ms, Diff& found) {
   constexpr double kLeastShare = 0.002;
   std::map<std::vector<std::string>, StackChange> stacks;
+  // The head's lines are the ones to show.
+  Strings labels;
   const auto add = [&](const Samples& side, const std::vector<size_t>& rows, double measured_ms,
                        double StackChange::* time) {
     double sampled_ms = 0;
@@ -109,8 +162,12 @@ void add_stacks(const Samples& base, const Samples& head, const Match& match, co
     }
     const double scale = std::min(1.0, measured_ms / std::max(sampled_ms, kLeastTime));
     for (const size_t row : rows) {
-      for (const auto& [frames, ms] : side.info.rows[row].stacks)
-        stacks[frames].*time += scale * ms;
+      for (const auto& [frames, ms] : side.info.rows[row].stacks) {
+        std::vector<std::string> key;
+        for (const std::string& frame : frames)
+          labels[key.emplace_back(without_lines(frame))] = frame;
+        stacks[key].*time += scale * ms;
+      }
     }
     stacks[{}].*time += measured_ms - (scale * sampled_ms);
   };
@@ -123,7 +180,8 @@ void add_stacks(const Samples& base, const Samples& head, const Match& match, co
         !frames.empty() && std::max(stack.base_ms, stack.head_ms) > kLeastShare * whole_ms;
     StackChange& own =
         is_shown ? found.stacks.emplace_back(StackChange{{layer.name}}) : found.stacks[first];
-    if (is_shown) own.frames.insert(own.frames.end(), frames.begin(), frames.end());
+    for (size_t at = 0; is_shown && at < frames.size(); ++at)
+      own.frames.push_back(labels[frames[at]]);
     own.base_ms += stack.base_ms;
     own.head_ms += stack.head_ms;
   }
@@ -169,12 +227,18 @@ void note_inside(const Samples& base, const Samples& head, Change& benchmark, Di
 }
 
 void note_functions(const Samples& base, const Samples& head, Diff& found) {
+  // Each of very many layers has too few samples, and too little room in a picture.
+  const size_t failed = failing(found.layers).size();
+  const Level drawn =
+      failed > 8 || (failed == 0 && found.layers.size() > 30) ? Level::op : Level::layer;
   for (const Quantity& quantity : quantities_of(base, head, Method::paired)) {
     std::vector<Change>& changes = quantity.level == Level::op ? found.ops : found.layers;
     const auto change = std::ranges::find(changes, quantity.name, &Change::name);
     if (quantity.level == Level::total || change == changes.end()) continue;
     if (change->fails()) explain_row(base, head, quantity.match, *change);
-    if (quantity.level == Level::layer)
+    if (quantity.level == Level::layer && found.total)
+      note_changed_module(base, head, quantity.match, *change, *found.total);
+    if (quantity.level == drawn)
       add_stacks(base, head, quantity.match, *change, found.total.value_or(*change).head_ms, found);
   }
   if (found.total && (found.total->fails() || !failing(found.ops).empty()) &&

@@ -34,6 +34,13 @@ std::string input_shapes(const Row& row) {
   return text;
 }
 
+void fit_functions_within(double measured_ms, Row& row) {
+  double sampled_ms = 0;
+  for (const FunctionTime& function : row.functions) sampled_ms += function.ms;
+  if (sampled_ms <= measured_ms) return;
+  for (FunctionTime& function : row.functions) function.ms *= measured_ms / sampled_ms;
+}
+
 void mark_as_variant(Row& row) {
   if (!row.variant_of.empty()) return;
   row.variant_of = row.name;

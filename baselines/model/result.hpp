@@ -85,7 +85,7 @@ struct Denormals {
   int64_t inputs = 0;
 };
 
-// CPU time that a layer spends in one function, by sampling. Without a name it is all the code of a
+// Time that a layer spends in one function, by sampling. Without a name it is all the code of a
 // library that has no symbol.
 struct FunctionTime {
   std::string name{};
@@ -93,7 +93,7 @@ struct FunctionTime {
   double ms = 0;
   // Where a Python function begins. Its file is in `library`.
   int64_t line = 0;
-  // For native code: the Python function that it ran under, as "forward (model.py:12)".
+  // For native code or a library's: the Python function that it ran under, as "step (model.py:12)".
   std::string under{};
 };
 
@@ -139,6 +139,10 @@ struct Row {
   RowEvents events{};
   // The same milliseconds, by the calls that led to them, the outermost first. They are not saved.
   std::map<std::vector<std::string>, double> stacks{};
+  // How much of them one sample stands for. It is not saved either.
+  double sample_ms = 0;
+  // What else decides how it runs, by name: a node's attributes and weights, or a module's hooks.
+  Strings attributes{};
 };
 
 // "1x3x224x224 -> 1x64x112x112": the first input and the first output, as far as they are known.
@@ -146,6 +150,9 @@ std::string shapes_text(const Row& row);
 
 // The shapes of all its inputs.
 std::string input_shapes(const Row& row);
+
+// Sampling slows a row down, and several threads may work in it at once.
+void fit_functions_within(double measured_ms, Row& row);
 
 // Makes it the row for one shape of its layer: "matmul [8x256]".
 void mark_as_variant(Row& row);

@@ -78,12 +78,14 @@ struct PythonFrame {
   bool is_own = false;
 };
 
-// Where a Python program was, for so many nanoseconds up to a moment.
+// Where a Python program was at a moment, and how many nanoseconds that stands for.
 struct PythonSample {
   int64_t time = 0;
   int64_t weight = 0;
   // The outermost first.
   std::vector<PythonFrame> frames{};
+  // For how long before `time` it is known to have been there. The rest of the weight is by chance.
+  int64_t held = 0;
 };
 
 // Which benchmarks of another harness a process is to run, and for how long.

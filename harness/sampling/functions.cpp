@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "baselines/judge/functions.hpp"
+#include "baselines/model/aggregate.hpp"
 #include "harness/runtimes/sampled_worker.hpp"
 #include "harness/sampling/benchmarks/functions.hpp"
 
@@ -19,7 +20,7 @@ std::vector<WorkerRound> take_sampled_round(const std::vector<StartWorker>& kind
   plan.pairing.by_own_time = false;
   plan.pairing.overlap = std::max(plan.pairing.overlap, Overlap::turns);
   plan.rehearsed = {plan.rehearsed.first_ns};
-  plan.length = {.iterations = static_cast<size_t>(std::clamp(iterations, 1.0, 1000.0))};
+  plan.length = {.iterations = static_cast<size_t>(std::clamp(iterations, 1.0, 10'000.0))};
   plan.first_cpu = ::sched_getcpu();
   // A fork server would hold on to what the other side needs.
   plan.may_fork = kinds.size() == 1;
@@ -47,12 +48,20 @@ Change* failing_by_slow_requests(Diff& found) {
                                                                                : nullptr;
 }
 
+bool names_a_function(const Diff& found) {
+  const auto has_one = [](const Change& row) { return !row.functions.empty(); };
+  return (found.total && has_one(*found.total)) || std::ranges::any_of(found.layers, has_one) ||
+         std::ranges::any_of(found.ops, has_one) ||
+         std::ranges::any_of(found.metrics, has_one, &MetricChange::change);
+}
+
 }  // namespace
 
 void explain_by_functions(const std::array<WorkerSpec, 2>& sides, const RoundPlan& plan,
                           MadeFiles& made, const JudgeOptions& options, Outcome& outcome) {
   // Of the time that the verdict took. Starting the workers comes on top.
   constexpr double kShare = 0.12;
+  constexpr double kFewestSeconds = 0.8;
   constexpr double kMostSeconds = 3;
   Diff& found = outcome.diff;
   Change* const by_slow_requests = failing_by_slow_requests(found);
@@ -68,13 +77,13 @@ void explain_by_functions(const std::array<WorkerSpec, 2>& sides, const RoundPla
       return made.with_versions_of(
           side, sampled_like(sides.at(side), measured.info, options.timeout(), slower_ms, share));
     };
-    const std::vector<WorkerRound> rounds =
-        take_sampled_round({sampled(0, outcome.evidence.base), sampled(1, outcome.evidence.head)},
-                           by_slow_requests != nullptr
-                               ? static_cast<double>(outcome.evidence.longest_round)
-                               : 1e3 * std::min(kShare * outcome.evidence.seconds, kMostSeconds) /
-                                     (found.total->base_ms + found.total->head_ms),
-                           plan);
+    const std::vector<WorkerRound> rounds = take_sampled_round(
+        {sampled(0, outcome.evidence.base), sampled(1, outcome.evidence.head)},
+        by_slow_requests != nullptr
+            ? static_cast<double>(outcome.evidence.longest_round)
+            : 1e3 * std::clamp(kShare * outcome.evidence.seconds, kFewestSeconds, kMostSeconds) /
+                  (found.total->base_ms + found.total->head_ms),
+        plan);
     std::array<Samples, 2> times;
     for (const size_t side : {0U, 1U}) times.at(side).add(rounds[side].result.cases.at(0));
     if (by_slow_requests != nullptr) {
@@ -82,6 +91,9 @@ void explain_by_functions(const std::array<WorkerSpec, 2>& sides, const RoundPla
     } else {
       note_functions(times[0], times[1], found);
     }
+    if (!names_a_function(found))
+      outcome.warnings.emplace_back(
+          "no function is named, since none grew beyond the noise of sampling.");
   } catch (const std::exception& error) {
     outcome.warnings.push_back(fmt::format("the slower functions are not named: {}", error.what()));
   }
@@ -98,9 +110,11 @@ void sample_functions(const WorkerSpec& worker, Case& measured) {
   for (const Row& row : rounds[0].result.cases.at(0).info.rows) {
     if (row.role == RowRole::layer) sampled[row.name] = &row;
   }
-  for (Row& row : measured.info.rows) {
-    if (row.role == RowRole::layer && sampled.contains(row.name))
-      row.functions = sampled[row.name]->functions;
+  for (const LayerStats& layer : aggregate_layers(measured)) {
+    Row& row = measured.info.rows[static_cast<size_t>(layer.row - measured.info.rows.data())];
+    if (!sampled.contains(row.name)) continue;
+    row.functions = sampled[row.name]->functions;
+    fit_functions_within(to_ms(layer.typical), row);
   }
 }
 

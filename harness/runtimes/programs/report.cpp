@@ -83,6 +83,7 @@ Case case_of_spans(const Json& report) {
                     .inputs = tensors_from(row.value("inputs", Json::array())),
                     .outputs = tensors_from(row.value("outputs", Json::array())),
                     .denormals = {row.value("denormal_weights", int64_t{0})}});
+    rows.back().attributes = row.value("attributes", Strings());
     if (!rows.back().serves.empty()) rows.back().phase = Phase::backward;
   }
   for (const Json& each : report.at("iterations"))
@@ -171,11 +172,12 @@ std::vector<PythonSample> read_python_samples(const Json& stacks) {
   std::vector<PythonSample> samples;
   for (const Json& each : stacks.at("samples")) {
     PythonSample& sample = samples.emplace_back(PythonSample{each.at(0), each.at(1)});
+    sample.held = each.size() > 3 ? each[3].get<int64_t>() : sample.weight;
     for (const size_t place : each.at(2)) {
       const Json& frame = stacks.at("frames").at(place);
       sample.frames.push_back({frame.at(0), frame.at(1), frame.at(2), frame.at(3)});
     }
-    if (sample.frames.empty() || sample.time < 0 || sample.weight < 0)
+    if (sample.frames.empty() || sample.time < 0 || sample.weight < 0 || sample.held < 0)
       fail("a sample has no calls or no time");
   }
   return samples;

@@ -71,6 +71,7 @@ void sample_benchmarks(const WorkerSpec& worker, Case& measured) {
     for (const Row& part : inside.info.rows)
       std::ranges::copy(part.functions, std::back_inserter(row.functions));
     std::ranges::stable_sort(row.functions, std::greater(), &FunctionTime::ms);
+    fit_functions_within(call_ms, row);
   }
 }
 
