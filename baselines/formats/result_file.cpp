@@ -65,6 +65,7 @@ void fields(MaybeConst<Row> auto& row, auto& visit) {
   visit.optional("holds_layers", row.holds_layers);
   visit.optional("variant_of", row.variant_of);
   visit.optional("functions", row.functions);
+  visit.optional("attributes", row.attributes);
 }
 
 void fields(MaybeConst<Memory> auto& memory, auto& visit) {

@@ -145,8 +145,30 @@ bool has_edited_model(const CaseInfo& base, const CaseInfo& head) {
          says(base) && says(head) && base.traits.vocabulary == head.traits.vocabulary;
 }
 
-Causes row_differences(const Row& base, const Row& head, const Traits& traits) {
+// A profile leaves out the weights that its runtime has packed, so one side may list more inputs.
+bool have_same_shapes(const Row& base, const Row& head) {
+  const auto [left, right] =
+      std::ranges::mismatch(base.inputs, head.inputs, {}, &RowTensor::shape, &RowTensor::shape);
+  return (left == base.inputs.end() || right == head.inputs.end()) &&
+         std::ranges::equal(base.outputs, head.outputs, {}, &RowTensor::shape, &RowTensor::shape);
+}
+
+// Other nodes may be fused into it on each side, and older releases recorded no attributes.
+void note_attributes(Causes& causes, const CaseInfo& base, const Row& before, const Row& after) {
+  const bool is_recorded = !std::ranges::all_of(base.rows, &Strings::empty, &Row::attributes);
+  note_entries(causes, Kind::attribute, before.attributes, after.attributes);
+  if (before.operations != after.operations || !(is_recorded || base.traits.is_opaque))
+    std::erase_if(causes,
+                  [](const Cause& cause) { return cause.base.empty() || cause.head.empty(); });
+}
+
+// What was asked of the layer comes before how the library did it.
+Causes row_differences(const CaseInfo& base_info, const Row& base, const Row& head,
+                       const Traits& traits) {
   Causes causes;
+  note_attributes(causes, base_info, base, head);
+  if (!have_same_shapes(base, head))
+    note_change(causes, Kind::shapes, all_shapes(base), all_shapes(head));
   const bool fell = is_reference_kernel(head.kernel) && !is_reference_kernel(base.kernel);
   const Kind usual = traits.kernels_are_providers ? Kind::provider : Kind::kernel;
   note_change(causes, fell ? Kind::reference_kernel : usual, base.kernel, head.kernel);
@@ -155,7 +177,6 @@ Causes row_differences(const Row& base, const Row& head, const Traits& traits) {
   note_change(causes, Kind::denormal_inputs, std::to_string(base.denormals.inputs),
               std::to_string(head.denormals.inputs));
   note_change(causes, Kind::op, base.op, head.op);
-  note_change(causes, Kind::shapes, all_shapes(base), all_shapes(head));
   note_layouts(causes, base, head);
   return causes;
 }
@@ -168,6 +189,15 @@ std::string ops_text(const CaseInfo& info, const std::vector<size_t>& rows) {
 
 bool follows_reorder(const CaseInfo& info, size_t row) {
   return row > 0 && info.rows[row - 1].kind == RowKind::reorder;
+}
+
+std::string names_of_worst(std::vector<const Change*> layers) {
+  constexpr size_t kMostNamed = 3;
+  std::ranges::stable_sort(layers, std::greater(), &Change::added_ms);
+  std::vector<std::string> names(std::min(layers.size(), kMostNamed));
+  for (size_t at = 0; at < names.size(); ++at)
+    names[at] = fmt::format("{} ({:+.3f} ms)", layers[at]->name, layers[at]->added_ms());
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 }  // namespace
@@ -232,7 +262,7 @@ std::vector<Cause> layer_causes(const CaseInfo& base, const CaseInfo& head, cons
   }
   Causes causes;
   if (match.base.size() == 1 && match.head.size() == 1) {
-    causes = row_differences(base.rows[match.base[0]], head.rows[match.head[0]], head.traits);
+    causes = row_differences(base, base.rows[match.base[0]], head.rows[match.head[0]], head.traits);
   } else if (match.is_replacement) {
     causes.push_back(
         {Kind::replaced, "", std::to_string(match.base.size()), std::to_string(match.head.size())});
@@ -255,7 +285,6 @@ std::vector<Cause> layer_causes(const CaseInfo& base, const CaseInfo& head, cons
 }
 
 void name_worst_layers(const std::vector<Quantity>& quantities, Diff& found) {
-  constexpr size_t kMostNamed = 3;
   for (size_t op = 0; op < found.ops.size(); ++op) {
     if (!found.ops[op].fails()) continue;
     const std::vector<size_t>& own = quantities[1 + op].match.head;
@@ -266,14 +295,23 @@ void name_worst_layers(const std::vector<Quantity>& quantities, Diff& found) {
         layers.push_back(&found.layers[layer]);
     }
     if (layers.empty() || std::ranges::any_of(layers, &Change::fails)) continue;
-    std::ranges::stable_sort(layers, std::greater(), &Change::added_ms);
-    layers.resize(std::min(layers.size(), kMostNamed));
-    std::vector<std::string> names;
-    names.reserve(layers.size());
-    for (const Change* layer : layers)
-      names.push_back(fmt::format("{} ({:+.3f} ms)", layer->name, layer->added_ms()));
     found.ops[op].causes.insert(found.ops[op].causes.begin(),
-                                {Kind::worst_layers, fmt::format("{}", fmt::join(names, ", "))});
+                                {Kind::worst_layers, names_of_worst(std::move(layers))});
+  }
+}
+
+void name_layers_of_phases(Diff& found) {
+  for (auto& [metric, change, decides] : found.metrics) {
+    if (!change.fails() || (metric->name != kFirstTokenMetric && !metric->is_per_token)) continue;
+    std::vector<const Change*> layers;
+    for (const Change& layer : found.layers) {
+      if (layer.added_ms() > change.added_ms() / 50 &&
+          (layer.name.starts_with(metric->is_per_token ? "generate." : "prompt.") ||
+           layer.name.ends_with(metric->is_per_token ? " (decode)" : " (prefill)")))
+        layers.push_back(&layer);
+    }
+    if (!layers.empty())
+      change.causes.push_back({Kind::worst_of_phase, names_of_worst(std::move(layers))});
   }
 }
 

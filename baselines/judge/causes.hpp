@@ -22,4 +22,7 @@ std::vector<Cause> machine_differences(const Environment& base, const Environmen
 // Gives each operator that fails without a failing layer its worst ones.
 void name_worst_layers(const std::vector<Quantity>& quantities, Diff& found);
 
+// Gives a failing time of tokens the layers of its phase that added most, be they new or old.
+void name_layers_of_phases(Diff& found);
+
 }  // namespace bench

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 
 #include "baselines/judge/paired.hpp"
@@ -181,6 +182,41 @@ double ratio_proven_by_no_overlap(const Quantity& quantity, const RowThreshold& 
       {ratio_of(longest, best_time(quantity.base)), 1 + threshold.best_time_limit, kLeastRatio});
 }
 
+// Each run's mean iteration, without the slowest tenth. A stored run has only an upper bound.
+std::vector<double> run_means(const Parts& parts) {
+  std::vector<double> means = round_sums(parts, &RoundTimes::median);
+  const std::vector<double> slowest = round_sums(parts, &RoundTimes::max);
+  for (size_t run = 0; run < means.size(); ++run) {
+    std::vector<double> times = iteration_sums(parts, run);
+    std::ranges::sort(times);
+    times.resize(times.size() - ((times.size() + 9) / 10));
+    means[run] = times.empty()
+                     ? std::midpoint(means[run], std::max(slowest[run], means[run]))
+                     : std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
+  }
+  return means;
+}
+
+// Fewer than half of the iterations can be much slower without moving a best time or a median.
+void check_means(const Quantity& quantity, const RowThreshold& threshold, Change& change) {
+  constexpr size_t kFewestRuns = 5;
+  // Noise strikes some iterations too, but seldom this hard in every run of one side alone.
+  constexpr double kProof = 1.5;
+  const std::vector<double> base = run_means(quantity.base);
+  const std::vector<double> head = run_means(quantity.head);
+  const double least = ratio_of(std::ranges::min(head), std::ranges::max(base));
+  if (least <= 1 + threshold.best_time_limit || head.size() < 2) return;
+  const bool is_proven = least > kProof && std::min(base.size(), head.size()) >= kFewestRuns;
+  change = {.base_ms = to_ms(median(base)),
+            .head_ms = to_ms(median(head)),
+            .ratio = ratio_of(median(head), median(base)),
+            .low = least,
+            .high = ratio_of(std::ranges::max(head), std::ranges::min(base)),
+            .detectable = change.detectable,
+            .verdict = is_proven ? RowVerdict::slower : RowVerdict::unclear,
+            .causes = {{Cause::Kind::intermittent}}};
+}
+
 Change compare_files(const Quantity& quantity, const RowThreshold& threshold) {
   Change change = compare_best_times(quantity, Method::files, threshold, 1);
   const double ratio = ratio_of(best_time(quantity.head), best_time(quantity.base));
@@ -191,6 +227,8 @@ Change compare_files(const Quantity& quantity, const RowThreshold& threshold) {
     change.low = (1 + threshold.limit) * ratio / proof;
     change.verdict = RowVerdict::slower;
   }
+  if (change.verdict == RowVerdict::same || change.verdict == RowVerdict::faster)
+    check_means(quantity, threshold, change);
   return change;
 }
 

@@ -35,10 +35,16 @@ std::vector<Cause> growth_causes(const Samples& base, const Samples& head, const
   std::vector<Cause> causes;
   if (most->values.size() < kFewestCalls || base.round_count() != head.round_count()) return causes;
   const std::string calls = std::to_string(most->values.size());
-  const auto [base_early, base_late] = ends_of(base.total[longest].values);
+  // Requests may differ in length, but both sides got the same one each time.
+  const std::vector<double>& before = base.total[longest].values;
+  std::vector<double> ratios(std::min(before.size(), most->values.size()));
+  for (size_t at = 0; at < ratios.size(); ++at)
+    ratios[at] = most->values[at] / std::max(before[at], kLeastTime);
+  if (ratios.size() < kFewestCalls) return causes;
+  const auto [early_ratio, late_ratio] = ends_of(ratios);
   const auto [early, late] = ends_of(most->values);
   if (total.ratio > 1 + total.limit &&
-      late / early > (1 + kLeastGrowth) * std::max(base_late / base_early, 1.0))
+      std::min(late / early, late_ratio / early_ratio) > 1 + kLeastGrowth)
     causes.push_back({Cause::Kind::time_grows, calls, fmt::format("{:.3f}", to_ms(early)),
                       fmt::format("{:.3f}", to_ms(late))});
   if (memory_growth(head, shortest, longest) >

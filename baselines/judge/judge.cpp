@@ -77,6 +77,7 @@ class Judge {
       std::ranges::move(growth_causes(base_, head_, changes_[0]),
                         std::back_inserter(found.differences));
     for (const Metric& metric : metrics()) add_metric(metric, result);
+    name_layers_of_phases(found);
     found.outputs = confirmed_outputs();
     found.waivers = waivers_.reasons();
     waive_metrics(policy_.waivers, found);

@@ -75,6 +75,7 @@ void mask_names(CaseInfo& info, const Mask& mask) {
   for (Row& row : info.rows) {
     for (std::string* name : {&row.name, &row.label, &row.op, &row.serves, &row.variant_of})
       apply(*name);
+    for (auto& attribute : row.attributes) apply(attribute.second);
   }
   std::ranges::for_each(info.warnings, apply);
   std::ranges::for_each(info.failures, apply);

@@ -22,6 +22,13 @@ class FaultCounter final : public WorkerWrapper {
  public:
   using WorkerWrapper::WorkerWrapper;
 
+  // Without a rehearsal it is not known whether a command's own time holds all its work.
+  Capabilities capabilities() const override {
+    Capabilities can = WorkerWrapper::capabilities();
+    can.has_own_time = can.has_own_time && !can.is_timed_whole && !can.runs_benchmarks;
+    return can;
+  }
+
   std::vector<int64_t> take_turn(const Turn& turn) override {
     // The first turn of a kind pays for the change.
     const bool counts = std::exchange(was_profiled_, turn.is_profiled) == turn.is_profiled &&
@@ -65,6 +72,7 @@ Result measure_case(const CaseSpec& spec, const Registry& registry, const RunLen
     start = workers_of(worker, INFINITY);
   }
   const RoundPlan plan{.length = {.iterations = static_cast<size_t>(length.iterations)},
+                       .pairing = {.by_own_time = true},
                        .progress = [&](double done) { progress(spec.id(), done); }};
   plan.progress(0);
   std::mt19937 random;

@@ -226,7 +226,7 @@ Result read_text(const ByteSource& source, std::string_view start, const std::st
   if (timeline.event_counts.empty() && timeline.types.empty() && timeline.warnings.empty()) {
     throw NotATrace(fmt::format(
         "'{}' is neither JSON, at byte 0, nor a oneDNN verbose log, nor what llama-bench, "
-        "OpenVINO, benchdnn or Google Benchmark print, in up to 16 MiB. It begins: {}",
+        "PyTorch, OpenVINO, benchdnn or Google Benchmark print, in up to 16 MiB. It begins: {}",
         origin, printable(masked_output(start).substr(0, 40))));
   }
   return result_of(std::move(timeline), false, origin, options);

@@ -94,7 +94,7 @@ class Scenario(unittest.TestCase):
         script = SHARED / "cases" / name
         names = [case for case in re.findall(r"^@case\ndef (\w+)", script.read_text(), re.M) if re.match(chosen, case) and case not in left_out]
         self.assertGreater(len(names), 1)
-        self.call(PYTHON, "-B", script, BENCH, *names, env={"BENCH_RUNTIME": str(NEWEST)})
+        self.call(PYTHON, "-B", script, BENCH, *names, env={"BENCH_RUNTIME": str(NEWEST), "BENCH_OPENVINO": str(NEW_OPENVINO), "BENCH_LLAMA_CPP": str(NEW_LLAMA)})
 
     def build_delay_library(self, repeats, folder):
         source = self.write("delay.c", f"int repeats = {repeats};")
@@ -112,7 +112,7 @@ def blamed(case):
 
 def warnings(case):
     """Leaves out those that a noisy machine can cause."""
-    return [text for text in case["warnings"] if "slow spell" not in text]
+    return [text for text in case["warnings"] if "slow spell" not in text and "noise of sampling" not in text]
 
 
 def is_running(pid):

@@ -34,14 +34,18 @@ class LlamaWorker final : public Worker {
         adapter_(load_with_threads(spec)),
         profile_(adapter_),
         depth_(static_cast<int>(spec.number("sequence"))),
-        prompt_(static_cast<int>(spec.number("prompt"))),
-        tokens_(static_cast<size_t>(depth_ + prompt_ + spec.number("generate"))) {
+        prompt_(static_cast<int>(spec.number("prompt"))) {
     const Strings texts = spec.pairs("runtime-option");
     std::vector<Option> options;
     for (const auto& [key, value] : texts) options.push_back({key.c_str(), value.c_str()});
     const int64_t start = now_ns();
     check(adapter_.load_model(files_[0].c_str(), Path(spec.text("runtime")).parent_path().c_str(),
                               options.data(), options.size()));
+    embeds_ = adapter_.embeds();
+    if (embeds_ && (depth_ > 0 || (spec.has("generate") && spec.number("generate") > 0)))
+      fail("the model gives an embedding and makes no tokens, so it takes only --prompt.");
+    generated_ = embeds_ ? 0 : spec.number("generate");
+    tokens_.resize(static_cast<size_t>(depth_ + prompt_ + generated_));
     open_context(profile_.observer());
     result_.info.metrics[kSetupMetric] = now_ns() - start;
     // Drawn, and not sampled from the model, so that both sides get the same.
@@ -69,10 +73,10 @@ class LlamaWorker final : public Worker {
       duration = times.all;
       if (turn.is_profiled) continue;
       measured_[kCpuTimeMetric].push_back(static_cast<double>(process_cpu_ns() - cpu_start));
-      measured_[kFirstTokenMetric].push_back(static_cast<double>(times.prompt));
-      if (const int64_t made = spec_.number("generate"); made > 0)
+      if (!embeds_) measured_[kFirstTokenMetric].push_back(static_cast<double>(times.prompt));
+      if (generated_ > 0)
         measured_[kPerTokenMetric].push_back(static_cast<double>(times.all - times.prompt) /
-                                             static_cast<double>(made));
+                                             static_cast<double>(generated_));
     }
     return durations;
   }
@@ -85,7 +89,7 @@ class LlamaWorker final : public Worker {
     info.traits = {.vocabulary = spec_.text("backend"), .outputs_follow_version = true};
     info.config = spec_.config();
     info.config["prompt"] = int64_t{prompt_};
-    info.config["generate"] = spec_.number("generate");
+    info.config["generate"] = generated_;
     info.config["model_sha256"] = digest_;
     info.config["inputs_sha256"] = digest_of_text(fmt::format("{} {} of {}", depth_, tokens_.size(),
                                                               adapter_.vocabulary_size()))
@@ -152,9 +156,11 @@ class LlamaWorker final : public Worker {
       profiled->duration = times.all;
     }
     if (result_.info.metrics.emplace(kFirstIterationMetric, times.all).second) {
-      const int words = adapter_.vocabulary_size();
+      int count = 0;
+      const float* const values = adapter_.outputs(&count);
+      if (values == nullptr) check("the model gave no output");
       result_.info.outputs = {
-          sample_output(std::to_string(words), {adapter_.logits(), static_cast<size_t>(words)})};
+          sample_output(std::to_string(count), {values, static_cast<size_t>(count)})};
     }
     return times;
   }
@@ -166,6 +172,8 @@ class LlamaWorker final : public Worker {
   Profile profile_;
   int depth_;
   int prompt_;
+  int64_t generated_ = 0;
+  bool embeds_ = false;
   // Those in the cache, the prompt, and those that are made.
   std::vector<int32_t> tokens_;
   bool has_callback_ = true;

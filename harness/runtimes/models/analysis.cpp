@@ -144,6 +144,29 @@ ModelAnalysis analyse_inputs(ModelSession& session, const Outline& model, const 
   return analysis;
 }
 
+void note_attributes(const Outline& model, ModelAnalysis& analysis) {
+  std::map<std::string, const OutlineNode*> nodes;
+  for (const OutlineNode& node : model.nodes) nodes.emplace(name_of_node(node), &node);
+  for (auto& [name, origin] : analysis.origins) {
+    for (const std::string& member : origin.members) {
+      if (!nodes.contains(member)) continue;
+      const OutlineNode& node = *nodes[member];
+      for (const auto& [key, value] : node.attributes)
+        origin.attributes.emplace(fmt::format("attribute {} of {}", key, node.op), value);
+      for (size_t at = 0; at < node.inputs.size(); ++at) {
+        const auto weight = model.constants.find(node.inputs[at]);
+        if (weight == model.constants.end() || weight->second.size() < 2) continue;
+        origin.attributes.emplace(
+            fmt::format("input {} of {}", at + 1, node.op),
+            fmt::format("{} of {}",
+                        model.overridable.contains(weight->first) ? "an input of the model"
+                                                                  : "constant weights",
+                        shape_text(weight->second)));
+      }
+    }
+  }
+}
+
 std::string analyse_apart(std::string_view runtime, const std::function<ModelAnalysis()>& analyse) {
   const Capture answer;
   const pid_t child = ::fork();

@@ -30,6 +30,9 @@ Path model_path(const CaseSpec& spec);
 // file that is not ONNX.
 ModelAnalysis analyse_inputs(ModelSession& session, const Outline& model, const CaseSpec& spec);
 
+// Gives each origin the attributes and the weights of the model's nodes that it stands for.
+void note_attributes(const Outline& model, ModelAnalysis& analysis);
+
 // Returns the analysis as text. It is made in a process of its own, so that this one's set-up and
 // memory stay those of one session. Call it while the process has one thread.
 std::string analyse_apart(std::string_view runtime, const std::function<ModelAnalysis()>& analyse);

@@ -38,6 +38,7 @@ void apply_origin(const Row& origin, Row& row) {
   row.kind = origin.kind;
   row.operations = origin.operations;
   row.denormals = origin.denormals;
+  row.attributes = origin.attributes;
   if (origin.members != std::vector{origin.name}) row.members = origin.members;
   if (row.inputs.empty()) row.inputs = origin.inputs;
   if (row.outputs.empty()) row.outputs = origin.outputs;
@@ -103,7 +104,7 @@ ModelWorker::ModelWorker(CaseSpec spec, ModelAnalysis analysis)
 void ModelWorker::start(const std::function<ServingSession&()>& open_session, int64_t warmup) {
   const int64_t begin = now_ns();
   session_ = &open_session();
-  session_->expect_shapes(shapes_of(analysis_.inputs), analysis_.has_fixed_shapes());
+  session_->expect_shapes(shapes_of(analysis_.inputs), false);
   metrics_[kSetupMetric] = now_ns() - begin;
   inputs_digest_ = fill_inputs(*session_, analysis_.inputs);
   const bool has_requests = !analysis_.more_inputs.empty() || concurrency_ > 1;

@@ -1,5 +1,6 @@
 #include "harness/runtimes/models/outline.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -50,6 +51,22 @@ void read_constant(std::string_view tensor, Outline& outline) {
   }
 }
 
+// Empty for a tensor, a graph or anything long.
+std::string attribute_text(std::string_view attribute) {
+  constexpr size_t kLongest = 40;
+  const std::vector<Field> fields = fields_of(attribute);
+  std::string text = fmt::format("{}", fmt::join(integers_in(fields, 8), "x"));
+  for (const auto& [number, value, bytes] : fields) {
+    if (float real = 0; number == 2 && bytes.size() == sizeof real) {
+      std::memcpy(&real, bytes.data(), sizeof real);
+      text = fmt::format("{}", real);
+    }
+    if (number == 3) text = std::to_string(static_cast<int64_t>(value));
+    if (number == 4) text = bytes;
+  }
+  return text.size() > kLongest ? "" : text;
+}
+
 void read_graph(std::string_view graph, int depth, Outline& outline);
 
 void read_node(std::string_view message, int depth, Outline& outline) {
@@ -61,6 +78,8 @@ void read_node(std::string_view message, int depth, Outline& outline) {
     if (number == 4) node.op = bytes;
     if (number != 5) continue;
     if (member(bytes, 1) == "activation") node.activation = member(bytes, 4).value_or("");
+    if (std::string text = attribute_text(bytes); !text.empty())
+      node.attributes.emplace(member(bytes, 1).value_or(""), std::move(text));
     if (const auto tensor = member(bytes, 5)) read_constant(*tensor, outline);
     if (const auto graph = member(bytes, 6)) read_graph(*graph, depth + 1, outline);
   }
@@ -90,6 +109,13 @@ Outline outline_of(std::string_view model) {
   if (!graph) fail("it has no graph");
   Outline outline;
   read_graph(*graph, 0, outline);
+  // Before version 4 of the format, every initializer had to be an input too.
+  const bool can_override = std::ranges::any_of(integers_in(fields_of(model), 1),
+                                                [](int64_t version) { return version >= 4; });
+  for (const auto& input : outline.inputs) {
+    if (can_override && outline.constants.contains(input.first))
+      outline.overridable.insert(input.first);
+  }
   std::erase_if(outline.inputs,
                 [&](const auto& input) { return outline.constants.contains(input.first); });
   return outline;

@@ -17,6 +17,8 @@ struct OutlineNode {
   std::vector<std::string> outputs{};
   // Of a convolution that ONNX Runtime fused one into.
   std::string activation{};
+  // Those that are numbers, short texts or short lists of integers.
+  std::map<std::string, std::string> attributes{};
 };
 
 // An ONNX model without its weights.
@@ -29,6 +31,8 @@ struct Outline {
   std::map<std::string, int64_t> denormals{};
   // Those that have no initializer, each with the symbol of every axis, or "".
   std::vector<std::pair<std::string, std::vector<std::string>>> inputs{};
+  // The initializers that a caller may replace, so that a runtime cannot prepare them.
+  std::set<std::string> overridable{};
   // The inputs of which even the rank is unknown.
   std::set<std::string> shapeless_inputs{};
   bool has_half_weights = false;

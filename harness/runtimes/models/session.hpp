@@ -27,7 +27,8 @@ class ModelSession {
 
   virtual const std::vector<TensorInfo>& inputs() const = 0;
 
-  // Announces the shapes that the inputs will get, which are the only ones if `are_fixed`.
+  // Announces the shapes that the inputs will get. With `are_fixed` the runtime may close the
+  // model's open axes, which shows every node's shapes but is not how the model ships.
   virtual void expect_shapes(const std::vector<Shape>& /*shapes*/, bool /*are_fixed*/) {}
 
   // Gives the input a tensor of this shape, and returns its elements; null for one of strings.

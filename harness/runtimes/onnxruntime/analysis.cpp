@@ -56,6 +56,7 @@ models::ModelAnalysis analyse_model(const CaseSpec& spec) {
     analysis.origins = origins_by_profile_name(model, models::outline_in(settings.optimised_model),
                                                read_profile(session->end_profiling(), 0).info.rows);
   }
+  models::note_attributes(model, analysis);
   return analysis;
 }
 

@@ -53,6 +53,26 @@ void describe_nodes(const Session& session, const models::Outline& model, const 
         "the model keeps a state, which is not reset between iterations.");
 }
 
+// With its axes open a model has more nodes, and none of them tells its shapes. Those are taken
+// from the origins that `analysis` has, which are of the same model with its axes closed.
+void describe_open_model(const Library& library, const models::Outline& model, const CaseSpec& spec,
+                         models::ModelAnalysis& analysis) {
+  Session open(library, spec, model);
+  open.expect_shapes(shapes_of(analysis.inputs), false);
+  fill_inputs(open, analysis.inputs);
+  open.run();
+  models::ModelAnalysis own;
+  describe_nodes(open, model, spec, own);
+  for (auto& [name, row] : own.origins) {
+    const auto closed = analysis.origins.find(name);
+    if (closed != analysis.origins.end() && closed->second.op == row.op &&
+        analysis.has_fixed_shapes())
+      std::tie(row.inputs, row.outputs, row.cost) =
+          std::tie(closed->second.inputs, closed->second.outputs, closed->second.cost);
+  }
+  analysis.origins = std::move(own.origins);
+}
+
 class OpenVinoWorker final : public models::ModelWorker {
  public:
   OpenVinoWorker(const CaseSpec& spec, const models::ModelAnalysis& analysis, int64_t warmup)
@@ -129,15 +149,12 @@ models::ModelAnalysis analyse_model(const CaseSpec& spec) {
   Session session(library, spec, model);
   models::ModelAnalysis analysis = models::analyse_inputs(session, model, spec);
   analysis.declared_inputs = model.inputs;
-  if (!analysis.has_fixed_shapes()) {
-    Session open(library, spec, model);
-    open.expect_shapes(shapes_of(analysis.inputs), false);
-    fill_inputs(open, analysis.inputs);
-    open.run();
-    describe_nodes(open, model, spec, analysis);
-  } else {
-    describe_nodes(session, model, spec, analysis);
-  }
+  describe_nodes(session, model, spec, analysis);
+  if (std::ranges::any_of(session.inputs(), [](const models::TensorInfo& input) {
+        return std::ranges::count(input.shape, -1) > 0;
+      }))
+    describe_open_model(library, model, spec, analysis);
+  models::note_attributes(model, analysis);
   return analysis;
 }
 

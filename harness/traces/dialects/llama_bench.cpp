@@ -25,6 +25,13 @@ std::string test_name(const Json& record) {
   return depth > 0 ? fmt::format("{} @ d{}", name, depth) : name;
 }
 
+std::string row_name(const Json& record, const std::vector<std::string>& varied) {
+  std::string name = test_name(record);
+  for (const std::string& key : varied)
+    name += fmt::format(" {}={}", key, property_text(properties_from(record), key));
+  return name;
+}
+
 bool is_parameter(const std::string& key) {
   return !key.ends_with("_ns") && !key.ends_with("_ts") && !key.starts_with("build_") &&
          !is_one_of(key,
@@ -45,12 +52,26 @@ bool read_test_name(const std::string& cell, Json& record) {
   return true;
 }
 
+// Its table has every parameter before the test. Forks and scripts add what they measured after it.
+std::set<std::string> measured_titles(const Lines& lines) {
+  std::set<std::string> titles;
+  for (const std::string& line : lines) {
+    std::vector<std::string> cells;
+    boost::split(cells, boost::to_lower_copy(line), boost::is_any_of("|;,\t"));
+    for (std::string& cell : cells) boost::trim(cell);
+    if (std::ranges::count(cells, "t/s") > 0)
+      titles.insert(std::ranges::find(cells, "test"), cells.end());
+  }
+  return titles;
+}
+
 // The speed is in tokens per second, with its deviation last.
 Json records_of_table(const Lines& lines) {
   const Strings keys = {{"model", "model_type"},      {"size", "model_size"},
                         {"params", "model_n_params"}, {"backend", "backends"},
                         {"threads", "n_threads"},     {"ngl", "n_gpu_layers"},
                         {"fa", "flash_attn"},         {"mmap", "use_mmap"}};
+  const std::set<std::string> measured = measured_titles(lines);
   Json records = Json::array();
   for (TitledRow& row : rows_titled(lines, {"t/s", "test"})) {
     Json record = Json::object();
@@ -63,7 +84,8 @@ Json records_of_table(const Lines& lines) {
     if (speed.size() > 1 && mean > 0)
       record["stddev_ns"] = ns * number_in(speed.back()).value_or(0) / mean;
     for (const auto& [title, cell] : row) {
-      if (!title.empty()) record[keys.contains(title) ? keys.at(title) : title] = cell;
+      if (!title.empty() && !measured.contains(title) && cell.find("±") == std::string::npos)
+        record[keys.contains(title) ? keys.at(title) : title] = cell;
     }
     records.push_back(std::move(record));
   }
@@ -122,10 +144,17 @@ Case read_llama_bench(const Json& records) {
       table.info().config[key] = value;
     }
   }
+  // Models that llama.cpp does not know share a label, such as "llama ?B Q4_0".
+  for (const char* key : {"model_size", "model_n_params"}) {
+    std::map<std::string, Json> values;
+    if (std::ranges::any_of(records, [&](const Json& record) {
+          const Json value = record.value(key, Json());
+          return values.emplace(row_name(record, varied), value).first->second != value;
+        }))
+      varied.emplace_back(key);
+  }
   for (const Json& record : records) {
-    Row row{.name = test_name(record), .op = test_name(record)};
-    for (const std::string& key : varied)
-      row.name += fmt::format(" {}={}", key, property_text(properties_from(record), key));
+    const Row row{.name = row_name(record, varied), .op = test_name(record)};
     // The first plain test of each kind speaks for the file.
     const int64_t made = record.value("n_gen", 0);
     if ((record.value("n_prompt", 0) > 0) != (made > 0) && record.value("avg_ns", 0.0) > 0)

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <boost/algorithm/string.hpp>
 
 #include "base/error.hpp"
 #include "base/parsing.hpp"
@@ -12,7 +13,8 @@ namespace {
 constexpr std::array kStatuses = {"EXECUTED", "NOT_RUN", "OPTIMIZED_OUT"};
 
 bool is_status(const std::string& word) {
-  return std::ranges::any_of(kStatuses, [&](const char* status) { return word.ends_with(status); });
+  return std::ranges::any_of(kStatuses,
+                             [&](const char* status) { return boost::iends_with(word, status); });
 }
 
 // Each request has a block of counters, which a total ends.
@@ -22,7 +24,8 @@ class CounterTable {
   // long names, so that several may be alike.
   void add(const std::string& status, Row row, std::optional<double> milliseconds) {
     is_open_ = has_counters_ = true;
-    if (!status.ends_with("EXECUTED")) return;
+    if (!is_status(status)) fail("'{}' has the unknown status '{}'", row.name, status);
+    if (!boost::iends_with(status, "EXECUTED")) return;
     if (const int count = ++uses_[row.name]; count > 1) row.name += fmt::format(" #{}", count);
     if (row.op == "Reorder") row.kind = RowKind::reorder;
     if (!milliseconds || !table_.add(row, 1e6 * *milliseconds))

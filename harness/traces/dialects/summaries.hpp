@@ -36,8 +36,10 @@ std::optional<Case> read_llama_bench_text(const Lines& lines);
 std::optional<Case> read_openvino_text(const Lines& lines);
 std::optional<Case> read_benchdnn_text(const Lines& lines);
 std::optional<Case> read_gbench_text(const Lines& lines);
+std::optional<Case> read_key_averages_text(const Lines& lines);
 
 inline constexpr std::array kTextReaders = {read_llama_bench_text, read_openvino_text,
-                                            read_benchdnn_text, read_gbench_text};
+                                            read_benchdnn_text, read_gbench_text,
+                                            read_key_averages_text};
 
 }  // namespace bench

@@ -42,6 +42,11 @@ def used_gpus() -> list[Any]:
     return [module for module in modules if module is not None and getattr(module, "is_initialized", bool)()]
 
 
+def _used_devices() -> list[tuple[Any, int]]:
+    """Waiting for a device that holds nothing would set it up."""
+    return [(gpu, device) for gpu in used_gpus() for device in range(gpu.device_count()) if gpu.memory_reserved(device) > 0 or device == gpu.current_device()]
+
+
 class Client:
     def __init__(self, workload: Workload) -> None:
         self._step = workload.step
@@ -49,33 +54,45 @@ class Client:
         self.next_request = 0
         self.is_stream = False
         # The first answer shows these.
-        self._is_first = self._has_futures = True
-        self._gpus: list[Any] = []
+        self._is_first, self._has_futures = True, False
+        self._gpus: list[tuple[Any, int]] = []
         self._loop: Any = None
         self._pool: Any = None
         self._running = threading.local()
         self._watch_generate()
 
     def _watch_generate(self) -> None:
-        """Hugging Face's `generate` calls the model once for each token."""
-        mixin = getattr(sys.modules.get("transformers.generation.utils"), "GenerationMixin", None)
-        if mixin is None:
+        """Hugging Face's `generate` may call a model any number of times for a token, but it shows each new one to its stopping criteria."""
+        mixin: Any = getattr(sys.modules.get("transformers.generation.utils"), "GenerationMixin", None)
+        if not hasattr(mixin, "_get_stopping_criteria"):
             return
-        generate = mixin.generate
+        get_criteria = mixin._get_stopping_criteria
 
-        def add_token(*_: object) -> None:
-            answer = getattr(self._running, "answer", None)
-            if answer is not None:
-                self._wait_for_gpus()
+        @wraps(get_criteria)
+        def with_counter(model: Any, generation_config: Any, *arguments: Any, **keywords: Any) -> Any:
+            criteria, answer = get_criteria(model, generation_config, *arguments, **keywords), getattr(self._running, "answer", None)
+            # The tokens of a draft model are only proposals.
+            if answer is not None and not getattr(generation_config, "is_assistant", False):
+                criteria.append(self._token_counter(answer, generation_config))
+            return criteria
+
+        mixin._get_stopping_criteria = with_counter
+
+    def _token_counter(self, answer: Answer, config: Any) -> Callable[..., bool]:
+        earlier = len(answer.tokens)
+        prompt = config.max_length - config.max_new_tokens if config.max_length and config.max_new_tokens else None
+
+        def count(sequences: Any, *_: object, **__: object) -> bool:
+            nonlocal prompt
+            prompt = sequences.shape[-1] - 1 if prompt is None else prompt
+            self._wait_for_gpus()
+            # Proposed tokens are shown too, and then taken back.
+            del answer.tokens[earlier + sequences.shape[-1] - prompt - 1:]
+            while len(answer.tokens) < earlier + sequences.shape[-1] - prompt:
                 answer.add_token()
+            return False
 
-        @wraps(generate)
-        def watched(model: Any, *arguments: Any, **keywords: Any) -> Any:
-            if "_bench_hook" not in vars(model):
-                vars(model)["_bench_hook"] = model.register_forward_hook(add_token)
-            return generate(model, *arguments, **keywords)
-
-        mixin.generate = watched
+        return count
 
     def _begin(self, number: int) -> Answer:
         arguments = () if self._requests is None else (self._requests[number % len(self._requests)],)
@@ -87,22 +104,32 @@ class Client:
         return answer
 
     def _wait_for_gpus(self) -> None:
-        for gpu in used_gpus() if self._is_first else self._gpus:
-            gpu.synchronize()
+        for gpu, device in _used_devices() if self._is_first else self._gpus:
+            gpu.synchronize(device)
+
+    def _settled(self, value: Any) -> Any:
+        """Waits for it, or for all that it holds. Looking for that takes time, so it ends if the first answer had none."""
+        if not (self._is_first or self._has_futures):
+            return value
+        if (wait := _waiter(value)) is not None:
+            self._has_futures = True
+            return wait()
+        for wait in filter(None, map(_waiter, leaves(value))):
+            self._has_futures = True
+            wait()
+        return value
+
+    def _add_token(self, answer: Answer, token: Any) -> None:
+        answer.result.append(self._settled(token))
+        self._wait_for_gpus()
+        answer.add_token()
 
     def _end(self, answer: Answer) -> Answer:
-        if self._has_futures and (wait := _waiter(answer.result)) is not None:
-            answer.result = wait()
-        elif self._has_futures:
-            waits = [wait for wait in map(_waiter, leaves(answer.result)) if wait is not None]
-            for wait in waits:
-                wait()
-            self._has_futures = bool(waits) or not self._is_first
+        answer.result = self._settled(answer.result)
         if isinstance(answer.result, Iterator):
             stream, answer.result = answer.result, []
             for token in stream:
-                answer.add_token()
-                answer.result.append(token)
+                self._add_token(answer, token)
         self._wait_for_gpus()
         answer.duration = max(CLOCK.now() - answer.start, 1)
         return answer
@@ -113,8 +140,7 @@ class Client:
         if isinstance(answer.result, AsyncIterator):
             stream, answer.result = answer.result, []
             async for token in stream:
-                answer.add_token()
-                answer.result.append(token)
+                self._add_token(answer, token)
 
     def request(self) -> Answer:
         answer = self._begin(self.next_request)
@@ -128,7 +154,7 @@ class Client:
             self._loop.run_until_complete(self._await(answer))
         self._end(answer)
         if self._is_first:
-            self._is_first, self._gpus, self.is_stream = False, used_gpus(), bool(answer.tokens)
+            self._is_first, self._gpus, self.is_stream = False, _used_devices(), bool(answer.tokens)
         return answer
 
     def requests_in_flight(self, count: int, concurrency: int) -> list[Answer]:

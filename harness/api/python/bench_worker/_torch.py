@@ -40,6 +40,16 @@ def _describe(values: object) -> list[dict[str, str]]:
     return described
 
 
+def _attributes(module: Any, hooks: list[Any]) -> dict[str, str]:
+    """Call it while the module runs, since anomaly detection may be on only inside the step."""
+    found = {name: str(vars(module)[name]) for name in ("kernel_size", "stride", "dilation", "groups") if name in vars(module)}
+    if hooks:
+        found["hooks"] = ", ".join(getattr(hook, "__qualname__", type(hook).__name__) for hook in hooks)
+    if sys.modules["torch"].is_anomaly_enabled():
+        found["autograd's anomaly detection"] = "on"
+    return found
+
+
 class Rows:
     """Records only the program's own spans. Others add to that between `attach` and `detach`."""
 
@@ -123,7 +133,10 @@ class ModuleRows(Rows):
                 RECORDER.details.get(name + phase, {})["denormal_weights"] = count
 
     def _wrap(self, own_name: str, module: Any) -> None:
-        forward, trains = module.forward, self._model.training
+        # A module's hooks are its own cost, and they run around its forward.
+        hooks = [*module._forward_pre_hooks.values(), *module._forward_hooks.values()]
+        method = "_call_impl" if hooks and hasattr(module, "_wrapped_call_impl") else "forward"
+        forward, trains = getattr(module, method), self._model.training
 
         @wraps(forward)
         def timed(*arguments: Any, **keywords: Any) -> Any:
@@ -145,11 +158,12 @@ class ModuleRows(Rows):
                 weights = list(module.parameters(recurse=False))[:1]
                 _learn(details, "inputs", _describe((arguments, keywords, weights)))
                 _learn(details, "outputs", _describe(result))
+                details["attributes"] = _attributes(module, hooks)
             return result
 
-        had_own = "forward" in vars(module)
-        vars(module)["forward"] = timed
-        self._undo.append(lambda: vars(module).update(forward=forward) if had_own else vars(module).pop("forward"))
+        had_own = method in vars(module)
+        vars(module)[method] = timed
+        self._undo.append(lambda: vars(module).update({method: forward}) if had_own else vars(module).pop(method))
 
     def _own_nodes(self, values: object) -> None:
         """Gives the innermost running module the autograd nodes behind `values` that have no owner yet."""
@@ -225,6 +239,7 @@ def switches() -> dict[str, object]:
     if torch is None:
         return {}
     found: dict[str, object] = {"torch.backends.mkldnn.enabled": bool(torch.backends.mkldnn.enabled), "torch.is_grad_enabled": torch.is_grad_enabled()}
+    found.update({switch.__name__: True for switch in (torch.is_anomaly_enabled, torch.are_deterministic_algorithms_enabled) if switch()})
     breaks = getattr(sys.modules.get("torch._dynamo.utils"), "counters", {}).get("graph_break")
     if breaks:
         found["graph breaks of torch.compile"] = f"{sum(breaks.values())}, first at: {next(iter(breaks)).splitlines()[0][:120]}"

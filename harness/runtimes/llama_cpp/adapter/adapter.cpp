@@ -106,6 +106,32 @@ const char* load_model(const char* file, const char* folder, const Option* optio
   return model == nullptr ? complaint.data() : nullptr;
 }
 
+// By a key of the model's architecture, such as "bert.pooling_type". Empty if it has none.
+std::array<char, 128> model_fact(const char* key) {
+  std::array<char, 128> name{};
+  std::array<char, 128> value{};
+  llama_model_meta_val_str(model, "general.architecture", name.data(), name.size());
+  llama_model_meta_val_str(model, append(name, key), value.data(), value.size());
+  return value;
+}
+
+bool embeds() {
+  const auto pooling = model_fact(".pooling_type");
+  return same(model_fact(".attention.causal").data(), "false") ||
+         (pooling[0] != 0 && !same(pooling.data(), "0"));
+}
+
+const float* outputs(int* count) {
+  if (!embeds()) {
+    *count = llama_vocab_n_tokens(llama_model_get_vocab(model));
+    return llama_get_logits_ith(context, -1);
+  }
+  *count = llama_pooling_type(context) == LLAMA_POOLING_TYPE_RANK ? 1 : llama_model_n_embd(model);
+  return llama_pooling_type(context) == LLAMA_POOLING_TYPE_NONE
+             ? llama_get_embeddings_ith(context, -1)
+             : llama_get_embeddings_seq(context, 0);
+}
+
 bool at_node(ggml_tensor* node, bool asks, void* state) {
   const auto* observer = static_cast<Observer*>(state);
   if (!asks) {
@@ -127,6 +153,7 @@ void save_state() {
 }
 
 const char* rewind() {
+  if (llama_get_memory(context) == nullptr) return nullptr;
   if (marked_tokens > 0 && marked_state == nullptr)
     return llama_memory_seq_rm(llama_get_memory(context), 0, marked_tokens, -1)
                ? nullptr
@@ -146,6 +173,7 @@ bool keeps_one_state(const auto* loaded) {
 }
 
 void mark() {
+  if (llama_get_memory(context) == nullptr) return;
   marked_tokens = llama_memory_seq_pos_max(llama_get_memory(context), 0) + 1;
   if (marked_tokens > 0 && keeps_one_state(model)) save_state();
 }
@@ -160,6 +188,9 @@ const char* open_context(int tokens, int threads, Observer* observer) {
   llama_context_params options = context_options;
   if (options.n_ctx < static_cast<uint32_t>(tokens)) options.n_ctx = static_cast<uint32_t>(tokens);
   options.n_batch = options.n_ctx;
+  options.embeddings = embeds();
+  // Each token attends to all the others, so they cannot be read in parts.
+  if (options.embeddings) options.n_ubatch = options.n_batch;
   options.n_threads = options.n_threads_batch = threads;
   options.cb_eval = observer == nullptr ? nullptr : at_node;
   options.cb_eval_user_data = observer;
@@ -255,8 +286,9 @@ const bench::llama::Adapter* bench_llama_adapter() {
       bench::llama::rewind,
       [] { return llama_vocab_n_tokens(llama_model_get_vocab(model)); },
       [] { return static_cast<int64_t>(llama_model_n_params(model)); },
-      []() -> const float* { return llama_get_logits_ith(context, -1); },
+      outputs,
       cpu_features,
-      describe};
+      describe,
+      embeds};
   return &kAdapter;
 }

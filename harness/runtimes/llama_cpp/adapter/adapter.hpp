@@ -60,10 +60,12 @@ struct Adapter {
   const char* (*rewind)();
   int (*vocabulary_size)();
   int64_t (*parameters)();
-  // Of the last token that was decoded.
-  const float* (*logits)();
+  // The logits of the last token that was decoded, or the embedding of them all.
+  const float* (*outputs)(int* count);
   const char* (*cpu_features)();
   void (*describe)(const void* node, NodeFacts* facts);
+  // Whether the model gives an embedding, and no tokens.
+  bool (*embeds)();
 };
 
 }  // namespace bench::llama
