@@ -23,8 +23,8 @@ void add_why(const Outcome& each, Document& document) {
         fmt::format("in {}: {}", (*explained)->name, own_cause_texts(**explained, each)[0]));
   }
   for (const Cause& cause : each.diff.total ? each.diff.total->causes : std::vector<Cause>()) {
-    if (explained == slower.end() || cause.kind == Cause::Kind::slow_requests)
-      lines.push_back(cause_text(cause));
+    // One that has a name is about that layer, and so not said yet.
+    if (explained == slower.end() || !cause.name.empty()) lines.push_back(cause_text(cause));
   }
   for (const Change* op : failing(each.diff.ops)) {
     if (!op->causes.empty() && op->causes[0].kind != Cause::Kind::worst_layers &&
@@ -59,7 +59,8 @@ void add_why(const Outcome& each, Document& document) {
 void add_failing_operator(const Outcome& each, Document& document) {
   constexpr size_t kMostLayersShown = 5;
   const Changes ops = failing(each.diff.ops);
-  if (ops.empty() || !failing(each.diff.layers).empty()) return;
+  if (each.verdict != Verdict::regression || ops.empty() || !failing(each.diff.layers).empty())
+    return;
   Changes rows;
   for (const Change& layer : each.diff.layers) {
     if (layer.op == ops[0]->name && layer.added_ms() > 0) rows.push_back(&layer);
@@ -165,6 +166,12 @@ Heading verdict_sentence(const Comparison& comparison) {
   }
   if (clauses.empty() && recorded > 0)
     return {fmt::format("Recorded a first baseline for {} of {}.", recorded, all)};
+  const auto waived = static_cast<size_t>(std::ranges::count_if(
+      comparison.cases, [](const Outcome& each) { return !waived_sentence(each).empty(); }));
+  if (clauses.empty() && waived > 0)
+    return {
+        fmt::format("A slowdown was waived in {} of {}, and nothing else regressed.", waived, all),
+        Tone::unsure};
   if (clauses.empty()) return {fmt::format("No regression in {}.", all), Tone::good};
   return {fmt::format("{}.", fmt::join(clauses, ", ")),
           comparison.verdict() == Verdict::inconclusive ? Tone::unsure : Tone::bad};
@@ -212,6 +219,8 @@ Document case_answer(const Outcome& each) {
   Document document = {Paragraph{first_line(headline(each))}};
   append(document, listing_in(headline(each)));
   if (each.diff.total && each.reason) document.emplace_back(Paragraph{reason_text(each.reason)});
+  if (const std::string rates = token_rates(each); !rates.empty())
+    document.emplace_back(Paragraph{rates});
   add_small_slowdowns(each, document);
   add_why(each, document);
   add_failing_operator(each, document);

@@ -183,6 +183,36 @@ std::string metric_sentence(const MetricChange& each, const Change& total) {
                                   : ", which has no limit and fails nothing");
 }
 
+std::string waived_sentence(const Outcome& comparison) {
+  const Diff& found = comparison.diff;
+  Changes rows = ranked(found.layers, {RowVerdict::waived});
+  if (rows.empty()) rows = ranked(found.ops, {RowVerdict::waived});
+  if (found.total && found.total->verdict == RowVerdict::waived)
+    rows.insert(rows.begin(), &*found.total);
+  for (const MetricChange& each : found.metrics) {
+    if (each.change.verdict == RowVerdict::waived) rows.push_back(&each.change);
+  }
+  return rows.empty() ? "" : fmt::format("Slower, and waived: {}.", names_text(rows));
+}
+
+std::string token_rates(const Outcome& comparison) {
+  const CaseInfo& base = comparison.evidence.base.info;
+  const CaseInfo& head = comparison.evidence.head.info;
+  std::vector<std::string> parts;
+  for (const auto& [metric, change, decides] : comparison.diff.metrics) {
+    const auto tokens = [&, is_one = metric->is_per_token](const CaseInfo& info) {
+      return is_one ? 1 : property_number(info.config, "prompt");
+    };
+    if ((metric->is_per_token || metric->name == kFirstTokenMetric) &&
+        tokens(base) * tokens(head) > 0)
+      parts.push_back(fmt::format("{} at {:.1f} -> {:.1f} tokens/s",
+                                  metric->is_per_token ? "generates" : "reads the prompt",
+                                  1e3 * tokens(base) / change.base_ms,
+                                  1e3 * tokens(head) / change.head_ms));
+  }
+  return parts.empty() ? "" : fmt::format("It {}.", fmt::join(parts, ", and "));
+}
+
 std::string headline(const Outcome& comparison) {
   const Diff& found = comparison.diff;
   if (comparison.evidence.method == Method::identical)
@@ -194,17 +224,24 @@ std::string headline(const Outcome& comparison) {
       if (each.decides == deciding) sentences.push_back(metric_sentence(each, *found.total));
     }
   };
-  const bool time_fails = !time_reason(found).empty();
+  // A small layer that fails must not hide a metric that does.
+  const bool total_fails = found.total->fails();
+  if (comparison.verdict == Verdict::pass) sentences.push_back(waived_sentence(comparison));
   if (found.outputs.fails) sentences.push_back(outputs_text(found.outputs));
-  if (!time_fails) add_metrics(true);
+  if (!total_fails) add_metrics(true);
   sentences.push_back(time_headline(comparison, *found.total));
-  if (time_fails) add_metrics(true);
+  if (total_fails) add_metrics(true);
   add_metrics(false);
   std::erase(sentences, "");
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 
 std::string deciding_reason(const Outcome& comparison) {
+  if (comparison.verdict == Verdict::pass && !comparison.reason) {
+    const std::string waived = waived_sentence(comparison);
+    if (comparison.diff.outputs.verdict != OutputsVerdict::different) return waived;
+    return waived + (waived.empty() ? "" : " ") + "The outputs differ.";
+  }
   if (comparison.verdict != Verdict::regression) {
     const std::string text = comparison.reason ? reason_text(comparison.reason) : "";
     return text.substr(0, std::min(text.find(". "), text.find('\n')));

@@ -28,4 +28,10 @@ std::string tally_of_benchmarks(const Outcome& comparison);
 // A sentence that names the faster ones; empty if there are none.
 std::string gains_of_benchmarks(const Outcome& comparison);
 
+// The slower rows that a waiver lets pass; empty if there is none.
+std::string waived_sentence(const Outcome& comparison);
+
+// Of both phases of a language model; empty for any other case.
+std::string token_rates(const Outcome& comparison);
+
 }  // namespace bench

@@ -52,11 +52,7 @@ std::string percentiles_text(const Outcome& each) {
     parts.push_back(
         fmt::format("{} are too few for a p99",
                     counted(static_cast<size_t>(each.evidence.iterations), "iteration")));
-  std::string text = fmt::format(" Percentiles: {}.", fmt::join(parts, "; "));
-  const auto base = token_pace(each.evidence.base.info, 1e6 * known[0].base_ms).per_second;
-  const auto head = token_pace(each.evidence.head.info, 1e6 * known[0].head_ms).per_second;
-  return base && head ? fmt::format("{} Tokens per second: {:.1f} -> {:.1f}.", text, *base, *head)
-                      : text;
+  return fmt::format(" Percentiles: {}.", fmt::join(parts, "; "));
 }
 
 std::string limits_text(const Diff& found, const Change& total) {

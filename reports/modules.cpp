@@ -81,7 +81,7 @@ class Modules {
 Tree module_tree(const Case& result, double least_share) {
   std::vector<Module> all;
   std::set<std::string> holders;
-  const double whole = to_ms(profiled_median(result));
+  const double whole = to_ms(typical_whole(result));
   for (const LayerStats& layer : aggregate_layers(result)) {
     all.push_back({layer.row->name, layer.row->op, 0, to_ms(layer.typical)});
     if (layer.row->holds_layers) holders.insert(layer.row->name);

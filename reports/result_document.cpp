@@ -39,11 +39,12 @@ TableRow with_change(std::vector<std::string> cells, const Change* change) {
 
 Table op_table(const Selection& selection) {
   Table table{{{"Operator", ColumnKind::text},
+               {"Typical ms"},
+               {"Share"},
                {"Total ms"},
                {"ms/call"},
                {"Calls"},
                {"Calls/iter"},
-               {"Of op time"},
                {"Min ms"},
                {"Max ms"},
                {"vs base"},
@@ -52,10 +53,11 @@ Table op_table(const Selection& selection) {
   for (const OpStats& op : selection.ops) {
     const CallStats& time = op.time;
     table.rows.push_back(
-        with_change({op.name, ms(time.total, decimals), ms(time.average(), decimals),
+        with_change({op.name, ms(op.typical, decimals),
+                     fmt::format("{:.1f}%", selection.percent_of_iteration(op.typical)),
+                     ms(time.total, decimals), ms(time.average(), decimals),
                      std::to_string(time.calls), fmt::format("{:.5g}", op.calls_per_iteration),
-                     fmt::format("{:.1f}%", selection.percent(time)), ms(time.min, decimals),
-                     ms(time.max, decimals)},
+                     ms(time.min, decimals), ms(time.max, decimals)},
                     selection.change_of(op)));
   }
   return table;
@@ -80,12 +82,12 @@ Table layer_table(const Selection& selection) {
   const bool trains = !selection.directions.empty();
   Table table{{{"Layer", ColumnKind::text},
                {"Label", ColumnKind::detail},
+               {"Typical ms"},
+               {"Share"},
                {"Total ms"},
-               {"Median ms"},
                {trains ? "Forward" : "Min ms"},
                {trains ? "Backward" : "Max ms"},
                {"Spread"},
-               {"Of op time"},
                {"Rate        "},
                {"Roofline", ColumnKind::detail},
                {"Shapes", ColumnKind::detail},
@@ -99,11 +101,11 @@ Table layer_table(const Selection& selection) {
     const std::pair extremes(layer.time.min, layer.time.max);
     const auto* pair = trains ? selection.both_directions(row) : &extremes;
     table.rows.push_back(with_change(
-        {row.name, row.label == row.name ? "" : row.label, ms(layer.time.total, decimals),
-         ms(layer.median, decimals), pair == nullptr ? "" : ms(pair->first, decimals),
+        {row.name, row.label == row.name ? "" : row.label, ms(layer.typical, decimals),
+         fmt::format("{:.1f}%", selection.percent_of_iteration(layer.typical)),
+         ms(layer.time.total, decimals), pair == nullptr ? "" : ms(pair->first, decimals),
          pair == nullptr ? "" : ms(pair->second, decimals),
-         fmt::format("{:.0f}%", 100 * layer.spread),
-         fmt::format("{:.1f}%", selection.percent(layer.time)), rate_text(layer), roof_text(layer),
+         fmt::format("{:.0f}%", 100 * layer.spread), rate_text(layer), roof_text(layer),
          shapes_text(row), row.kernel, fmt::format("{}", fmt::join(row.members, " + "))},
         selection.change_of(layer)));
     table.rows.back().op = row.op;
@@ -115,7 +117,7 @@ Table function_table(const Selection& selection) {
   // Of the layer; the rest are in the JSON.
   constexpr double kLeastShare = 0.02;
   Table table{{{"Layer", ColumnKind::text},
-               {"CPU ms"},
+               {"ms"},
                {"Of the layer"},
                {"Library", ColumnKind::text},
                {"Function", ColumnKind::detail}}};

@@ -46,9 +46,10 @@ std::string result_text(const Outcome& each) {
 std::string function_clause(const Change& row) {
   if (row.functions.empty()) return {};
   const FunctionChange& first = row.functions[0];
-  if (first.name.empty()) return "in " + first.library;
-  return fmt::format("in {} ({})", function_text(first.name),
-                     place_text(first.library, first.line));
+  const std::string under = first.under.empty() ? "" : ", under " + first.under;
+  if (first.name.empty()) return "in " + first.library + under;
+  return fmt::format("in {} ({}){}", function_text(first.name),
+                     place_text(first.library, first.line), under);
 }
 
 std::string row_line(const Change& row, const Outcome& each) {
@@ -68,6 +69,9 @@ void add_slower_rows(const Outcome& each, const Change& total, Lines& lines) {
   if (rows.empty()) rows = failing(each.diff.ops);
   if (!is_suite && total.fails() && (has_one_row || rows.empty() || is_broad(each, total))) {
     if (!has_one_row) lines.push_back(blame(each, total));
+    if (const Lines causes = rows.empty() ? Lines() : own_cause_texts(*rows[0], each);
+        !causes.empty() && std::ranges::count(cause_texts(total.causes), causes[0]) == 0)
+      lines.push_back(fmt::format("In {}: {}.", rows[0]->name, causes[0]));
     const Change& sampled = has_one_row && total.functions.empty() ? each.diff.layers[0] : total;
     if (!sampled.functions.empty())
       lines.push_back(fmt::format("Most was added {}.", function_clause(sampled)));
@@ -85,7 +89,7 @@ void add_slower_rows(const Outcome& each, const Change& total, Lines& lines) {
 void add_what_failed(const Outcome& each, const Change& total, Lines& lines) {
   const Diff& found = each.diff;
   if (found.outputs.fails) lines.push_back(outputs_text(found.outputs));
-  add_slower_rows(each, total, lines);
+  if (total.fails()) add_slower_rows(each, total, lines);
   Lines causes = cause_texts(total.causes);
   for (const MetricChange& metric : found.metrics) {
     if (!metric.decides || !metric.change.fails()) continue;
@@ -93,6 +97,7 @@ void add_what_failed(const Outcome& each, const Change& total, Lines& lines) {
     std::ranges::move(cause_texts(metric.change.causes), std::back_inserter(causes));
   }
   if (!causes.empty()) lines.push_back(fmt::format("Why: {}.", fmt::join(causes, "; ")));
+  if (!total.fails()) add_slower_rows(each, total, lines);
 }
 
 Lines details_of(const Outcome& each) {
@@ -100,6 +105,9 @@ Lines details_of(const Outcome& each) {
   const Diff& found = each.diff;
   const bool fails = each.verdict == Verdict::regression;
   Lines lines;
+  for (const std::string& line : {fails ? "" : waived_sentence(each), token_rates(each)}) {
+    if (!line.empty()) lines.push_back(line);
+  }
   if (found.total && fails) add_what_failed(each, *found.total, lines);
   if (is_judged_by_benchmark(each) && !gains_of_benchmarks(each).empty())
     lines.push_back(gains_of_benchmarks(each));

@@ -47,6 +47,15 @@ std::string level_text(const Result& result, const RankedCase& winner,
   return ids.empty() ? "" : fmt::format(", level with {}", fmt::join(ids, " and "));
 }
 
+// An id leaves out the default backend.
+std::string name_with_backend(const RankedCase& ranked, const Result& result) {
+  const std::string backend =
+      property_text(result.cases.at(index_of(ranked, result)).info.config, "backend");
+  return backend.empty() || ranked.id.find("backend=") != std::string::npos
+             ? ranked.id
+             : fmt::format("{} (on {})", ranked.id, backend);
+}
+
 }  // namespace
 
 const RankedCase& winner_of(const Result& result) {
@@ -93,21 +102,23 @@ Table ranking_table(const Result& result) {
 std::string winner_sentence(const Result& result) {
   const RankedCase& winner = winner_of(result);
   const bool is_first = index_of(winner, result) == 0;
-  std::string text = fmt::format(
-      "The fastest{} is {}, at {:.4g} ms{}{}{}",
-      &winner == result.ranking.data() ? "" : " with the right outputs", winner.id, winner.ms,
-      is_first ? "" : fmt::format(" or {:.2f} of the first case's time", winner.ratio),
-      level_text(result, winner, &RankedCase::place),
-      !is_first && winner.outputs.verdict == OutputsVerdict::unchecked
-          ? ", but its outputs were not compared"
-          : "");
+  std::string text =
+      fmt::format("The fastest{} is {}, at {:.4g} ms{}{}{}",
+                  &winner == result.ranking.data() ? "" : " with the right outputs",
+                  name_with_backend(winner, result), winner.ms,
+                  is_first ? "" : fmt::format(" or {:.2f} of the first case's time", winner.ratio),
+                  level_text(result, winner, &RankedCase::place),
+                  !is_first && winner.outputs.verdict == OutputsVerdict::unchecked
+                      ? ", but its outputs were not compared"
+                      : "");
   if (winner.throughput_place == 0) return text + ".";
   const RankedCase& densest =
       *std::ranges::max_element(result.ranking, {}, [](const RankedCase& each) {
         return std::pair(!each.outputs.fails, each.samples_per_core_second);
       });
   return fmt::format("{}; a core gets the most done with {}, at {:.1f} samples/s{}.", text,
-                     &densest == &winner ? "the same" : densest.id, densest.samples_per_core_second,
+                     &densest == &winner ? "the same" : name_with_backend(densest, result),
+                     densest.samples_per_core_second,
                      level_text(result, densest, &RankedCase::throughput_place));
 }
 

@@ -7,10 +7,11 @@ namespace bench {
 namespace {
 
 template <typename Stats>
-void arrange(std::vector<Stats>& rows, const View& view, SortKey fallback) {
-  const SortKey key = view.sort_by.value_or(fallback);
+void arrange(std::vector<Stats>& rows, const View& view) {
   std::ranges::stable_sort(rows, std::less(), [&](const Stats& row) {
-    return (view.ascending ? 1 : -1) * sort_value(row.time, key);
+    double value = sort_value(row.time, view.sort_by.value_or(SortKey::order));
+    if constexpr (requires { row.typical; }) value = view.sort_by ? value : row.typical;
+    return view.ascending ? value : -value;
   });
   if (rows.size() > view.top) rows.resize(view.top);
 }
@@ -45,7 +46,7 @@ double Selection::percent(const CallStats& time) const {
 }
 
 double Selection::percent_of_iteration(double typical) const {
-  return profiled_median == 0 ? 0 : 100 * typical / profiled_median;
+  return typical_whole == 0 ? 0 : 100 * typical / typical_whole;
 }
 
 const std::pair<double, double>* Selection::both_directions(const Row& row) const {
@@ -113,9 +114,9 @@ Selection select(const Case& result, const View& view) {
   std::erase_if(selection.layers,
                 [&](const LayerStats& layer) { return !ops.contains(layer.row->op); });
   if (view.by == Grouping::iteration) selection.iterations = iteration_stats(result, ops);
-  arrange(selection.ops, view, SortKey::total);
+  arrange(selection.ops, view);
   const View uncut = {.sort_by = view.sort_by, .ascending = view.ascending};
-  arrange(selection.layers, view.by == Grouping::function ? uncut : view, SortKey::total);
+  arrange(selection.layers, view.by == Grouping::function ? uncut : view);
   for (const LayerStats& layer : selection.layers) {
     for (const FunctionTime& function : layer.row->functions)
       selection.functions.emplace_back(layer.row, &function);
@@ -126,10 +127,10 @@ Selection select(const Case& result, const View& view) {
     });
     selection.functions.resize(std::min(selection.functions.size(), view.top));
   }
-  arrange(selection.iterations, view, SortKey::order);
+  arrange(selection.iterations, view);
   selection.op_time = total_time(aggregate_ops(result));
   selection.iteration_times = iteration_times(result);
-  selection.profiled_median = profiled_median(result);
+  selection.typical_whole = typical_whole(result);
   selection.outside_operators = time_outside_operators(result);
   const auto baseline = view.baselines.find(result.info.id);
   if (baseline != view.baselines.end()) selection.baseline = &baseline->second;

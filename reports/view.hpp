@@ -23,7 +23,7 @@ inline constexpr std::array<Named<Grouping>, 4> kGroupings = {{{"op", Grouping::
 // Which rows of a result to show, and in what order.
 struct View {
   Grouping by = Grouping::op;
-  // By default iterations stand in order, and all else by total.
+  // By default iterations stand in order, and all else by its time in a typical iteration.
   std::optional<SortKey> sort_by{};
   bool ascending = false;
   // An operator's name, or else a part of some names. Empty shows all.
@@ -56,7 +56,7 @@ struct Selection {
   // Of the whole case, whatever the filter.
   double op_time = 0;
   std::vector<double> iteration_times;
-  double profiled_median = 0;
+  double typical_whole = 0;
   double outside_operators = 0;
   const Outcome* baseline = nullptr;
 
@@ -65,7 +65,7 @@ struct Selection {
 
   // Of all the operators' time, summed over the whole run.
   double percent(const CallStats& time) const;
-  // Of a typical iteration. Calls that overlap can add up to more than 100.
+  // Of typical_whole().
   double percent_of_iteration(double typical) const;
 
   // Of the layer or of the one that it serves; null unless the case has backward steps.

@@ -97,11 +97,14 @@ double total_time(const std::vector<OpStats>& ops) {
   return total;
 }
 
-double profiled_median(const Case& result) {
+double typical_whole(const Case& result) {
   std::vector<double> times;
   for (const Iteration* iteration : result.iterations())
     times.push_back(result.info.ns(iteration->duration));
-  return median(times);
+  std::array<double, 2> sums{};
+  for (const OpStats& op : aggregate_ops(result)) sums[0] += op.typical;
+  for (const LayerStats& layer : aggregate_layers(result)) sums[1] += layer.typical;
+  return std::max(median(times), std::ranges::max(sums) + time_outside_operators(result));
 }
 
 double time_outside_operators(const Case& result) {

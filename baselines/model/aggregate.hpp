@@ -60,9 +60,9 @@ inline bool is_compute_bound(const Row& row) {
 }
 
 double total_time(const std::vector<OpStats>& ops);
-// The median of the iterations in which the rows were timed, of which their typical times are
-// shares.
-double profiled_median(const Case& result);
+// What every share is of: the median of the iterations in which the rows were timed, or the sum of
+// their typical times where that is more, as when calls overlap.
+double typical_whole(const Case& result);
 // The median of the time in an iteration during which no operator runs on any thread.
 double time_outside_operators(const Case& result);
 // Those of the unprofiled iterations, where there are any.

@@ -91,10 +91,10 @@ TokenPace token_pace(const CaseInfo& info, double iteration_ns) {
     const double own = info.metrics.contains(name) ? static_cast<double>(info.metrics.at(name)) : 0;
     return info.traits.total_is == name ? iteration_ns : own;
   };
-  if (info.tokens && iteration_ns > 0) {
-    pace.per_second = 1e9 * static_cast<double>(*info.tokens) / iteration_ns;
-  } else if (metric(kPerTokenMetric) > 0) {
+  if (metric(kPerTokenMetric) > 0 && info.traits.total_is.empty()) {
     pace.per_second = 1e9 / metric(kPerTokenMetric);
+  } else if (info.tokens && iteration_ns > 0) {
+    pace.per_second = 1e9 * static_cast<double>(*info.tokens) / iteration_ns;
   }
   if (metric(kFirstTokenMetric) > 0) pace.first_ms = to_ms(metric(kFirstTokenMetric));
   if (const double prompt = property_number(info.config, "prompt"); prompt > 0 && pace.first_ms)

@@ -59,6 +59,18 @@ double transfer_ns(const Roofline& roofline, int64_t bytes, int64_t working_set)
   return static_cast<double>(bytes) / level->second;
 }
 
+// One instruction multiplies four times as many bytes as floats, and twice as many bf16.
+double speedup_of_type(const Row& row) {
+  const std::string words =
+      row.op + ' ' + row.kernel + ' ' + (row.inputs.size() > 1 ? row.inputs[1].layout : "");
+  const auto has = [&](const char* word) { return words.find(word) != std::string::npos; };
+  if (std::ranges::any_of(std::array{"int8", "s8", "u8", "i8", "I8", "QLinear", "QGemm", "Integer",
+                                     "NBits", "q4_", "q5_", "q6_", "q8_"},
+                          has))
+    return 4;
+  return has("bf16") ? 2 : 1;
+}
+
 }  // namespace
 
 const Roofline& measure_roofline(int threads) {
@@ -91,7 +103,8 @@ void apply_roofline(const Roofline& roofline, CaseInfo& info) {
   for (Row& row : info.rows) {
     if (row.role != RowRole::layer) continue;
     const int64_t activations = row.cost.bytes - row.cost.weight_bytes;
-    row.cost.compute_roof_ns = std::llround(static_cast<double>(row.cost.flops) / roofline.flops);
+    row.cost.compute_roof_ns =
+        std::llround(static_cast<double>(row.cost.flops) / (roofline.flops * speedup_of_type(row)));
     // In place, an input and its output are one buffer.
     row.cost.memory_roof_ns = std::llround(transfer_ns(roofline, activations, activations / 2) +
                                            transfer_ns(roofline, row.cost.weight_bytes, weights));

@@ -80,7 +80,9 @@ std::string order_chart(const Outcome& each) {
       chart.line(order(at - 0.5), limit, order(at + 0.5), limit, "limit");
     chart.line(order(at), chart.y(ratios, layer->low), order(at), chart.y(ratios, layer->high),
                "range " + style);
-    if (layer->verdict == RowVerdict::slower || layer->verdict == RowVerdict::faster) {
+    if (layer->ratio < ratios.low || layer->ratio > ratios.high) {
+      chart.text(order(at), y + 4, layer->ratio > 1 ? "↑" : "↓", "middle " + style, tip_of(*layer));
+    } else if (layer->verdict == RowVerdict::slower || layer->verdict == RowVerdict::faster) {
       chart.text(order(at), y + 4, layer->verdict == RowVerdict::slower ? "▲" : "▼",
                  "middle " + style, tip_of(*layer));
     } else {
@@ -130,7 +132,10 @@ std::string interval_picture(const Change& change, const Scale& scale) {
     chart.line(scale(1 + change.limit), 0, scale(1 + change.limit), 14, "limit");
   chart.line(scale(change.low), 7, scale(change.high), 7,
              std::string("range ") + style_of(change.verdict));
-  chart.dot(scale(change.ratio), 7, style_of(change.verdict));
+  if (change.low < scale.low) chart.text(0, 11, "‹", "middle");
+  if (change.high > scale.high) chart.text(1, 11, "›", "middle");
+  if (change.ratio >= scale.low && change.ratio <= scale.high)
+    chart.dot(scale(change.ratio), 7, style_of(change.verdict));
   return chart.svg("limit " + change_text(1 + change.limit), "spark");
 }
 
@@ -193,9 +198,9 @@ std::string row_details(const Outcome& each, const Quantity& metric) {
 std::string change_charts(const Outcome& each) {
   if (!each.diff.total) return {};
   return figure("Change by layer, in execution order",
-                "▲ slower, ▼ faster, ● neither. A bar shows the uncertainty, and dashes the limit; "
-                "tiny "
-                "layers have wider ones, which the table shows.",
+                "▲ slower, ▼ faster, ● neither, ↑ and ↓ beyond the chart. A bar shows the "
+                "uncertainty, and dashes the limit; tiny layers have wider ones, which the table "
+                "shows.",
                 order_chart(each)) +
          figure("Where the added milliseconds went",
                 "Per iteration. Each bar begins where the one above ends. What no layer explains "

@@ -9,7 +9,7 @@ namespace bench::html {
 namespace {
 
 constexpr double kFrameHeight = 20;
-constexpr size_t kDeepestFrame = 12;
+constexpr size_t kDeepestFrame = 32;
 
 struct Flame {
   Chart chart;
@@ -19,7 +19,7 @@ struct Flame {
 
   // The stacks have their first `depth` frames in common.
   void draw(std::span<const StackChange> stacks, size_t depth, double left) {
-    while (!stacks.empty() && depth < kDeepestFrame) {
+    while (!stacks.empty()) {
       const std::vector<std::string>& frames = stacks[0].frames;
       const bool ends_above = frames.size() <= depth;
       StackChange sum;
@@ -59,13 +59,17 @@ struct Flame {
 }  // namespace
 
 std::string flame_graph(const Outcome& each) {
-  const std::vector<StackChange>& stacks = each.diff.stacks;
+  std::vector<StackChange> stacks = each.diff.stacks;
   double total_ms = 0;
   double added_ms = 0;
   size_t depth = 0;
-  for (const StackChange& stack : stacks) {
+  for (StackChange& stack : stacks) {
+    // The time is in the innermost frames, so those in the middle give way.
+    if (std::vector<std::string>& frames = stack.frames; frames.size() > kDeepestFrame)
+      *frames.erase(frames.begin() + (kDeepestFrame / 2), frames.end() - (kDeepestFrame / 2)) =
+          "(more calls)";
     total_ms += stack.head_ms;
-    depth = std::max(depth, std::min(stack.frames.size(), kDeepestFrame));
+    depth = std::max(depth, stack.frames.size());
   }
   for (const Change& layer : each.diff.layers) added_ms += std::max(layer.added_ms(), 0.0);
   if (depth < 2 || total_ms <= 0) return {};
@@ -74,7 +78,8 @@ std::string flame_graph(const Outcome& each) {
   flame.draw(stacks, 0, 0);
   return figure(
       "From layers down to functions",
-      "The layers are on top, in order of execution, and below each is what it called. A box is as "
+      "The layers are on top, or their operators if they are many, and below each is what it "
+      "called. A box is as "
       "wide as its time in the head. Those that grew are red, and those that shrank are green.",
       flame.chart.svg("A flame graph of the head, coloured by the change from the base.", "flame"));
 }

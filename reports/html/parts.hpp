@@ -15,6 +15,7 @@ std::string flame_graph(const Outcome& each);
 std::string change_tables(const Outcome& each, bool in_full);
 
 std::string time_charts(const Outcome& each);
+std::string distribution_figure(const Outcome& each);
 // Its layers and operators lead to the timeline of that anchor, if there is one.
 std::string time_charts(const Case& result, const std::string& timeline);
 std::string scaling_charts(const Result& result);

@@ -64,7 +64,7 @@ std::string layer_differences(const Contender& first, const Contender& second) {
 
 std::string pair_chooser(const Result& result) {
   // The page holds every pair of these.
-  constexpr size_t kMostChoices = 12;
+  constexpr size_t kMostChoices = 10;
   std::vector<Contender> choices;
   Json names = Json::array();
   size_t shown = 1;
@@ -83,10 +83,12 @@ std::string pair_chooser(const Result& result) {
   names[shown]["is_second"] = true;
   Json pairs = Json::array();
   for (size_t one = 0; one < choices.size(); ++one) {
-    for (size_t other = one + 1; other < choices.size(); ++other)
+    for (size_t other = 0; other < choices.size(); ++other) {
+      if (other == one) continue;
       pairs.push_back({{"key", fmt::format("{} {}", one, other)},
                        {"is_shown", one == 0 && other == shown},
                        {"body_html", layer_differences(choices[one], choices[other])}});
+    }
   }
   return render(
       "pairs.html",

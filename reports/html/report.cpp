@@ -90,8 +90,13 @@ struct Report {
     blamed.resize(std::min(blamed.size(), kMostBlamed));
     answer.emplace_back(change_table("Layer", blamed, each));
     append(answer, case_commands(each));
-    opening += titled ? folded(case_title(each).text, anchored(anchor, blocks(answer)), open)
-                      : blocks(answer);
+    std::string text = blocks(answer);
+    if (std::ranges::any_of(each.diff.metrics, [](const MetricChange& metric) {
+          return metric.metric->quantile > 0 && metric.decides && metric.change.fails();
+        }))
+      text = blocks({answer[0]}) + distribution_figure(each) +
+             blocks({answer.begin() + 1, answer.end()});
+    opening += titled ? folded(case_title(each).text, anchored(anchor, text), open) : text;
   }
 
   void add_result(const Result& result, View view) {
@@ -144,9 +149,7 @@ Heading result_sentence(const Result& result) {
   if (selection.ops.empty()) return {text};
   const OpStats& most = *std::ranges::max_element(selection.ops, {}, &OpStats::typical);
   const double share = selection.percent_of_iteration(most.typical);
-  text += share > 100.5
-              ? fmt::format(", mostly in {}, whose calls overlap", most.name)
-              : fmt::format(", {:.{}f}% of it in {}", share, share < 1 ? 1 : 0, most.name);
+  text += fmt::format(", {:.{}f}% of it in {}", share, share < 1 ? 1 : 0, most.name);
   if (const double outside = selection.percent_of_iteration(selection.outside_operators);
       outside >= kNotableOutside)
     text += fmt::format(" and {:.0f}% outside any operator", outside);

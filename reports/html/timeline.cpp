@@ -232,11 +232,12 @@ class Picture {
               is_inner ? kInnerHeight : kBarHeight - drop, call.style + more_style, tip, call.row);
   }
 
-  // Empty if none runs then or later.
+  // Empty if none runs then. A plan's buffers come into use just before their layer.
   std::string layer_at(int64_t time) const {
     const auto found = std::ranges::find_if(spans_, [&](const Span& span) {
       return row_of(span).role == RowRole::layer && row_of(span).kind != RowKind::wait &&
-             span.start + span.duration > time;
+             span.start + span.duration > time &&
+             (span.start <= time || !case_.info.buffers.empty());
     });
     return found == spans_.end() ? "" : row_of(*found).name;
   }
@@ -326,6 +327,23 @@ std::string buffers_of(const CaseInfo& info, size_t at) {
   return lines.items.empty() ? "" : blocks({lines});
 }
 
+// The iteration whose layers are nearest to the times that the tables give them.
+size_t most_typical(const Case& result) {
+  std::vector<double> typical(result.info.rows.size());
+  for (const LayerStats& layer : aggregate_layers(result))
+    typical[static_cast<size_t>(layer.row - result.info.rows.data())] = layer.typical;
+  std::vector<double> distances;
+  for (const Iteration* iteration : result.iterations()) {
+    std::vector<double> rest = typical;
+    for (const Span& span : iteration->spans) {
+      if (const Row& row = result.info.rows[span.row]; row.role == RowRole::layer)
+        rest[span.row] -= result.info.ns(layer_time(row, span));
+    }
+    distances.push_back(std::inner_product(rest.begin(), rest.end(), rest.begin(), 0.0));
+  }
+  return static_cast<size_t>(std::ranges::min_element(distances) - distances.begin());
+}
+
 }  // namespace
 
 std::string timeline(const Case& result, size_t chosen, size_t most_marks) {
@@ -336,7 +354,7 @@ std::string timeline(const Case& result, size_t chosen, size_t most_marks) {
   std::vector<size_t> by_time(iterations.size());
   std::iota(by_time.begin(), by_time.end(), size_t{0});
   std::ranges::stable_sort(by_time, {}, [&](size_t at) { return iterations[at]->duration; });
-  const size_t first = chosen > 0 ? chosen - 1 : by_time[by_time.size() / 2];
+  const size_t first = chosen > 0 ? chosen - 1 : most_typical(result);
   if (iterations[first]->spans.empty()) return {};
   const size_t room = std::max<size_t>(
       1, most_marks / (std::min(iterations[first]->spans.size(), kMostSpans) + (kMemorySteps / 4)));

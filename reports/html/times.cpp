@@ -26,12 +26,10 @@ struct Series {
   std::vector<std::pair<double, double>> points{};
 };
 
-std::string share_figure(const char* caption, Shares shares, double whole_ms,
+std::string share_figure(const char* caption, Shares shares, double whole_ms, double iteration_ms,
                          const std::string& link = "", double outside_ms = 0) {
   constexpr size_t kMostBars = 8;
   if (whole_ms <= 0) return {};
-  double sum = 0;
-  for (const auto& share : shares) sum += share.second;
   std::ranges::stable_sort(shares, std::greater(), &Shares::value_type::second);
   shares.resize(std::min(shares.size(), kMostBars));
   const auto text_of = [&](double ms) {
@@ -41,13 +39,14 @@ std::string share_figure(const char* caption, Shares shares, double whole_ms,
   for (const auto& [name, ms] : shares) bars.push_back({name, text_of(ms), 0, ms, "fill", link});
   if (!bars.empty() && outside_ms >= whole_ms / 100)
     bars.push_back({"outside any operator", text_of(outside_ms), 0, outside_ms, "calm"});
-  return figure(
-      caption,
-      fmt::format("The largest in a typical iteration, and their shares of it.{}",
-                  sum > 1.1 * whole_ms ? " All together take longer than the iteration, since "
-                                         "calls overlap or were timed apart from it."
-                                       : ""),
-      bar_list(bars));
+  return figure(caption,
+                fmt::format("The largest in a typical iteration, and their shares of it.{}",
+                            whole_ms > 1.05 * iteration_ms
+                                ? fmt::format(" Here they are of {}, the sum of all, since calls "
+                                              "overlap or were timed apart from the iteration.",
+                                              time_text(whole_ms))
+                                : ""),
+                bar_list(bars));
 }
 
 std::string line_chart(const std::vector<Series>& all, const std::string& x_name,
@@ -193,23 +192,36 @@ std::string time_charts(const Outcome& each) {
     for (const Change& change : changes) shares.emplace_back(change.name, change.head_ms);
     return shares;
   };
-  const double whole_ms = each.diff.total ? each.diff.total->head_ms : 0;
-  return grid((operators_are_layers(each.diff) ? ""
-                                               : share_figure("The head's time by operator",
-                                                              shares_of(each.diff.ops), whole_ms)) +
-              share_figure("The head's time by layer", shares_of(each.diff.layers), whole_ms) +
+  const double iteration_ms = each.diff.total ? each.diff.total->head_ms : 0;
+  double whole_ms = iteration_ms;
+  for (const std::vector<Change>* rows : {&each.diff.ops, &each.diff.layers}) {
+    double sum = 0;
+    for (const Change& row : *rows) sum += row.head_ms;
+    whole_ms = std::max(whole_ms, sum);
+  }
+  return grid((operators_are_layers(each.diff)
+                   ? ""
+                   : share_figure("The head's time by operator", shares_of(each.diff.ops), whole_ms,
+                                  iteration_ms)) +
+              share_figure("The head's time by layer", shares_of(each.diff.layers), whole_ms,
+                           iteration_ms) +
               figure("Time per iteration", "Each round's median.",
                      line_chart({side_series("base", each.evidence.base),
                                  side_series("head", each.evidence.head)},
                                 "round", "ms")) +
-              figure("Distribution of the times",
-                     "From the fastest iteration to the slowest, with the slow end spread out.",
-                     distribution_chart(each)));
+              distribution_figure(each));
+}
+
+std::string distribution_figure(const Outcome& each) {
+  return figure("Distribution of the times",
+                "From the fastest iteration to the slowest, with the slow end spread out.",
+                distribution_chart(each));
 }
 
 std::string time_charts(const Case& result, const std::string& timeline) {
   const std::vector<LayerStats> layers = aggregate_layers(result);
-  const double whole_ms = to_ms(profiled_median(result));
+  const double whole_ms = to_ms(typical_whole(result));
+  const double iteration_ms = to_ms(median(iteration_times(result)));
   const double outside_ms = to_ms(time_outside_operators(result));
   Shares by_op;
   Shares by_layer;
@@ -217,15 +229,16 @@ std::string time_charts(const Case& result, const std::string& timeline) {
   for (const LayerStats& layer : layers)
     by_layer.emplace_back(layer.row->name, to_ms(layer.typical));
   return grid(
-      (operators_are_layers(result)
-           ? ""
-           : share_figure("Time by operator", by_op, whole_ms, timeline, outside_ms)) +
-      share_figure("Time by layer", by_layer, whole_ms, timeline, outside_ms) +
+      (operators_are_layers(result) ? ""
+                                    : share_figure("Time by operator", by_op, whole_ms,
+                                                   iteration_ms, timeline, outside_ms)) +
+      share_figure("Time by layer", by_layer, whole_ms, iteration_ms, timeline, outside_ms) +
       iterations_figure(iteration_times(result)) +
       figure("Roofline",
              "A dot for each layer that multiplies, under this machine's roof for f32. A byte from "
-             "a cache counts for less than one from memory. Narrower types and Winograd's "
-             "algorithm can beat the roof.",
+             "a cache counts for less than one from memory. Layers in narrower types have a higher "
+             "roof, and "
+             "Winograd's algorithm can beat it.",
              roofline(result.info, layers, timeline)));
 }
 

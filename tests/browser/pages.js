@@ -52,9 +52,9 @@ test("the answer, the charts and a row's samples need no script", () =>
 test("tables sort and filter by keyboard", () =>
   withPage("run", {}, async (page) => {
     const table = page.locator("#times .table", { has: page.getByText("conv1", { exact: true }) });
-    const medians = async () => (await table.locator("tbody td[data-title='Median ms']").allInnerTexts()).map(Number);
+    const medians = async () => (await table.locator("tbody td[data-title='Typical ms']").allInnerTexts()).map(Number);
     for (const direction of [-1, 1]) {
-      await table.getByRole("button", { name: "Median ms" }).press("Enter");
+      await table.getByRole("button", { name: "Typical ms" }).press("Enter");
       assert.deepEqual(await medians(), (await medians()).sort((a, b) => direction * (a - b)));
     }
     await table.getByRole("searchbox").fill("pooling_2");
@@ -123,16 +123,26 @@ test("tips work by keyboard and by touch", () =>
 
 test("the history leads from what is failing to the case, the night and the cause", () =>
   withPage("history", {}, async (page) => {
-    assert.match(await page.innerText("#verdict"), /^1 of 4 cases is failing[^]*model01\s+2010-01-27[^]*model02[^]*Got faster[^]*model00[^]*bench baseline pin/);
+    assert.match(await page.innerText("#verdict"), /^1 of 4 cases is failing[^]*model01\s+\S+\s+c000026[^]*model02[^]*Got faster[^]*model00[^]*bench baseline pin/);
     const strip = page.locator(".overview .nights").first();
     const { width } = await strip.boundingBox();
     await strip.click({ position: { x: width * 26.5 / 30, y: 2 } });
-    assert.match(await page.innerText("#case2 .night"), /regression on 2010-01-27[^]*kernel: jit -> gemm/);
+    assert.match(await page.innerText("#case2 .night"), /regression on \S+ at c000026[^]*kernel: jit -> gemm/);
     assert.match(await page.locator("#case2 .night a").getAttribute("href"), /^https:\/\/example.invalid\/team\/models\/commit\/c000026a+$/);
-    assert.match(await page.locator("#case2 .trend").first().textContent(), /2010-01-30c000029/);
+    assert.match(await page.locator("#case2 .trend").first().textContent(), /-\d\dc000029/);
     assert.match(await page.innerText("#case2 .step"), /bench bisect/);
     await page.locator("#case2").getByRole("button", { name: "Earlier" }).click();
-    assert.match(await page.innerText("#case2 .night"), /pass on 2010-01-26/);
+    assert.match(await page.innerText("#case2 .night"), /pass on \S+ at c000025/);
+  }));
+
+test("on a phone the history keeps its titles, and hides no case in a box", () =>
+  withPage("history", { viewport: { width: 390, height: 740 } }, async (page) => {
+    assert.ok(await page.getByRole("heading", { name: "Failing now" }).isVisible());
+    assert.equal(await page.locator("#verdict .scroll").first().evaluate((view) => getComputedStyle(view).maxHeight), "none");
+    await page.locator(".nights rect").first().hover();
+    await page.locator("#tip").waitFor();
+    await page.evaluate(() => scrollTo(0, 0));
+    await page.locator("#tip").waitFor({ state: "hidden" });
   }));
 
 test("a report in a folder keeps its style under Jenkins's policy", async () => {

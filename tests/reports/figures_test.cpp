@@ -6,13 +6,16 @@
 #include <random>
 #include <regex>
 
+#include "baselines/store/store.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/judge/judge.hpp"
+#include "harness/traces/reader.hpp"
 #include "reports/comparison_document.hpp"
 #include "reports/explanations.hpp"
 #include "reports/headline.hpp"
 #include "reports/html/report.hpp"
 #include "reports/result_formats.hpp"
+#include "reports/view.hpp"
 #include "tests/support/samples.hpp"
 
 namespace bench::test {
@@ -106,6 +109,37 @@ TEST(PageFigures, OfARunAgreeWithItsJsonDespiteGapsAndAStall) {
   }
 }
 
+void expect_one_share_each(const Case& each) {
+  const Result result{{each}};
+  const Json json = Json::parse(write_result_json(result, {}))["cases"][0];
+  const std::string page = write_html({}, result, {});
+  const Table table = result_table(select(each, {}), Grouping::layer);
+  for (const char* rows : {"ops", "layers"}) {
+    double sum = 0;
+    for (const Json& row : json[rows]) sum += row["typical_percent"].get<double>();
+    EXPECT_LE(sum, 100.001) << rows;
+  }
+  const Json& slowest = json["layers"].at(0);
+  const double share = slowest["typical_percent"];
+  for (const Json& row : json["layers"]) EXPECT_LE(row["typical_percent"].get<double>(), share);
+  EXPECT_EQ(table.rows[0].cells[0], slowest["name"].get<std::string>());
+  EXPECT_THAT(table.rows[0].cells, testing::Contains(fmt::format("{:.1f}%", share)));
+  const size_t chart = page.find("<b>Time by layer");
+  const std::string first_bar = page.substr(chart, page.find("</li>", chart) - chart);
+  EXPECT_THAT(first_bar, HasSubstr(fmt::format(", {:.0f}%", share)));
+}
+
+TEST(SlowPageFigures, OfEverySampleTraceGiveOneSlowestLayerAndOneShare) {
+  if (!has_shared()) GTEST_SKIP() << "no shared samples";
+  for (const char* tool : {"horovod", "mxnet", "onednn", "onnxruntime", "pytorch", "tensorflow"}) {
+    for (const Path& file : entries_of(shared("samples") / tool)) {
+      SCOPED_TRACE(file);
+      if (file.extension() != ".txt")
+        std::ranges::for_each(load_result(file, {}).cases, expect_one_share_each);
+    }
+  }
+}
+
 Outcome outcome_of(const std::vector<LayerTime>& base, const std::vector<LayerTime>& head) {
   const Evidence sides{.base = steady_side(base, 12), .head = steady_side(head, 12, 0.002, 2)};
   Outcome outcome = judge(sides.base, sides.head, Method::paired, {}).outcome;
@@ -163,8 +197,29 @@ TEST(WhatDecided, AnOperatorThatFailsAloneIsShownWithItsWorstLayers) {
   Outcome outcome =
       outcome_of({{"a", "Op", 10}, {"b", "Op", 20}}, {{"a", "Op", 10.5}, {"b", "Op", 21}});
   outcome.diff.ops[0].verdict = RowVerdict::slower;
+  outcome.verdict = Verdict::pass;
+  EXPECT_THAT(write_text(case_answer(outcome), false), testing::Not(HasSubstr("operator fails")));
+  outcome.verdict = Verdict::regression;
   EXPECT_THAT(write_text(case_answer(outcome), false),
               testing::ContainsRegex("\nOp [^\n]*slower\n[^\n]*\nb [^\n]*\na "));
+}
+
+TEST(WhatDecided, AWaivedSlowdownLeadsAndOtherOutputsStandInTheSummary) {
+  Outcome outcome =
+      outcome_of({{"a", "Op", 10}, {"b", "Op", 20}}, {{"a", "Op", 15}, {"b", "Op", 20}});
+  outcome.verdict = Verdict::pass;
+  outcome.diff.layers[0].verdict = RowVerdict::waived;
+  outcome.diff.outputs.verdict = OutputsVerdict::different;
+  EXPECT_THAT(headline(outcome), StartsWith("Slower, and waived: a ("));
+  EXPECT_THAT(overview_table({&outcome}).rows[0].cells.back(), HasSubstr("outputs differ"));
+}
+
+TEST(FlameGraph, KeepsTheInnermostFrameOfADeepStack) {
+  Outcome outcome = outcome_of({{"a", "Op", 10}}, {{"a", "Op", 20}});
+  StackChange& stack = outcome.diff.stacks.emplace_back(StackChange{{"a"}, 10, 20});
+  stack.frames.resize(200, "wrapper");
+  stack.frames.emplace_back("culprit (p.py:7)");
+  EXPECT_THAT(write_html({{outcome}}, {}, {}), HasSubstr("culprit (p.py:7)"));
 }
 
 TEST(ChangeTables, ShowTheLimitTinyTimesAndSpansOnce) {

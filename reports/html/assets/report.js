@@ -4,6 +4,7 @@
 
 const root = document.documentElement;
 const tip = /** @type {HTMLElement} */ (document.getElementById("tip"));
+let tipScroll = 0;
 
 /**
  * @param {ParentNode} scope
@@ -81,7 +82,7 @@ function makeFilter(input) {
 function makePairChooser(element) {
   const menus = Array.from(element.querySelectorAll("select"));
   const show = () => {
-    const key = menus.map((menu) => menu.selectedIndex).sort((a, b) => a - b).join(" ");
+    const key = menus.map((menu) => menu.selectedIndex).join(" ");
     for (const pair of all(element, "[data-pair]")) pair.hidden = pair.dataset.pair !== key;
   };
   element.addEventListener("change", show);
@@ -110,6 +111,7 @@ function tipOf(mark) {
 function showTip(mark, x, y) {
   tip.textContent = tipOf(mark);
   tip.hidden = !tip.textContent;
+  tipScroll = scrollY;
   tip.style.left = `${Math.max(4, Math.min(x + 12, innerWidth - tip.offsetWidth - 8))}px`;
   tip.style.top = `${Math.min(y + 16, innerHeight - tip.offsetHeight - 4)}px`;
 }
@@ -180,6 +182,8 @@ document.addEventListener("pointermove", (event) => {
 document.addEventListener("click", (event) => {
   if (event.target instanceof Element) showTip(markNear(event.target, event.clientX, event.clientY), event.clientX, event.clientY);
 });
+// A tip is fixed to the screen, and its mark is not.
+addEventListener("scroll", () => { if (scrollY !== tipScroll) tip.hidden = true; });
 document.addEventListener("keydown", stepThroughTips);
 document.addEventListener("focusout", (event) => { if (event.target instanceof SVGElement && event.relatedTarget) tip.hidden = true; });
 document.getElementById("theme")?.addEventListener("click", () => {
