@@ -239,9 +239,7 @@ const char* pattern_of(const Reason& reason) {
              "baseline.";
     case not_traced:
       return "Which files each side's processes use was not checked, since they could not be "
-             "traced, so the sides never ran at once. A container needs the right to call ptrace, "
-             "and a program must be able to "
-             "run under a debugger.";
+             "traced, so the sides never ran at once. That needs Linux 5.3, a container needs the right to call ptrace, and a program must be able to run under a debugger.";
     case unfit_numbers:
       return "The baseline's times were recorded on a noisy machine, and cannot clear a case "
              "without its reference build. {name} Record a new baseline.";

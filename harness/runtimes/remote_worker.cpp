@@ -101,7 +101,7 @@ Usage RemoteWorker::usage() const {
 
 void RemoteWorker::pause() {
   was_paused_ = true;
-  ::kill(-connection_.group, SIGSTOP);
+  signal_group(connection_.group, SIGSTOP);
 }
 
 void RemoteWorker::run_until(size_t layer) {
@@ -149,7 +149,7 @@ void RemoteWorker::guarded(const char* what, const std::function<void()>& work) 
 
 std::string RemoteWorker::exchange(const std::string& message) {
   const Stopwatch watch;
-  ::kill(-connection_.group, SIGCONT);
+  signal_group(connection_.group, SIGCONT);
   connection_.channel.send(message);
   std::optional<std::string> reply = connection_.channel.receive(timeout_);
   if (!reply && !connection_.channel.closed()) {

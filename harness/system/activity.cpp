@@ -10,6 +10,7 @@
 
 #include "base/files.hpp"
 #include "base/parsing.hpp"
+#include "harness/system/proc_files.hpp"
 
 namespace bench {
 namespace {
@@ -21,6 +22,24 @@ std::vector<Path> threads_of(pid_t process) {
        task != end; task.increment(gone))
     threads.push_back(task->path());
   return threads;
+}
+
+// Not every kernel lists them, and asking every process for its parent takes much longer.
+std::vector<pid_t> children_of(pid_t process) {
+  static const bool kAreListed = std::ifstream("/proc/thread-self/children").is_open();
+  std::vector<pid_t> found;
+  if (kAreListed) {
+    for (const Path& thread : threads_of(process)) {
+      std::ifstream children(thread / "children");
+      for (pid_t child = 0; children >> child;) found.push_back(child);
+    }
+    return found;
+  }
+  NumberedEntries processes("/proc");
+  while (const std::optional<pid_t> other = processes.next()) {
+    if (parent_of(*other) == process) found.push_back(*other);
+  }
+  return found;
 }
 
 // With that of its threads that have ended.
@@ -100,12 +119,8 @@ std::vector<pid_t> thread_ids_of(pid_t process) {
 
 std::vector<pid_t> descendants_of(pid_t process) {
   std::vector<pid_t> found = {process};
-  for (size_t at = 0; at < found.size(); ++at) {
-    for (const Path& thread : threads_of(found[at])) {
-      std::ifstream children(thread / "children");
-      for (pid_t child = 0; children >> child;) found.push_back(child);
-    }
-  }
+  for (size_t at = 0; at < found.size(); ++at)
+    std::ranges::copy(children_of(found[at]), std::back_inserter(found));
   found.erase(found.begin());
   return found;
 }

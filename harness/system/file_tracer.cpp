@@ -21,6 +21,7 @@
 #include <cstring>
 #include <string_view>
 #include <utility>
+#include <sys/utsname.h>
 
 namespace bench {
 namespace {
@@ -51,6 +52,25 @@ struct TracedCall {
   size_t target = 0;
 };
 
+// What the headers of glibc 2.28 lack. These numbers are the same on every architecture.
+constexpr uint32_t kIoUringSetup = 425;
+constexpr uint32_t kOpenat2 = 437;
+constexpr uint32_t kFaccessat2 = 439;
+constexpr int kGetSyscallInfo = 0x420e;
+
+// The answer to that request at a stop by the filter.
+struct SyscallInfo {
+  std::array<uint64_t, 3> header;
+  uint64_t number;
+  std::array<uint64_t, 6> arguments;
+};
+
+// Linux has that request since 5.3.
+bool can_read_calls() {
+  utsname system{};
+  return ::uname(&system) == 0 && ::strverscmp(system.release, "5.3") >= 0;
+}
+
 // Of fcntl, the filter stops only the requests that take a lock.
 constexpr std::array kTracedCalls = {
 #ifdef SYS_open
@@ -73,12 +93,12 @@ constexpr std::array kTracedCalls = {
     TracedCall{SYS_newfstatat, Effect::looks, true},
     TracedCall{SYS_statx, Effect::looks, true},
     TracedCall{SYS_faccessat, Effect::looks, true},
-    TracedCall{SYS_faccessat2, Effect::looks, true},
+    TracedCall{kFaccessat2, Effect::looks, true},
     TracedCall{SYS_readlinkat, Effect::looks, true},
     TracedCall{SYS_getdents64, Effect::lists},
-    TracedCall{SYS_io_uring_setup, Effect::evades},
+    TracedCall{kIoUringSetup, Effect::evades},
     TracedCall{SYS_openat, Effect::opens, true},
-    TracedCall{SYS_openat2, Effect::opens_how, true},
+    TracedCall{kOpenat2, Effect::opens_how, true},
     TracedCall{SYS_mkdirat, Effect::makes_folder, true},
     TracedCall{SYS_linkat, Effect::links, true, 2},
     TracedCall{SYS_symlinkat, Effect::makes, true, 1},
@@ -131,8 +151,9 @@ class StoppedCall {
   }
 
   void note_call() {
-    if (::ptrace(PTRACE_GET_SYSCALL_INFO, thread_, sizeof info_, &info_) <= 0) return;
-    const auto* call = std::ranges::find(kTracedCalls, info_.seccomp.nr, &TracedCall::number);
+    if (::syscall(SYS_ptrace, kGetSyscallInfo, thread_, sizeof info_, &info_) <= 0)
+      return errno == ESRCH ? void() : note(LogMark::unseen, {});
+    const auto* call = std::ranges::find(kTracedCalls, info_.number, &TracedCall::number);
     if (call == kTracedCalls.end()) return;
     const uint64_t flags = argument(call->has_folder ? 2 : 1);
     switch (call->effect) {
@@ -162,7 +183,7 @@ class StoppedCall {
   static constexpr uint64_t kMakes = O_WRONLY | O_CREAT;
   static constexpr uint64_t kMakesUnique = O_RDWR | O_CREAT | O_EXCL;
 
-  uint64_t argument(size_t at) const { return info_.seccomp.args[at]; }
+  uint64_t argument(size_t at) const { return info_.arguments[at]; }
 
   // As far as the memory is there; the rest is zeros.
   template <typename T>
@@ -254,7 +275,7 @@ class StoppedCall {
 
   pid_t thread_;
   int log_;
-  __ptrace_syscall_info info_{};
+  SyscallInfo info_{};
 };
 
 constexpr auto kFilter = [] {
@@ -287,7 +308,7 @@ void become_traced() {
   auto filter = kFilter;
   const sock_fprog program{filter.size(), filter.data()};
   // Without a tracer the filter would fail the calls. Without the filter the log would be wrong.
-  if (::prctl(PR_GET_SECCOMP) < 0 || ::ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) return;
+  if (!can_read_calls() || ::prctl(PR_GET_SECCOMP) < 0 || ::ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) return;
   // So that the tracer asks for the filter's stops before the first.
   ::kill(::getpid(), SIGSTOP);
   ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);

@@ -4,10 +4,17 @@
 
 #include <cstdint>
 #include <string>
+#include <istream>
 
 #include "base/files.hpp"
 
 namespace bench {
+
+#ifdef __aarch64__
+inline constexpr bool kIsArm = true;
+#else
+inline constexpr bool kIsArm = false;
+#endif
 
 // The first three make the kind of machine, under which baselines are stored.
 struct Machine {
@@ -20,6 +27,9 @@ struct Machine {
 };
 
 const Machine& this_machine();
+
+// The kinds of core among `cpus` and their vector extensions, from the text of /proc/cpuinfo.
+Machine processors_in(std::istream& cpuinfo, const cpu_set_t& cpus);
 
 // A process's "VmRSS" or "VmHWM"; 0 if the system does not tell.
 int64_t resident_bytes(const std::string& key, const Path& process = "/proc/self");

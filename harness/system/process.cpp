@@ -100,6 +100,10 @@ std::string quoted_output(const std::string& text) {
   return last == std::string::npos ? text : text.substr(last + 1) + '\n' + text;
 }
 
+void signal_group(pid_t group, int signal) {
+  if (group > 1 && group != ::getpgrp()) ::kill(-group, signal);
+}
+
 Pipe::Pipe() {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot open a pipe: {}.", system_message(errno));
@@ -161,7 +165,8 @@ Process::~Process() {
 }
 
 void Process::signal(int number) const {
-  if (!exit_) ::kill(leads_group_ ? -id_ : id_, number);
+  if (exit_) return;
+ leads_group_ ? signal_group(id_, number) : void(::kill(id_, number));
 }
 
 std::optional<Exit> Process::wait(double seconds) {

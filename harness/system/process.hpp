@@ -122,6 +122,9 @@ class Capture {
   size_t trimmed_ = 0;
 };
 
+// Does nothing for a number that kill() would take for bench's own group, or for every process.
+void signal_group(pid_t group, int signal);
+
 // Waits for a command that shares the terminal. After Ctrl-C it has a moment to save its work.
 Exit run_to_end(Launch launch);
 

@@ -1,41 +1,48 @@
 #include "harness/system/supervisor.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <sched.h>
-#include <algorithm>
-#include <array>
-#include <charconv>
 #include <climits>
 #include <csignal>
 #include <utility>
 
 #include "harness/system/clock.hpp"
 #include "harness/system/file_tracer.hpp"
+#include "harness/system/proc_files.hpp"
 
 namespace bench {
 namespace {
 
+bool kill_children() {
+  bool has_any = false;
+  NumberedEntries processes("/proc");
+  while (const std::optional<pid_t> process = processes.next())
+    has_any = (parent_of(*process) == ::getpid() && ::kill(*process, SIGKILL) == 0) || has_any;
+  return has_any;
+}
+
 // Orphans become a subreaper's own children, so killing those again and again reaches all.
-void end_descendants() {
-  do {
-    std::array<char, 4096> text{};
-    const int list = ::open("/proc/thread-self/children", O_RDONLY);
-    // A kernel without that file leaves only the process group to go by.
-    if (list < 0) ::kill(0, SIGKILL);
-    const char* const end =
-        text.data() + std::max<ssize_t>(::read(list, text.data(), text.size()), 0);
-    ::close(list);
-    for (const char* at = text.data(); at < end; ++at) {
-      pid_t child = 0;
-      at = std::from_chars(at, end, child).ptr;
-      if (child > 0 && at < end) ::kill(child, SIGKILL);
-    }
-  } while (::waitpid(-1, nullptr, 0) > 0 || errno == EINTR);
+// `running` is the command, or 0 if it has been waited for.
+void end_descendants(pid_t running) {
+  if (running > 0) ::kill(running, SIGKILL);
+  for (pid_t ended = 0; running > 0 && ended >= 0 && ended != running;)
+    ended = ::waitpid(-1, nullptr, 0);
+  for (pid_t ended = 0; (ended = ::waitpid(-1, nullptr, WNOHANG)) >= 0;) {
+    if (ended > 0) continue;
+    if (!kill_children()) return;
+    ::waitpid(-1, nullptr, 0);
+  }
+}
+
+void close_from(int first) {
+  NumberedEntries descriptors("/proc/self/fd");
+  while (const std::optional<int> descriptor = descriptors.next()) {
+    if (*descriptor >= first && *descriptor != descriptors.descriptor()) ::close(*descriptor);
+  }
 }
 
 }  // namespace
@@ -45,7 +52,7 @@ void supervise(pid_t command, const Supervision& supervision) {
   // Any other descriptor would keep a pipe or a socket of the owner's open.
   ::dup2(lifeline, 0);
   if (file_log >= 0) ::dup2(file_log, 1);
-  ::closefrom(file_log >= 0 ? 2 : 1);
+  close_from(file_log >= 0 ? 2 : 1);
   sigset_t blocked{};
   ::sigfillset(&blocked);
   ::sigprocmask(SIG_SETMASK, &blocked, nullptr);
@@ -57,7 +64,8 @@ void supervise(pid_t command, const Supervision& supervision) {
   int64_t awake_until = 0;
   int status = SIGKILL;
   pollfd request{0, POLLIN, 0};
-  for (pid_t ended = 0; ended != command;) {
+  pid_t ended = 0;
+  while (ended != command) {
     int own = 0;
     ended = ::waitpid(-1, &own, WNOHANG);
     if (ended > 0 && WIFSTOPPED(own)) {
@@ -69,7 +77,7 @@ void supervise(pid_t command, const Supervision& supervision) {
     if (ended <= 0 && ::ppoll(&request, 1, nullptr, &blocked) > 0) break;
   }
   const int64_t end_ns = now_ns();
-  end_descendants();
+  end_descendants(ended == command ? 0 : command);
   ::getrusage(RUSAGE_CHILDREN, &times.usage);
   times.end_ns = end_ns;
   // The lifeline closes a moment before a dying owner gives up its children.

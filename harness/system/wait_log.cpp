@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <span>
+#include <sys/syscall.h>
 
 #include "base/error.hpp"
 
@@ -17,7 +18,7 @@ WaitLog::WaitLog() : waits_(size_t{1} << 15) {
   event.sigev_value.sival_ptr = this;
   event.sigev_signo = SIGRTMIN;
   event.sigev_notify = SIGEV_THREAD_ID;
-  event._sigev_un._tid = ::gettid();
+  event._sigev_un._tid = static_cast<pid_t>(::syscall(SYS_gettid));
   if (::sigaction(SIGRTMIN, &action, nullptr) != 0 ||
       ::timer_create(CLOCK_MONOTONIC, &event, &timer_) != 0)
     fail("cannot make a timer: {}.", system_message(errno));

@@ -1,4 +1,5 @@
 #include "harness/runtimes/programs/harness.hpp"
+#include "harness/system/process.hpp"
 
 #include <unistd.h>
 
@@ -24,8 +25,7 @@ Usage usage_of_benchmark(const ProcessActivity& before, const ProcessActivity& a
 }
 
 void signal_group_of(pid_t process, int signal) {
-  const pid_t group = process > 0 ? ::getpgid(process) : 0;
-  if (group > 1 && group != ::getpgrp()) ::kill(-group, signal);
+  if (process > 0) signal_group(::getpgid(process), signal);
 }
 
 }  // namespace bench

@@ -260,7 +260,7 @@ class ProgramStarter {
     if (!caller) throw WorkerFailure(spec_, server_->run->ending());
     // A fork leads a process group of its own.
     const std::shared_ptr<void> killer(nullptr, [group = caller->process, server = server_](
-                                                    void* /*none*/) { ::kill(-group, SIGKILL); });
+                                                    void* /*none*/) { signal_group(group, SIGKILL); });
     return serving(
         spec_, std::move(*caller), server_->run,
         [server = server_] { return server->run->ending(server->await_exit()); }, killer);

@@ -98,6 +98,9 @@ def serve(prepare: Prepare) -> None:
     `prepare` is called once a round, in a process of its own, with the usual random generators seeded.
     Without bench, this runs one step and says how to use it.
     """
+    # A child of multiprocessing may import the script again, and must then go on to its own work.
+    if any(frame.f_globals.get("__name__") == "__mp_main__" for frame, _ in traceback.walk_stack(sys._getframe())):
+        return
     name = os.environ.pop("BENCH_WORKER_SOCKET", None)
     if name is None:
         duration = Client(prepared(prepare)).request().duration
