@@ -45,7 +45,7 @@ bool is_emulated(const Row& row, const Environment& environment) {
   return row.cost.flops > 0 &&
          ((mentions_type(row, {"bfloat16", ":bf16"}) && sets.find("bf16") == std::string::npos) ||
           (mentions_type(row, {"float16"}) && sets.find("fp16") == std::string::npos &&
-           sets.find("asimd") == std::string::npos));
+           sets.find("asimdhp") == std::string::npos));
 }
 
 bool is_rest(const Row& row) { return row.holds_layers && row.op.starts_with('('); }

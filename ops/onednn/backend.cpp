@@ -1,6 +1,7 @@
 #include "ops/onednn/backend.hpp"
 
 #include <omp.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
 #include <cstring>
@@ -13,11 +14,19 @@
 namespace bench::onednn {
 namespace {
 
+#ifdef __aarch64__
+// oneDNN names instruction sets only for x86.
+std::string effective_isa() {
+  const int length = ::prctl(PR_SVE_GET_VL);
+  return length < 0 ? "asimd" : fmt::format("sve_{}", 8 * (length & PR_SVE_VL_LEN_MASK));
+}
+#else
 std::string effective_isa() {
   const std::string isa = dnnl_cpu_isa2str(dnnl_get_effective_cpu_isa());
   constexpr std::string_view kPrefix = "cpu_isa_";
   return isa.starts_with(kPrefix) ? isa.substr(kPrefix.size()) : isa;
 }
+#endif
 
 bool is_reference(const Recipe& recipe) { return recipe.traits.name.starts_with("ref"); }
 
@@ -58,7 +67,8 @@ class OnednnBackend : public Backend {
     context_.engine = dnnl::engine(dnnl::engine::kind::cpu, 0);
     context_.stream = dnnl::stream(context_.engine);
     const auto has = [&](const char* word) { return isa_.find(word) != std::string::npos; };
-    saturates_ = !has("vnni") && !has("bf16") && !has("amx") && !has("fp16") && !has("avx10");
+    // Only x86 without VNNI adds pairs of products in 16 bits.
+    saturates_ = !has("asimd") && !has("sve") && !has("vnni") && !has("bf16") && !has("amx") && !has("fp16") && !has("avx10");
     require_precision();
   }
 

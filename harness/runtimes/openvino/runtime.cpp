@@ -5,6 +5,7 @@
 #include "harness/runtimes/models/outline.hpp"
 #include "harness/runtimes/openvino/library.hpp"
 #include "harness/runtimes/openvino/worker.hpp"
+#include "harness/system/machine.hpp"
 
 namespace bench::openvino {
 namespace {
@@ -33,10 +34,10 @@ Path locate(const std::string& given, const Strings& variables) {
   if (library.empty())
     fail(
         "found no OpenVINO in {}. Get one with `micromamba create -p ov -c conda-forge "
-        "libopenvino-intel-cpu-plugin libopenvino-{{onnx,ir,tensorflow-lite}}-frontend` and give "
+        "libopenvino-{}-cpu-plugin libopenvino-{{onnx,ir,tensorflow-lite}}-frontend` and give "
         "--runtime ov, or with `pip install openvino`.",
         given.empty() ? "$BENCH_OPENVINO, the loader's folders or python3's packages"
-                      : "'" + given + "'");
+                      : "'" + given + "'", kIsArm ? "arm" : "intel");
   return library;
 }
 

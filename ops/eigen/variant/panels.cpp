@@ -6,9 +6,8 @@ namespace {
 using Packet = Eigen::internal::packet_traits<float>::type;
 
 constexpr int64_t kPacketSize = Eigen::internal::packet_traits<float>::size;
-// The sums of a tile fill three quarters of the registers, of which AVX-512 has 32 and the
-// others 16.
-constexpr int64_t kPackets = kPacketSize == 16 ? 4 : 2;
+// The sums of a tile fill three quarters of the registers, of which AVX-512 and Arm have 32.
+constexpr int64_t kPackets = kPacketSize == 16 || EIGEN_ARCH_ARM64 ? 4 : 2;
 constexpr int64_t kTileRows = 6;
 constexpr int64_t kPanelWidth = kPackets * kPacketSize;
 
