@@ -61,6 +61,7 @@ struct Runtime {
   bool runs_in_folder = false;
   // Whether runners have no other source for it, where not every version is to be had.
   bool is_only_on_conda_forge = false;
+  bool needs_compiler = false;
 
   bool takes(std::string_view option) const;
 

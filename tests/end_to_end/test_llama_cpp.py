@@ -4,6 +4,7 @@ import os
 import runpy
 import shutil
 import tempfile
+from pathlib import Path
 
 from scenario import BENCH, NEW_LLAMA, OLD_LLAMA, ROOT, WIDE, Scenario, needs_runtimes, row
 
@@ -59,8 +60,13 @@ class Builds(Models):
         (self.folder / "env").symlink_to(NEW_LLAMA)
         case = self.case(BENCH, "gate", *SHORT, "--runtime", "env", "--threshold", 400, "--fail-on", "total")
         self.assertEqual((case["method"], case["outputs"]["verdict"]), ("paired", "same"))
-        for cause in ("llama.cpp: 6191 -> 9222", "flash_attention"):
-            self.assertIn(cause, " ".join(case["differences"]))
+        self.assertIn("llama.cpp: 6191 -> 9222", " ".join(case["differences"]))
+
+    def test_flash_attention_is_off_as_in_llama_bench_and_a_cut_off_adapter_is_built_again(self):
+        self.assertEqual(self.case(BENCH, "run", *NEW, "--iterations", 1)["config"]["flash_attention"], "off")
+        for adapter in Path(self.cache).rglob("*.so"):
+            os.truncate(adapter, 5000)
+        self.assertEqual(self.case(BENCH, "run", *NEW, "--iterations", 1, "--runtime-option", "type_v=q8_0")["config"]["flash_attention"], "on")
 
     def test_wider_layers_are_blamed(self):
         write_gguf(self.folder / "wide.gguf", 256, 2, inner=8192)
@@ -98,7 +104,12 @@ class Builds(Models):
         self.assertIn("no compiler `absent++`", self.call(BENCH, "run", *flags, env={**variables, "CXX": "absent++"}, code=2))
         self.assertGreater(self.case(BENCH, "run", *flags, env=variables)["tokens_per_second"], 0)
         header = self.folder / "source/include/llama.h"
-        header.write_text(header.read_text().replace("llama_decode(", "llama_decode_batch("))
+        # As in the builds that have a mode of loading in place of that switch.
+        newer = header.read_text().replace("bool use_mmap;", "enum : bool { LLAMA_LOAD_MODE_NONE, LLAMA_LOAD_MODE_MMAP } load_mode;")
+        header.write_text(newer)
+        os.utime(header, (0, 0))
+        self.call(BENCH, "run", *flags, "--runtime-option", "mmap=off", env=variables)
+        header.write_text(newer.replace("llama_decode(", "llama_decode_batch("))
         self.assertIn("has changed since", self.call(BENCH, "run", *flags, env=variables, code=2))
         os.utime(header, (0, 0))
         self.assertIn("API has moved", self.call(BENCH, "run", *flags, env=variables, code=2))

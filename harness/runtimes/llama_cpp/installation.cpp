@@ -135,6 +135,7 @@ void compile_adapter(const Installation& found, const Path& target) {
         "bench's adapter does not compile against llama.cpp {}. Either its API has moved (builds "
         "5649 to 9222 are known to work), or `{}` lacks C++20.{}",
         found.version, compiler, printed.tail());
+  write_file(Path(target).concat(".sha256"), digest_of_file(scratch.path() / "adapter.so"));
   rename(scratch.path() / "adapter.so", target);
 }
 
@@ -145,7 +146,10 @@ Path adapter_for(const Path& library) {
   const Path folder = private_cache("adapters") / digest_of_text(key).substr(0, 16);
   Path adapter = folder / "libbench_llama_adapter.so";
   make_folders(folder);
-  if (!exists(adapter)) compile_adapter(found, adapter);
+  // A cache may come back cut off, and loading such a library crashes.
+  const Path digest = Path(adapter).concat(".sha256");
+  if (!exists(adapter) || !exists(digest) || read_file(digest) != digest_of_file(adapter))
+    compile_adapter(found, adapter);
   return adapter;
 }
 
@@ -163,6 +167,20 @@ Path locate_library(const std::string& given, const Strings& variables) {
          kHowToGetOne);
   installation_of(library);
   return library;
+}
+
+Path backend_folder(const Path& library) {
+  const Path own = library.parent_path();
+  const Path chosen = value_in(own / "cmake/ggml/ggml-config.cmake", "set(GGML_BACKEND_DIR \"", '"');
+  for (const Path& prefix : {own.parent_path(), own.parent_path().parent_path()}) {
+    for (const Path& folder : {own, prefix / chosen, prefix / "bin"}) {
+      if (std::ranges::any_of(entries_of(folder), [](const Path& file) {
+            return file.filename().string().starts_with("libggml-cpu");
+          }))
+        return folder;
+    }
+  }
+  return own;
 }
 
 const Adapter& load_adapter(const Path& library) {

@@ -56,7 +56,7 @@ Runtime runtime() {
           .configure_reference = use_kept_libraries,
           .start = start,
           .serve = serve,
-          .is_only_on_conda_forge = true};
+          .is_only_on_conda_forge = true, .needs_compiler = true};
 }
 
 }  // namespace bench::llama

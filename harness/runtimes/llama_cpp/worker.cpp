@@ -39,7 +39,7 @@ class LlamaWorker final : public Worker {
     std::vector<Option> options;
     for (const auto& [key, value] : texts) options.push_back({key.c_str(), value.c_str()});
     const int64_t start = now_ns();
-    check(adapter_.load_model(files_[0].c_str(), Path(spec.text("runtime")).parent_path().c_str(),
+    check(adapter_.load_model(files_[0].c_str(), backend_folder(spec.text("runtime")).c_str(),
                               options.data(), options.size()));
     embeds_ = adapter_.embeds();
     if (embeds_ && (depth_ > 0 || (spec.has("generate") && spec.number("generate") > 0)))

@@ -77,10 +77,27 @@ bool apply(const Option& option, auto& loading) {
   if constexpr (requires { loading.use_mmap; }) {
     if (same(key, "mmap")) return read_value(value, loading.use_mmap);
   }
+  if constexpr (requires { loading.load_mode; }) {
+    using Mode = decltype(loading.load_mode);
+    if (bool maps = false; same(key, "mmap") && read_value(value, maps)) {
+      loading.load_mode = maps ? Mode::LLAMA_LOAD_MODE_MMAP : Mode::LLAMA_LOAD_MODE_NONE;
+      return true;
+    }
+  }
   if constexpr (requires { loading.use_extra_bufts; }) {
     if (same(key, "repack")) return read_value(value, loading.use_extra_bufts);
   }
   return false;
+}
+
+// Where they are not the library's. llama-bench left flash attention off until late in May 2026,
+// which is some time before the library got `load_mode`.
+void take_defaults_of_llama_bench(const auto& loading) {
+  constexpr long kFirstWithAutomaticFlash = 9437;
+  context_options.swa_full = false;
+  if (!requires { loading.load_mode; } &&
+      std::strtol(BENCH_LLAMA_VERSION, nullptr, 10) < kFirstWithAutomaticFlash)
+    set_flash_attention(context_options, "off");
 }
 
 const char* load_model(const char* file, const char* folder, const Option* options, size_t count) {
@@ -94,6 +111,12 @@ const char* load_model(const char* file, const char* folder, const Option* optio
   loading.n_gpu_layers = 0;
   context_options = llama_context_default_params();
   context_options.n_ctx = 0;
+  take_defaults_of_llama_bench(loading);
+  // A quantised cache of values works only with flash attention.
+  for (size_t at = 0; at < count; ++at) {
+    if (same(options[at].key, "type_v") && std::strchr(options[at].value, 'q') != nullptr)
+      set_flash_attention(context_options, "on");
+  }
   complaint[0] = 0;
   for (size_t at = 0; at < count; ++at) {
     if (apply(options[at], loading)) continue;
