@@ -1,10 +1,13 @@
-# The toolchain and libraries for machines without root or without apt. ci/setup reads it.
+# The toolchain and libraries for machines without root or without apt. ci/setup reads it, and adds glibc 2.28.
 name: bench
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - cxx-compiler
+  # That of Ubuntu 24.04, so that each release tries it.
+  - gcc=13
+  - gxx=13
+  - binutils
   - cmake
   - ninja
   - git

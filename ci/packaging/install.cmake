@@ -41,6 +41,9 @@ set(CPACK_PACKAGE_VERSION ${whole_version})
 set(CPACK_PACKAGE_CONTACT "The bench maintainers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Benchmark harness and regression tracker for neural networks on CPUs")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+# It needs the libraries of the very system that built it, so its name says which: "debian12".
+cmake_host_system_information(RESULT system QUERY DISTRIB_ID DISTRIB_VERSION_ID)
+string(REGEX REPLACE "[^A-Za-z0-9.]" "" CPACK_DEBIAN_PACKAGE_RELEASE "${system}")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, curl")
 # For programs that link the libraries.

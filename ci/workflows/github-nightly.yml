@@ -18,7 +18,7 @@ env:
 jobs:
   measure:
     if: github.event_name != 'push' || github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
-    runs-on: ubuntu-24.04
+    runs-on: @runner@
     timeout-minutes: @minutes@
     strategy:
       fail-fast: false
@@ -48,15 +48,15 @@ jobs:
       - uses: actions/cache/restore@v5
         with:
           path: .bench/store/builds
-          key: bench-builds-${{ github.run_id }}
-          restore-keys: bench-builds-
+          key: bench-builds-${{ runner.arch }}-${{ github.run_id }}
+          restore-keys: bench-builds-${{ runner.arch }}-
       # A program's reference is a checkout of the baseline's commit, with the environment that its build made.
       - id: references
         uses: actions/cache/restore@v5
         with:
           path: ~/.cache/bench-checkouts-*
-          key: bench-checkouts-${{ matrix.shard }}-
-          restore-keys: bench-checkouts-${{ matrix.shard }}-
+          key: bench-checkouts-${{ runner.arch }}-${{ matrix.shard }}-
+          restore-keys: bench-checkouts-${{ runner.arch }}-${{ matrix.shard }}-
       - name: Measure
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
@@ -73,10 +73,10 @@ jobs:
             echo "key=$(date +%G%V)-$(sha256sum <<<"$made" | cut -c1-16)" >>"$GITHUB_OUTPUT"
           fi
       - uses: actions/cache/save@v5
-        if: ${{ !cancelled() && steps.checkouts.outputs.key && steps.references.outputs.cache-matched-key != format('bench-checkouts-{0}-{1}', matrix.shard, steps.checkouts.outputs.key) }}
+        if: ${{ !cancelled() && steps.checkouts.outputs.key && steps.references.outputs.cache-matched-key != format('bench-checkouts-{0}-{1}-{2}', runner.arch, matrix.shard, steps.checkouts.outputs.key) }}
         with:
           path: ~/.cache/bench-checkouts-*
-          key: bench-checkouts-${{ matrix.shard }}-${{ steps.checkouts.outputs.key }}
+          key: bench-checkouts-${{ runner.arch }}-${{ matrix.shard }}-${{ steps.checkouts.outputs.key }}
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
@@ -88,7 +88,7 @@ jobs:
   record:
     needs: measure
     if: ${{ !cancelled() && needs.measure.result != 'skipped' }}
-    runs-on: ubuntu-24.04
+    runs-on: @runner@
     timeout-minutes: 30
     permissions:
       contents: write
@@ -102,11 +102,12 @@ jobs:
           path: ~/.cache/bench
           key: bench-tools-${{ runner.arch }}-${{ hashFiles('.bench/run', '.bench/requirements.txt', 'requirements.txt', '*.lock') }}-${{ env.pythonLocation }}
           restore-keys: bench-tools-${{ runner.arch }}-
-      - uses: actions/cache/restore@v5
+      - id: builds
+        uses: actions/cache/restore@v5
         with:
           path: .bench/store/builds
-          key: bench-builds-${{ github.run_id }}
-          restore-keys: bench-builds-
+          key: bench-builds-${{ runner.arch }}-${{ github.run_id }}
+          restore-keys: bench-builds-${{ runner.arch }}-
       - uses: actions/download-artifact@v8
         with:
           pattern: bench-shard-*
@@ -126,11 +127,20 @@ jobs:
           name: bench-report # report.html, history.html, junit.xml, gate.json
           path: bench-report
           overwrite: true
-      - uses: actions/cache/save@v5
+      - id: kept
+        name: List the reference builds
         if: ${{ !cancelled() && env.IS_DEFAULT_BRANCH == 'true' }}
+        env:
+          RESTORED: ${{ steps.builds.outputs.cache-matched-key }}
+        # They are named by their contents. A copy for every night would fill the repository's cache.
+        run: |
+          digest=$(find .bench/store/builds -mindepth 1 -maxdepth 2 2>/dev/null | sort | sha256sum | cut -c1-16)
+          case $RESTORED in *-"$digest"-*) ;; *) echo "digest=$digest" >>"$GITHUB_OUTPUT" ;; esac
+      - uses: actions/cache/save@v5
+        if: ${{ !cancelled() && steps.kept.outputs.digest }}
         with:
           path: .bench/store/builds
-          key: bench-builds-${{ github.run_id }}-${{ github.run_attempt }}
+          key: bench-builds-${{ runner.arch }}-${{ steps.kept.outputs.digest }}-${{ github.run_id }}-${{ github.run_attempt }}
 
   # To publish the history, let GitHub Actions be the source of the repository's Pages, and set the
   # repository variable BENCH_PAGES to true. The page replaces whatever site is there.
@@ -138,7 +148,7 @@ jobs:
   publish:
     needs: record
     if: ${{ !cancelled() && needs.record.result != 'skipped' && vars.BENCH_PAGES == 'true' && (github.event_name == 'schedule' || github.ref == format('refs/heads/{0}', github.event.repository.default_branch)) }}
-    runs-on: ubuntu-24.04
+    runs-on: @runner@
     timeout-minutes: 30
     permissions:
       pages: write

@@ -14,7 +14,7 @@ env:
   BENCH_SOURCE: ${{ secrets.BENCH_SOURCE }}
 jobs:
   compare:
-    runs-on: ubuntu-24.04
+    runs-on: @runner@
     timeout-minutes: @minutes@
     steps:
       - uses: actions/checkout@v7

@@ -16,13 +16,13 @@
     GIT_SUBMODULE_FORCE_HTTPS: "true"
   before_script:
     - |
-      if ! { command -v curl && git lfs version && python3 -c 'import ensurepip'; } >/dev/null 2>&1; then
-        apt-get update -qq && apt-get install -y -qq --no-install-recommends ca-certificates curl git git-lfs python3-venv
+      if ! { command -v curl && @has_compiler@git lfs version && python3 -c 'import ensurepip'; } >/dev/null 2>&1; then
+        apt-get update -qq && apt-get install -y -qq --no-install-recommends ca-certificates curl git git-lfs python3-venv@compiler@
       fi
   cache:
     - &bench-tools
       key:
-        prefix: bench-tools
+        prefix: bench-tools-@cpu@
         files: [.bench/run, .bench/requirements.txt]
       when: always
       paths: [.bench/cache/]
@@ -45,10 +45,10 @@ bench-measure:
   parallel: @shards@
   cache:
     - *bench-tools
-    - key: bench-builds
+    - key: bench-builds-@cpu@
       policy: pull
       paths: [.bench/store/builds/]
-    - key: bench-checkouts-$CI_NODE_INDEX
+    - key: bench-checkouts-@cpu@-$CI_NODE_INDEX
       when: always
       paths: [.bench/checkouts/]
   script:
@@ -71,7 +71,7 @@ bench-record:
   resource_group: bench-store
   cache:
     - *bench-tools
-    - key: bench-builds
+    - key: bench-builds-@cpu@
       when: always
       paths: [.bench/store/builds/]
   script:

@@ -21,6 +21,7 @@
 #include "harness/system/program.hpp"
 #include "harness/system/source_origin.hpp"
 #include "reports/wording.hpp"
+#include "harness/system/machine.hpp"
 
 namespace bench {
 namespace {
@@ -253,6 +254,13 @@ Workflows make_workflows(const WorkflowOptions& options, const Path& suite,
     return workflows;
   }
   values.merge(python_values(trials));
+  const bool compiles = std::ranges::any_of(
+      trials, [](const Trial& each) { return runtime_of(each.spec).needs_compiler; });
+  // The pinned archive and the runtimes' versions are those of this machine's architecture.
+  values.merge(Strings{{"runner", kIsArm ? "ubuntu-24.04-arm" : "ubuntu-24.04"},
+                       {"cpu", kIsArm ? "aarch64" : "x86_64"},
+                       {"has_compiler", compiles ? "command -v c++ && " : ""},
+                       {"compiler", compiles ? " g++" : ""}});
   add_installer(options, build, trials, values, workflows);
   if (options.exe.empty() &&
       std::ranges::all_of(trials, [](const Trial& each) { return each.spec.has("net"); }))

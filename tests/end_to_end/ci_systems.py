@@ -21,7 +21,7 @@ def read_yaml(path):
 
 
 class Comments(http.server.ThreadingHTTPServer):
-    """The comments of pull request 7, as both services list, add and edit them."""
+    """The comments of pull request 7, as both services list, add and edit them, and the file of a private release."""
 
     def __init__(self, token):
         self.bodies = []
@@ -36,6 +36,10 @@ class Comments(http.server.ThreadingHTTPServer):
                 status, reply = 200, {}
                 if self.headers["Authorization"] != f"Bearer {token}":
                     status = 403
+                elif url.path == "/api/v3/repos/team/bench/releases/tags/v1":
+                    reply = {"assets": [{"name": name, "url": f"{self.server.url}/assets/{name}"} for name in ("other", "bench.tar.gz")]}
+                elif url.path == "/assets/bench.tar.gz" and self.headers["Accept"] == "application/octet-stream":
+                    reply = self.server.release.read_bytes()
                 elif is_list and self.command == "GET":
                     page, size = (int(parse_qs(url.query)[key][0]) for key in ("page", "per_page"))
                     reply = [{"id": at, "body": body} for at, body in enumerate(bodies)][(page - 1) * size:page * size]
@@ -47,7 +51,7 @@ class Comments(http.server.ThreadingHTTPServer):
                     status = 404
                 self.send_response(status)
                 self.end_headers()
-                self.wfile.write(json.dumps(reply).encode())
+                self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
 
             do_GET = do_POST = do_PUT = do_PATCH = answer
 

@@ -36,6 +36,7 @@ class Packages(Scenario):
     def test_the_debian_package_gates_on_its_own(self):
         self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder / "packed")
         [package] = self.folder.glob("packed/*.deb")
+        self.assertRegex(package.name, r"-(debian|ubuntu)\d")
         self.assertIn("libdnnl", self.call("dpkg-deb", "--field", package, "Depends"))
         self.call("dpkg-deb", "--extract", package, "root")
         bench = self.folder / "root/usr/bin/bench"
@@ -73,6 +74,12 @@ class Packages(Scenario):
         self.write("bin/micromamba", "#!/bin/sh\nmkdir build-conda").chmod(0o755)
         output = self.call("bash", "-c", 'source ci/setup build && echo "$CMAKE_PREFIX_PATH"', env={"PATH": f"{self.folder}/bin:/usr/bin:/bin"})
         self.assertTrue(output.endswith("/build-conda\n"), output)
+
+    def test_the_check_of_the_c_library_can_fail(self):
+        self.call("cc", self.write("a.c", "int main() {}"), "-o", "bench")
+        if "GLIBC_2.34" not in self.call("readelf", "--version-info", "bench"):
+            self.skipTest("this compiler builds for an older C library")
+        self.assertIn("needs glibc 2.34", self.call(ROOT / "ci/check-glibc", self.folder, code=1))
 
     def test_the_check_of_includes_can_fail(self):
         self.write("ops/a.cpp", '#include "networks/graph.hpp"\n')

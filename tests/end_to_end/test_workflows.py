@@ -239,6 +239,15 @@ class Workflows(Project):
         self.call(bench, "baseline", "update", "--net", "lenet")
         self.assertEqual(self.case(bench, "gate", "--net", "lenet", *WIDE)["method"], "paired")
 
+    def test_a_private_release_is_fetched_through_the_api(self):
+        self.comments.release = self.archive
+        address = self.comments.url + "/team/bench/releases/download/v1/bench.tar.gz"
+        self.save_model("m.onnx")
+        self.init("m.onnx", "--ci", "github", "--bench-source", f"{address}#{hashlib.sha256(self.archive.read_bytes()).hexdigest()}")
+        for token, code in (("wrong", 2), ("secret", 0)):
+            variables = {"BENCH_SOURCE": address.replace("://", f"://x-access-token:{token}@"), "BENCH_CACHE": self.cache, "no_proxy": "127.0.0.1"}
+            self.assertNotIn(token, self.call("bash", ".bench/run", "install", cwd=self.project, env=variables, code=code))
+
     def test_github(self):
         for name in "ab":
             self.save_model(f"models/{name}.onnx")
@@ -256,6 +265,7 @@ class Workflows(Project):
         self.assertEqual(github.run(nightly, "schedule", "refs/heads/main", BENCH_PAGES="true"), [0, 0, 0, 0], github.log)
         self.assertIn("Nothing is failing in 2 cases", github.site)
         self.assertNotIn("installing", github.log)
+        self.assertEqual(sum(key.startswith("bench-builds-X64-") for key in github.caches), 1)
         cases = json.loads(github.artifacts["bench-report"][Path("gate.json")])["cases"]
         self.assertEqual([(each["method"], each["verdict"], warnings(each)) for each in cases], [("paired", "pass", [])] * 2)
 

@@ -19,12 +19,15 @@ build:
     - cmake --install build
     # A RUNPATH, unlike an RPATH, lets LD_LIBRARY_PATH choose another oneDNN to compare.
     - patchelf --set-rpath '$ORIGIN/../lib' "$PREFIX/bin/bench"
+    - ci/check-glibc "$PREFIX/bin/bench"
   dynamic_linking:
     binary_relocation: false
 
 requirements:
   build:
-    - cxx-compiler
+    - ${{ compiler('c') }}
+    - ${{ compiler('cxx') }}
+    - ${{ stdlib('c') }}
     - cmake
     - ninja
     - git
