@@ -8,55 +8,20 @@
 #include <utility>
 
 #include "baselines/judge/evidence.hpp"
+#include "baselines/judge/grown_functions.hpp"
 #include "baselines/judge/quantities.hpp"
 
 namespace bench {
 namespace {
 
-using FunctionsByName = std::map<std::array<std::string, 3>, FunctionChange>;
-
-// An edit moves the lines, so the two sides' functions are matched without them.
-std::string without_lines(std::string frames) {
-  for (size_t end = 0; (end = frames.find(')', end + 1)) != std::string::npos;) {
-    const size_t colon = frames.find_last_not_of("0123456789", end - 1);
-    if (colon == std::string::npos || frames[colon] != ':') continue;
-    frames.erase(colon, end - colon);
-    end = colon;
-  }
-  return frames;
-}
-
-// What was sampled in some rows of one side, with their time scaled to the measured one.
-struct Sampled {
-  RowEvents events{};
-  double all_ms = 0;
-  double sample_ms = 0;
-
-  double variance_of(double ms) const {
-    return sample_ms * (sample_ms + (ms * (1 - (ms / std::max(all_ms, ms + sample_ms)))));
-  }
-};
-
-// Sampling slows a row down. Too little is not made up for, since a row may spend its time waiting.
-Sampled add_functions(const Samples& side, const std::vector<size_t>& rows, double measured_ms,
-                      double FunctionChange::* time, FunctionsByName& functions) {
-  Sampled sum;
+RowEvents events_of(const Samples& side, const std::vector<size_t>& rows) {
+  RowEvents sum;
   for (const size_t at : rows) {
-    const Row& row = side.info.rows[at];
-    for (const auto& [name, library, ms, line, under] : row.functions) {
-      FunctionChange& change = functions[{name, library, without_lines(under)}];
-      change = {name, library, change.base_ms, change.head_ms, line, under};
-      change.*time += ms;
-      sum.all_ms += ms;
-    }
-    sum.sample_ms = std::max(sum.sample_ms, row.sample_ms);
     for (const auto count : {&RowEvents::page_faults, &RowEvents::context_switches,
                              &RowEvents::instructions, &RowEvents::cycles})
-      sum.events.*count += row.events.*count;
+      sum.*count += side.info.rows[at].events.*count;
   }
-  const double scale = sum.all_ms > measured_ms ? measured_ms / sum.all_ms : 1;
-  for (auto& [key, function] : functions) function.*time *= scale;
-  return {sum.events, scale * sum.all_ms, scale * sum.sample_ms};
+  return sum;
 }
 
 void note_events(const RowEvents& base, const RowEvents& head, Change& change) {
@@ -122,29 +87,10 @@ void note_insides(const Row& base, const Row& head, Change& change) {
 }
 
 void explain_row(const Samples& base, const Samples& head, const Match& match, Change& change) {
-  constexpr size_t kMostFunctions = 10;
-  // Of the row's added time.
-  constexpr double kLeastShare = 0.05;
-  // In standard errors of the sampling. Hundreds of functions each have their chance.
-  constexpr double kLeastGrowth = 4;
   if (head.info.traits.is_opaque && match.base.size() == 1 && match.head.size() == 1)
     note_insides(base.info.rows[match.base[0]], head.info.rows[match.head[0]], change);
-  FunctionsByName functions;
-  const Sampled before =
-      add_functions(base, match.base, change.base_ms, &FunctionChange::base_ms, functions);
-  const Sampled after =
-      add_functions(head, match.head, change.head_ms, &FunctionChange::head_ms, functions);
-  note_events(before.events, after.events, change);
-  for (const auto& [key, function] : functions) {
-    const double error =
-        std::sqrt(before.variance_of(function.base_ms) + after.variance_of(function.head_ms));
-    // One that grew far less than its row is not why the row did.
-    if (function.added_ms() > std::max(kLeastShare * change.added_ms(), kLeastGrowth * error) &&
-        function.head_ms > function.base_ms * (1 + (std::min(change.ratio - 1, 0.4) / 2)))
-      change.functions.push_back(function);
-  }
-  std::ranges::stable_sort(change.functions, std::greater(), &FunctionChange::added_ms);
-  change.functions.resize(std::min(change.functions.size(), kMostFunctions));
+  note_events(events_of(base, match.base), events_of(head, match.head), change);
+  change.functions = functions_that_grew(base.info, head.info, match, change);
 }
 
 // Each side's samples are scaled to the layer's measured time. What has none ends at the layer.
@@ -165,7 +111,7 @@ void add_stacks(const Samples& base, const Samples& head, const Match& match, co
       for (const auto& [frames, ms] : side.info.rows[row].stacks) {
         std::vector<std::string> key;
         for (const std::string& frame : frames)
-          labels[key.emplace_back(without_lines(frame))] = frame;
+          labels[key.emplace_back(without_line(frame))] = frame;
         stacks[key].*time += scale * ms;
       }
     }

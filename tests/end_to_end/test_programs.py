@@ -58,6 +58,20 @@ class Python(Scenario):
         self.assertEqual(output.count("noise"), 1)
         self.assertIn("bench run --name NAME --cmd", output)
 
+    def test_a_step_may_use_processes_that_import_the_script_again(self):
+        self.write("main.py", "import bench_worker, multiprocessing\ndef prepare():\n    pool = multiprocessing.get_context('forkserver').Pool(1)\n"
+                              "    return lambda: pool.apply_async(abs, (-1,)).get(20)\nbench_worker.serve(prepare)\n")
+        self.assertEqual(self.case(BENCH, "run", *CASE, "--iterations", 3)["iterations"], 3)
+
+    def test_what_a_generator_yields_and_every_used_gpu_are_waited_for(self):
+        self.write("main.py", """import bench_worker, sys, time, types
+class Lazy:
+    def block_until_ready(self): time.sleep(0.01)
+sys.modules["torch.cuda"] = types.SimpleNamespace(is_initialized=lambda: True, device_count=lambda: 3, current_device=lambda: 0,
+                                                  memory_reserved=lambda at: at == 1, synchronize=lambda at: time.sleep([0, 0.01][at]))
+bench_worker.serve(lambda: lambda: (Lazy() for _ in range(2)))""")
+        self.assertGreater(self.case(BENCH, "run", *CASE, "--iterations", 2)["time_to_first_token_ms"], 19)
+
     def test_an_exception_fails_the_case_with_its_traceback(self):
         self.write_helper("'many'")
         self.assertRegex(self.call(BENCH, "run", *CASE, code=2), r'main\.py", line 12, in step[\s\S]*TypeError')
