@@ -15,10 +15,16 @@ add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC ${all_libraries} ${CMAKE_DL_LIBS})
 target_compile_definitions(test_support PUBLIC BENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-file(GLOB unit_sources CONFIGURE_DEPENDS base/*.cpp ops/*.cpp networks/*.cpp baselines/*.cpp reports/*.cpp harness/*.cpp)
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS base/*.cpp ops/*.cpp networks/*.cpp baselines/*.cpp reports/*.cpp harness/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE test_support GTest::gmock_main rapidcheck)
-bench_compile_by_folder(unit_tests)
+# One unit for each top-level folder, since most of the time goes into GoogleMock's templates.
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS unit_sources)
+  file(RELATIVE_PATH group ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+  string(REGEX REPLACE "/.*" "" group ${group})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 # The tests' own code is hardly run, and the optimiser would double the time to build it.
 target_compile_options(unit_tests PRIVATE -O0)
 bench_compile_by_folder(test_support)

@@ -6,6 +6,7 @@
 #include "baselines/model/aggregate.hpp"
 #include "baselines/model/metrics.hpp"
 #include "harness/gate/files.hpp"
+#include "harness/gate/older_rows.hpp"
 #include "harness/traces/scanner.hpp"
 #include "tests/support/samples.hpp"
 
@@ -85,7 +86,8 @@ TEST(Wrappers, ABaselineWithTheOldRowsIsStillJudged) {
           case_read(wrapped("forward", at == 2 ? 4000 : 1000 + int(at)), RowScheme::outermost));
   }
   store.save(store.lock(), {sides[0]}, {LogAction::update});
-  EXPECT_EQ(stored_scheme(store, "t"), RowScheme::outermost);
+  EXPECT_EQ(options_of_older_baseline(store, "t", {}).value_or(TraceOptions()).row_scheme,
+            RowScheme::outermost);
   const auto usual = [](const std::string& /*id*/) { return Policy(); };
   const Outcome same = gate_sides(store, {sides[1]}, usual).cases.at(0);
   EXPECT_EQ(same.verdict, Verdict::pass);

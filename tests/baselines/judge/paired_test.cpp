@@ -189,7 +189,7 @@ TEST(Functions, AreListedByWhatTheyAddedWithWhatTheCountersSay) {
   head.info.rows[1].events = {500, 0, 1e6, 2e6};
   note_functions(base, head, outcome.diff);
   const Change& layer = outcome.diff.layers[1];
-  EXPECT_THAT(names_of(layer.functions), testing::ElementsAre("copy", "work"));
+  EXPECT_THAT(names_of(layer.functions), testing::ElementsAre("copy"));
   EXPECT_THAT(cause_texts(layer.causes),
               testing::ElementsAre("page faults in an iteration: 0 -> 500",
                                    testing::HasSubstr("the same work runs more slowly")));

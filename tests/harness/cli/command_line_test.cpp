@@ -68,9 +68,11 @@ TEST(CommandLine, RefusesBadInputWithTheCauseBeforeMeasuring) {
 TEST(CommandLine, EveryHelpGivesEachFlagASentenceAndHasAnExample) {
   size_t commands = 0;
   for (const std::string& line : split(run_line("--help").out, '\n')) {
-    if (line.size() < 20 || line[18] != ' ' || line[17] != ' ') continue;
+    if (line.size() < 20 || line.ends_with(':') || line[18] != ' ' || line[17] != ' ') continue;
     ++commands;
-    const std::string help = run_line(line.substr(0, line.find("  ")) + " --help").out;
+    const std::string name = line.substr(0, line.find("  "));
+    EXPECT_LE(std::ranges::count(run_line(name + " --help").out, '\n'), 40) << name;
+    const std::string help = run_line("help " + name).out;
     const std::vector<std::string> lines = split(help, '\n');
     for (size_t at = 0; at + 1 < lines.size(); ++at) {
       const bool ends_flag = lines[at + 1].empty() || lines[at + 1].starts_with("--");
@@ -85,11 +87,14 @@ TEST(CommandLine, EveryHelpGivesEachFlagASentenceAndHasAnExample) {
 
 TEST(CommandLine, TheHelpLeadsWithFewFlagsAndListsOnlyThoseThatApply) {
   using testing::HasSubstr;
-  const std::string gate = run_line("gate --help").out;
+  EXPECT_THAT(run_line("gate --help").out, HasSubstr("`bench help gate` lists all"));
+  EXPECT_THAT(run_line("help baseline pin").out, testing::Not(HasSubstr("--fuse")));
+  EXPECT_THAT(run_line("man-page").out, HasSubstr(".B BENCH_OPENVINO"));
+  const std::string gate = run_line("help gate").out;
   EXPECT_LE(std::ranges::count(gate.substr(0, gate.find("More options:")), '\n'), 24);
   EXPECT_THAT(gate, HasSubstr("and llama.cpp:\n  --runtime PATH"));
-  EXPECT_THAT(run_line("verify --help").out, testing::Not(HasSubstr("--cmd")));
-  EXPECT_THAT(run_line("compare --help").out, testing::Not(HasSubstr("--budget")));
+  EXPECT_THAT(run_line("help verify").out, testing::Not(HasSubstr("--cmd")));
+  EXPECT_THAT(run_line("help compare").out, testing::Not(HasSubstr("--budget")));
   EXPECT_THAT(run_line("man-page").out, HasSubstr(R"(\-\-layer\-threshold PERCENT)"));
 }
 

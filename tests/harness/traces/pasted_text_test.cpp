@@ -72,6 +72,13 @@ std::vector<Sample> pasted_samples() {
        "\"b\", \"times\": [1], \"exit_codes\": [1]}]\n}\n",
        {"a ] 2"}},
       {"[\n {\"n_prompt\": 8, \"n_gen\": 0, \"avg_ns\": 2000000}\n]\n", {"pp8 2"}},
+      {"Name  Self CPU %  Self CPU  # of Calls\n----  ----\n aten::mm  50%  4.000ms  "
+       "4\nProfilerStep*  25%  2.000ms  2\nSelf CPU time total: 8.000ms\n",
+       {"aten::mm 2", "ProfilerStep* 1", "(operators that the table leaves out) 1"}},
+      {"| model | size | test | t/s | watts |\n| m | 1 GiB | tg1 | 100 | 5 |\n| m | 2 GiB | tg1 | "
+       "50 | 7 |\n",
+       {"tg1 model_size=1 GiB 10", "tg1 model_size=2 GiB 20"}},
+      {"layerName;execStatus;realTime (ms)\nconv;Executed;2\nTotal;;2\n", {"conv 2"}},
       {"mkldnn_verbose,exec,pooling,jit,forward,fdata:nchw,alg:max,mb8,12,5031\n",
        {"pooling_1 12.5"}},
   };

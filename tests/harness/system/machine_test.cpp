@@ -31,7 +31,8 @@ TEST(Machine, IsNamedByTheKindsOfCoreThatItMayUse) {
 TEST(Processes, AreFoundWithoutTheKernelsListOfChildren) {
   bool has_own = false;
   NumberedEntries processes("/proc");
-  while (const std::optional<pid_t> each = processes.next()) has_own = has_own || *each == ::getpid();
+  while (const std::optional<pid_t> each = processes.next())
+    has_own = has_own || *each == ::getpid();
   EXPECT_TRUE(has_own);
   EXPECT_EQ(parent_of(::getpid()), ::getppid());
 }
