@@ -93,10 +93,10 @@ class Unpacker {
 
 class FromUtf16 {
  public:
-  FromUtf16(ByteSource source, bool big_endian)
+  // It takes the order of the bytes from their mark.
+  explicit FromUtf16(ByteSource source)
       : source_(std::move(source)),
-        converter_(::iconv_open("UTF-8//IGNORE", big_endian ? "UTF-16BE" : "UTF-16LE"),
-                   ::iconv_close) {}
+        converter_(::iconv_open("UTF-8//IGNORE", "UTF-16"), ::iconv_close) {}
 
   size_t operator()(char* buffer, size_t size) {
     while (position_ == text_.size()) {
@@ -159,11 +159,8 @@ std::string look_ahead(ByteSource& source, size_t size) {
 ByteSource decoded(ByteSource source, const std::string& origin) {
   source = [unpacker = std::make_shared<Unpacker>(std::move(source), origin)](
                char* buffer, size_t size) { return unpacker->read(buffer, size); };
-  const std::string start = look_ahead(source, 2);
-  const bool one_zero = start.size() == 2 && (start[0] == 0) != (start[1] == 0);
-  if (start == "\xff\xfe" || start == "\xfe\xff" || one_zero) {
-    source = FromUtf16(std::move(source), start[0] == '\xfe' || start[0] == 0);
-  }
+  if (const std::string mark = look_ahead(source, 2); mark == "\xff\xfe" || mark == "\xfe\xff")
+    source = FromUtf16(std::move(source));
   if (std::string mark = look_ahead(source, 3); mark == "\xef\xbb\xbf") source(mark.data(), 3);
   return source;
 }

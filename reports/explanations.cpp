@@ -119,7 +119,7 @@ const char* pattern_of(const Reason& reason) {
     case missing_shard:
       return "This shard's file is missing, so nothing is known of its cases. Run its job again.";
     case benchmark_failed:
-      return "'{name}' failed or was skipped in the head. Mend it and run again.";
+      return "'{name}' failed or was skipped in the head. Fix it and run again.";
     case unsure_period:
       return "An iteration has {amount} layers in the base and {of} in the head, and the period is "
              "unsure, so one of them may be several iterations. Mark the iterations in the trace, "
@@ -239,13 +239,14 @@ const char* pattern_of(const Reason& reason) {
              "baseline.";
     case not_traced:
       return "Which files each side's processes use was not checked, since they could not be "
-             "traced, so the sides never ran at once. That needs Linux 5.3, a container needs the right to call ptrace, and a program must be able to run under a debugger.";
+             "traced, so the sides never ran at once. That needs Linux 5.3, a container needs the "
+             "right to call ptrace, and a program must be able to run under a debugger.";
     case unfit_numbers:
       return "The baseline's times were recorded on a noisy machine, and cannot clear a case "
              "without its reference build. {name} Record a new baseline.";
     case one_side_whole:
       return "The {name} neither serves turns nor writes a trace, so it was timed whole, and the "
-             "other side has layers. Their times cannot be compared. Mend that, or record a new "
+             "other side has layers. Their times cannot be compared. Fix that, or record a new "
              "baseline.";
     case too_few_requests:
       return "The {name} needs {of} requests, and each side served {amount}. Raise --budget.";

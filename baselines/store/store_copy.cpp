@@ -117,7 +117,7 @@ void apply_changes(const Store& store, const Store::Lock& /*lock*/, const Path& 
     if (digest != digest_of_file(changes / file) &&
         (!replaced.contains(file) || digest != replaced.at(file)))
       fail(
-          "'{}' was changed while the shard ran, so the shard is not recorded. Run the night "
+          "'{}' was changed while the shard ran, so the shard is not recorded. Run the job "
           "again.",
           (store.root() / file).string());
   }

@@ -13,9 +13,9 @@ _bench() {
   elif [[ $before == --net ]]; then
     choices=$("$program" list | awk 'NR > 1 && NF == 0 { exit } NR > 1 && /^[^ ]/ { print $1 }')
   elif [[ $word == -* ]]; then
-    choices=$("$program" "${command[@]}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]+' | sort -u)
+    choices=$("$program" help "${command[@]}" 2>/dev/null | grep -oE -- '--[a-z][a-z-]+' | sort -u)
   elif [[ $before =~ ^--[a-z-]+$ ]]; then
-    choices=$("$program" "${command[@]}" --help 2>/dev/null |
+    choices=$("$program" help "${command[@]}" 2>/dev/null |
       grep -oE -m1 -- "$before [a-z0-9-]+(\|[a-z0-9-]+)+" | cut -d' ' -f2 | tr '|' ' ')
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")

@@ -26,7 +26,6 @@ install(FILES ${PROJECT_BINARY_DIR}/benchConfig.cmake ${PROJECT_BINARY_DIR}/benc
   DESTINATION ${package_dir})
 
 install(DIRECTORY harness/api/include/bench TYPE INCLUDE)
-install(PROGRAMS ci/nightly ci/pull-request ci/bisect DESTINATION ${CMAKE_INSTALL_DATADIR}/bench)
 install(DIRECTORY harness/api/python DESTINATION ${CMAKE_INSTALL_DATADIR}/bench PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY ci/workflows DESTINATION ${CMAKE_INSTALL_DATADIR}/bench)
 add_custom_command(TARGET bench POST_BUILD BYPRODUCTS bench.1 COMMAND bench man-page >bench.1)

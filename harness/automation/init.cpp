@@ -84,8 +84,7 @@ std::vector<Trial> try_entries(std::vector<TriedEntry>& entries, const InitOptio
     }
   }
   if (!faults.empty())
-    fail("nothing was written, since not every case runs. Mend these, or leave them out.{}",
-         faults);
+    fail("nothing was written, since not every case runs. Fix these, or leave them out.{}", faults);
   return all;
 }
 

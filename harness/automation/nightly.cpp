@@ -99,9 +99,9 @@ Comparison show_night(const NightOptions& options, const Store& store, Compariso
     if (each.verdict != Verdict::inconclusive || each.reason.kind == Reason::Kind::first_baseline)
       continue;
     const bool needs_writer = options.is_read_only && each.reason.kind == Reason::Kind::no_baseline;
-    options.project.note(
-        fmt::format("warning: {} has no verdict.{}", each.id,
-                    needs_writer ? " A night without --read-only records its baseline." : ""));
+    options.project.note(fmt::format(
+        "warning: {} has no verdict.{}", each.id,
+        needs_writer ? " A nightly run without --read-only records its baseline." : ""));
   }
   return comparison;
 }
@@ -198,7 +198,7 @@ class NightStore {
   static const char* history_failure(Verdict verdict) {
     if (verdict == Verdict::regression)
       return "A case has drifted from its pinned build by more than its limit; history.html shows "
-             "where. Mend it, or accept it with `bench baseline pin`.";
+             "where. Fix it, or accept it with `bench baseline pin`.";
     if (verdict == Verdict::inconclusive)
       return "A case has had no verdict, or no check of its drift, for three nights in a row. "
              "Raise its budget in the suite, or use a quieter runner.";
@@ -303,7 +303,7 @@ Verdict merge_night(const NightOptions& options) {
       verdict = std::max(verdict, store.finish(shards.comparison(), options.project.fallback));
       if (!faults.empty()) fail("{}", fmt::join(faults, " "));
     }
-    options.project.note("The night's reports are in " + reports.path().string() + ".");
+    options.project.note("The reports are in " + reports.path().string() + ".");
     shards.discard();
   });
 }

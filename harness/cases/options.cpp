@@ -121,10 +121,9 @@ std::string library_paths(const std::string& text, const PathChange& change) {
 std::vector<std::string> CaseOption::items_in(const std::string& text) const {
   if (!sweeps) return {text};
   if (with_paths == nullptr) return split(text, ',');
-  const std::set<Path> endings = {".onnx", ".ort", ".json", ".xml", ".tflite", ".gguf"};
   std::vector<std::string> paths;
   for (const std::string& part : split(text, ',')) {
-    if (paths.empty() || endings.contains(Path(paths.back()).extension())) {
+    if (paths.empty() || is_model_name(paths.back())) {
       paths.push_back(part);
     } else {
       paths.back() += ',' + part;

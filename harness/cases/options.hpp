@@ -57,6 +57,7 @@ const Properties& backend_defaults(const std::string& backend);
 // The --backend that a model file has by its name; empty for the table's. That table defines it
 // too.
 std::string_view backend_for(const std::string& model);
+bool is_model_name(const std::string& name);
 
 // The key of --runtime-option whose value is the paths of libraries, with colons between them.
 inline constexpr const char* kCustomOpsOption = "custom_ops";

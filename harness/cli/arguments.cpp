@@ -35,7 +35,7 @@ std::vector<std::string> join_flag_values(std::vector<std::string> words,
   const std::string flag = word.substr(0, word.find('='));
   if (const auto hint = nearest(flag, flags))
     fail("unknown flag '{}'. Did you mean '{}'?", flag, *hint);
-  fail("unknown flag '{}'. --help lists the valid ones.", flag);
+  fail("unknown flag '{}'. `bench help COMMAND` lists the valid ones.", flag);
 }
 
 std::vector<po::option> parse(const std::vector<std::string>& words,

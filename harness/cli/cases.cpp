@@ -81,6 +81,8 @@ Suite suite_from(const Arguments& args) {
     Strings options = case_texts(args);
     // Only a baseline needs a name.
     if (options.contains("cmd") && !args.operands().empty()) options.emplace("name", "command");
+    if (args.has("head-cmd"))
+      options.insert({{"name", "commands"}, {"cmd", args.text("head-cmd")}});
     return {{{.case_options = options}}, {}};
   }
   args.forbid({"net", "model", "cmd", "problem", "shape"}, "--suite");
@@ -155,11 +157,11 @@ std::string flags_of_case(const Arguments& args, const std::string& id) {
   return " " + shell_flag("name", name_in(id)) + args.repeat(others);
 }
 
-std::vector<std::string> location_flags() {
-  std::vector<std::string> names;
-  for (const CaseOption& option : case_options()) {
-    if (option.is_location) names.emplace_back(option.name);
-  }
+std::vector<std::string> rarer_case_flags() {
+  std::vector<std::string> names = names_of(case_group().options);
+  std::erase_if(names, [](const std::string& name) {
+    return is_one_of(name, {"suite", "name", "net", "model"});
+  });
   return names;
 }
 

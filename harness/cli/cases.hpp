@@ -12,9 +12,8 @@ namespace bench {
 OptionGroup case_group();
 Option store_option();
 
-// For Command::unlisted: the CASE flags that are no part of an id, and those that the engine does
-// not take.
-std::vector<std::string> location_flags();
+// A command that works on stored cases takes these too, as parts of an id, and does not list them.
+std::vector<std::string> rarer_case_flags();
 std::vector<std::string> flags_beyond_the_engine();
 
 // --store, else $BENCH_STORE, else baselines/store.

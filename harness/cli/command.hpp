@@ -44,8 +44,6 @@ struct Command {
   std::vector<std::string> unlisted{};
   size_t fewest_operands = 0;
   size_t most_operands = 0;
-  // Whether flags may follow a "--", which then means nothing.
-  bool ignores_separator = false;
 };
 
 Command init_command();

@@ -3,14 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <set>
 #include <utility>
 
 #include "harness/cli/man_page_frame.hpp"
+#include "harness/runtimes/runtimes.hpp"
 #include "reports/wording.hpp"
 
 namespace bench {
 namespace {
+
+constexpr const char* kMostUsed = "Most used";
+constexpr const char* kMoreOptions = "More options";
 
 std::string flag_of(const Option& option) {
   return "--" + option.name + (option.placeholder.empty() ? "" : " " + option.placeholder);
@@ -20,8 +25,8 @@ std::string flag_of(const Option& option) {
 std::vector<OptionGroup> sections_of(const Command& command) {
   std::vector<OptionGroup> groups = command.groups;
   groups.insert(groups.begin(),
-                {command.most_used.empty() ? "Options" : "More options", command.options});
-  std::vector<OptionGroup> sections = {{"Most used", {}}};
+                {command.most_used.empty() ? "Options" : kMoreOptions, command.options});
+  std::vector<OptionGroup> sections = {{kMostUsed, {}}};
   std::set<std::string> seen(command.unlisted.begin(), command.unlisted.end());
   for (const OptionGroup& group : groups) {
     for (const Option& option : group.options) {
@@ -62,11 +67,24 @@ std::string roff_line(std::string_view text) {
 }  // namespace
 
 std::string overview_help(const std::vector<Command>& commands) {
-  std::string text = "bench: did my network get slower, where, and why?\n\n";
-  for (const Command& command : commands) {
-    text += fmt::format("  {:<19}{}\n", command.name,
-                        command.summary.substr(0, command.summary.find(". ")));
-    if (text.ends_with(".\n")) text.erase(text.size() - 2, 1);
+  const std::vector<std::pair<const char*, std::vector<std::string_view>>> groups = {
+      {"Every day", {"run", "ab", "gate", "baseline update", "init"}},
+      {"In CI", {"nightly", "pull-request", "bisect", "history"}},
+      {"Saved results and traces", {"show", "compare", "report", "parse"}},
+      {"Upkeep of baselines", {"baseline "}},
+      {"More", {""}}};
+  std::string text = "bench: did my network get slower, where, and why?\n";
+  std::set<std::string> listed;
+  for (const auto& [title, names] : groups) {
+    std::string lines;
+    for (const std::string_view name : names) {
+      for (const Command& command : commands) {
+        if (!command.name.starts_with(name) || !listed.insert(command.name).second) continue;
+        lines += fmt::format("  {:<19}{}\n", command.name,
+                             command.summary.substr(0, (command.summary + ' ').find(". ")));
+      }
+    }
+    if (!lines.empty()) text += fmt::format("\n{}:\n{}", title, lines);
   }
   return text + fmt::format(
                     "\nExit: 0 done, 1 regression, 2 error, 3 no verdict. `bench COMMAND --help` "
@@ -75,14 +93,22 @@ std::string overview_help(const std::vector<Command>& commands) {
                     commands[0].name, commands[0].example);
 }
 
-std::string command_help(const Command& command) {
+std::string command_help(const Command& command, bool in_full) {
   std::string text = fmt::format("Usage: bench {} {}\n", command.name, command.usage);
   for (const std::string& line : wrap(command.summary, kPageWidth)) text += line + '\n';
+  bool has_more = false;
   for (const OptionGroup& section : sections_of(command)) {
+    if (!in_full && !command.most_used.empty() && section.title != kMostUsed &&
+        section.title != kMoreOptions) {
+      has_more = true;
+      continue;
+    }
     text += fmt::format("\n{}:\n", section.title);
     for (const Option& option : section.options) text += option_text(option);
   }
-  return text + fmt::format("\nExample: bench {} {}\n", command.name, command.example);
+  text += fmt::format("\nExample: bench {} {}\n", command.name, command.example);
+  return has_more ? text + fmt::format("`bench help {}` lists all its flags.\n", command.name)
+                  : text;
 }
 
 std::string man_page(const std::vector<Command>& commands) {
@@ -97,9 +123,17 @@ std::string man_page(const std::vector<Command>& commands) {
         text += ".TP\n.B\n" + roff_line(flag_of(option)) + roff_line(option.help);
     }
   }
-  constexpr std::string_view kMark = "@commands@\n";
+  std::string variables;
+  for (const Runtime& runtime : runtimes()) {
+    if (!runtime.variable.empty())
+      variables += fmt::format(
+          ".TP\n.B {}\n{}", runtime.variable,
+          roff_line(fmt::format("The {} to use, unless --runtime is given.", runtime.title)));
+  }
   std::string page = man_page_frame().at("bench.1.in");
-  return page.replace(page.find(kMark), kMark.size(), text);
+  boost::replace_first(page, "@runtimes@\n", variables);
+  boost::replace_first(page, "@commands@\n", text);
+  return page;
 }
 
 }  // namespace bench

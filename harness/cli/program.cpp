@@ -58,10 +58,6 @@ void refuse_guess(const std::string& command, const std::string& word) {
 
 Verdict run(const Command& command, std::vector<std::string> words, const Registry& registry,
             Console& console) {
-  if (std::ranges::any_of(words, asks_for_help)) {
-    console.print(command_help(command));
-    return Verdict::pass;
-  }
   the_mask()->allow("bench " + command.name);
   std::vector<Option> options = command.options;
   for (const OptionGroup& group : command.groups) {
@@ -69,7 +65,6 @@ Verdict run(const Command& command, std::vector<std::string> words, const Regist
       if (std::ranges::count(options, option.name, &Option::name) == 0) options.push_back(option);
     }
   }
-  if (command.ignores_separator) std::erase(words, "--");
   if (means_default_suite(command.name, Arguments(words, options)))
     words.insert(words.begin(), std::string("--suite=") + kDefaultSuite);
   const Arguments args(std::move(words), options);
@@ -91,7 +86,8 @@ Verdict dispatch(std::vector<std::string> words, const Registry& registry, Conso
     console.print(fmt::format("bench {}\n", program_version()));
     return Verdict::pass;
   }
-  if (!words.empty() && words[0] == "help") {
+  const bool wants_all_flags = !words.empty() && words[0] == "help";
+  if (wants_all_flags) {
     words.erase(words.begin());
     words.emplace_back("--help");
   }
@@ -119,6 +115,10 @@ Verdict dispatch(std::vector<std::string> words, const Registry& registry, Conso
     std::erase_if(commands, [&](const Command& command) {
       return !(command.name + " ").starts_with(name + " ");
     });
+    if (commands[0].name == name && std::ranges::any_of(words, asks_for_help)) {
+      console.print(command_help(commands[0], wants_all_flags));
+      return Verdict::pass;
+    }
     if (commands[0].name == name) {
       return run(commands[0], {words.begin() + static_cast<ptrdiff_t>(depth) + 1, words.end()},
                  registry, console);

@@ -22,7 +22,7 @@ std::string alternatives(const Table& table) {
 OptionGroup view_group() {
   return {"VIEW, how to show the times",
           {{"by", alternatives(kGroupings), "Give each of these a row (op)."},
-           {"sort-by", alternatives(kSortKeys), "Sort the rows by this (total)."},
+           {"sort-by", alternatives(kSortKeys), "Sort the rows by this (their typical time)."},
            {"ascending", "", "Put the smallest first."},
            {"op", "NAME", "Show only this operator."},
            {"top", "N", "Show only the first N rows."},
@@ -45,10 +45,8 @@ TraceOptions trace_options_from(const Arguments& args) {
           static_cast<size_t>(args.integer("skip", 0, 0, kMostIterations)), args.text("symbol")};
 }
 
-std::vector<Samples> named_sides_from(const Invocation& call, RowScheme scheme) {
+std::vector<Samples> named_sides_from(const Invocation& call, const TraceOptions& options) {
   const std::vector<std::string> files = call.args.all("from");
-  TraceOptions options = trace_options_from(call.args);
-  options.row_scheme = scheme;
   std::vector<Samples> sides = load_sides({files.begin(), files.end()}, options);
   name_sides(sides, call.args.text("name"));
   return sides;

@@ -12,8 +12,7 @@ OptionGroup trace_group();
 TraceOptions trace_options_from(const Arguments& args);
 
 // The runs of --from, under the ids that --name gives them.
-std::vector<Samples> named_sides_from(const Invocation& call,
-                                      RowScheme scheme = RowScheme::detailed);
+std::vector<Samples> named_sides_from(const Invocation& call, const TraceOptions& options);
 
 // Where the VIEW options send a result. Made before measuring, so that bad ones are refused.
 class ResultOutput {

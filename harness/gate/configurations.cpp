@@ -3,7 +3,6 @@
 #include <tuple>
 
 #include "base/parsing.hpp"
-#include "harness/runtimes/programs/program_worker.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/sampling/one_workload.hpp"
 #include "harness/sampling/rounds.hpp"
@@ -139,6 +138,7 @@ WorkerSpec Configurations::worker_of(size_t side, const CaseSpec& common) const 
   worker.trees = setting.trees;
   worker.unredirected = setting.unredirected;
   worker.lent = lent_;
+  worker.trace_options = sides_[side].trace_options;
   return worker;
 }
 
@@ -190,27 +190,6 @@ std::vector<Outcome> Configurations::compare(const Job& job) const {
       result.diff.differences.empty())
     result.warnings.emplace_back("both sides are the same build with the same model and settings.");
   return outcomes;
-}
-
-std::vector<Outcome> Configurations::compare_commands(const std::array<std::string, 2>& commands,
-                                                      const CaseSpec& common,
-                                                      const TraceOptions& trace_options,
-                                                      const JudgeOptions& options) const {
-  std::vector<WorkerSpec> workers;
-  for (const size_t side : {0U, 1U}) {
-    CaseSpec spec = common;
-    spec.set("cmd", commands[side]);
-    WorkerSpec worker = setting_of(side);
-    worker.runtime = &runtime_of(spec);
-    worker.title = fmt::format("the {} command", sides_[side].name);
-    worker.request = spec.request();
-    worker.trace_options = trace_options;
-
-    if (!sides_[side].folder.empty()) worker.request["dir"] = sides_[side].folder.string();
-    configure_threads(common, false, worker);
-    workers.push_back(std::move(worker));
-  }
-  return sample_paired(workers[0], workers[1], options);
 }
 
 Outcome Configurations::try_on_head(const Job& job) const {

@@ -17,6 +17,8 @@ struct Configuration {
   Strings variables{};
   // Where a command runs, and where the relative path of a model or a runtime is taken from.
   Path folder{};
+  // For a command that writes a trace.
+  TraceOptions trace_options{};
 };
 
 class Configurations {
@@ -50,12 +52,8 @@ class Configurations {
   // The names of the search paths that each side gets its own version of.
   std::vector<std::string> redirected_variables() const;
 
+  // A second outcome is the part of a device.
   std::vector<Outcome> compare(const Job& job) const;
-
-  // The same for a command on each side. A second outcome is the part of a device.
-  std::vector<Outcome> compare_commands(const std::array<std::string, 2>& commands,
-                                        const CaseSpec& common, const TraceOptions& trace_options,
-                                        const JudgeOptions& options) const;
 
   // For a case that only the head has: it is skipped if it runs there, and throws if not.
   Outcome try_on_head(const Job& job) const;

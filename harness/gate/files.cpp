@@ -215,15 +215,6 @@ Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head,
   return comparison;
 }
 
-RowScheme stored_scheme(const Store& store, const std::string& name) {
-  for (const std::string& id : {name, device_id(name)}) {
-    const std::vector<Baseline> baselines =
-        name.empty() ? std::vector<Baseline>() : baselines_for(store, id, {});
-    if (!baselines.empty()) return numbers_among(baselines, {}).side.info.row_scheme;
-  }
-  return RowScheme::detailed;
-}
-
 Comparison gate_sides(const Store& store, const std::vector<Samples>& sides,
                       const PolicyOf& policy_of) {
   Comparison comparison;

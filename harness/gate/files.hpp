@@ -27,9 +27,6 @@ using PolicyOf = std::function<Policy(const std::string& id)>;
 Comparison compare_sides(std::vector<Samples> base, std::vector<Samples> head,
                          const PolicyOf& policy_of);
 
-// How the traces of the baseline of this name were read, and so how new ones must be.
-RowScheme stored_scheme(const Store& store, const std::string& name);
-
 // A part of a trace that has a baseline, and that these sides lack, gets no verdict.
 Comparison gate_sides(const Store& store, const std::vector<Samples>& sides,
                       const PolicyOf& policy_of);

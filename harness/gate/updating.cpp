@@ -191,7 +191,7 @@ void refine_baseline(const Store& store, Outcome& gate,
            fmt::format(
                "The same build ran {:.0f}% faster than recorded, so those rounds were added.",
                100 * (1 - (1 / gain)))});
-      gate.warnings.push_back("the baseline was recorded in a slow spell. " +
+      gate.warnings.push_back("the baseline was recorded while the machine was slow. " +
                               baseline.log.back().summary);
       return true;
     });

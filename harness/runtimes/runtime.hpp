@@ -21,8 +21,9 @@ struct Runtime {
   std::string_view flag;
   // Its value of --backend, if it has one of its own.
   std::string_view backend{};
-  // The ending of the model files that it runs when no --backend is given.
-  std::string_view default_for{};
+  // Of the model files that it reads, and whether it runs them when no --backend is given.
+  std::vector<std::string_view> endings{};
+  bool is_default = false;
   // Whether a case is one of its own. The first row that says so has it.
   bool (*claims)(const CaseSpec& spec) = nullptr;
   // The CASE options that it takes, beside --name and --threads.

@@ -44,11 +44,18 @@ Path Runtime::find_library(const std::string& given, const Strings& variables) c
   return known.at(key);
 }
 
-std::string_view backend_for(const std::string& model) {
-  const auto own = std::ranges::find_if(runtimes(), [&](const Runtime& each) {
-    return !each.default_for.empty() && model.ends_with(each.default_for);
+const Runtime* runtime_reading(const Path& model) {
+  const auto own = std::find_if(runtimes().rbegin(), runtimes().rend(), [&](const Runtime& each) {
+    return std::ranges::count(each.endings, model.extension().string()) > 0;
   });
-  return own == runtimes().end() ? "" : own->backend;
+  return own == runtimes().rend() ? nullptr : &*own;
+}
+
+bool is_model_name(const std::string& name) { return runtime_reading(name) != nullptr; }
+
+std::string_view backend_for(const std::string& model) {
+  const Runtime* own = runtime_reading(model);
+  return own != nullptr && own->is_default ? own->backend : "";
 }
 
 const Runtime& runtime_of(const CaseSpec& spec) {

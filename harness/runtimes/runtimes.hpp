@@ -11,6 +11,9 @@ const std::vector<Runtime>& runtimes();
 const std::vector<HarnessKind>& harnesses();
 const Runtime& runtime_of(const CaseSpec& spec);
 
+// By the ending of its name: the engine if that reads such a file, else another, or null.
+const Runtime* runtime_reading(const Path& model);
+
 // "--backend onnxruntime": the flags of the runtimes that take the option.
 std::string flags_needed_for(std::string_view option);
 

@@ -48,9 +48,8 @@ TEST(Files, AFailedWriteLeavesTheOldContentAndNoOtherFile) {
 
 TEST(TextInput, DecodesMarksAndBothOrdersOfUtf16) {
   using namespace std::string_literals;
-  for (const std::string& bytes :
-       {"\xef\xbb\xbf{é😀"s, "\xff\xfe{\0\xe9\0\x3d\xd8\0\xde"s, "\xfe\xff\0{\0\xe9\xd8\x3d\xde\0"s,
-        "{\0\xe9\0\x3d\xd8\0\xde"s}) {
+  for (const std::string& bytes : {"\xef\xbb\xbf{é😀"s, "\xff\xfe{\0\xe9\0\x3d\xd8\0\xde"s,
+                                   "\xfe\xff\0{\0\xe9\xd8\x3d\xde\0"s}) {
     ByteSource source = decoded(bytes_of(bytes), "text");
     EXPECT_EQ(look_ahead(source, 100), "{é😀");
   }

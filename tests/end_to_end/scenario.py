@@ -112,7 +112,7 @@ def blamed(case):
 
 def warnings(case):
     """Leaves out those that a noisy machine can cause."""
-    return [text for text in case["warnings"] if "slow spell" not in text and "noise of sampling" not in text]
+    return [text for text in case["warnings"] if "machine was slow" not in text and "noise of sampling" not in text]
 
 
 def is_running(pid):

@@ -1,15 +1,15 @@
-"""Nights, pull requests and bisections through the scripts of ci/, on a small repository whose one source file says how slow a layer is."""
+"""Nights, pull requests and bisections on a small repository whose one source file says how slow a layer is."""
 
 import json
 import shutil
 
-from scenario import CORES, FAULTY, FIXTURES, ROOT, STACK, WIDE, Scenario
+from scenario import BENCH, CORES, FAULTY, FIXTURES, STACK, WIDE, Scenario
 
 # With -g, a build in another folder differs in its bytes, as real ones do.
 BUILD = f"mkdir -p build && cp '{FAULTY}' build/bench && cc -g -shared -Wl,-soname,libdelay.so -o build/libdelay.so delay.c"
 CASE = {"net": "stack", "threshold": 60, "op-threshold": 150, "layer-threshold": 150}
 MODEL = {**{key: value for key, value in CASE.items() if key != "net"}, "model": "m.json", "shape": "1x3x64x64"}
-PULL_REQUEST = [ROOT / "ci/pull-request", "--suite", "suite.json", "--build", BUILD, "--target", "main"]
+PULL_REQUEST = [BENCH, "pull-request", "--suite", "suite.json", "--build", BUILD, "--target", "main"]
 WAIVER = {"case": "stack", "layers": ["conv2"], "max-ratio": 9, "reason": "exact rounding"}
 
 
@@ -30,7 +30,7 @@ class Repository(Scenario):
         return (self.folder / "bench-report/summary.md").read_text()
 
     def night(self, *before, flags=(), code=0):
-        return self.call(*before, ROOT / "ci/nightly", "--suite", "suite.json", "--build", BUILD, "--store", "store", *flags, code=code)
+        return self.call(*before, BENCH, "nightly", "--suite", "suite.json", "--build", BUILD, "--store", "store", *flags, code=code)
 
     def test_five_nights(self):
         self.commit(1)
@@ -83,7 +83,7 @@ class Repository(Scenario):
         self.assertIn("the model file changed", self.call(*PULL_REQUEST, code=1))
         command = self.summary().split("```sh\n")[1].split("\n")[0]
         self.call("sh", "-c", f'bench() {{ "{FAULTY}" "$@"; }}; ' + command, code=1)
-        self.assertIn(f"{bad} is the first bad commit", self.call(ROOT / "ci/bisect", good, "change", "--build", BUILD, "--suite", "suite.json"))
+        self.assertIn(f"{bad} is the first bad commit", self.call(BENCH, "bisect", good, "change", "--build", BUILD, "--suite", "suite.json"))
 
     def test_a_pull_request_that_moves_a_model_keeps_its_case(self):
         self.write_model(8)
@@ -99,12 +99,6 @@ class Repository(Scenario):
         self.call(*command, code=1)
         (self.folder / "m.json").unlink()
         self.assertIn("FAIL  ours,shape=1x3x64x64", self.call(*command, code=1))
-
-    def test_a_copied_script_needs_no_other_bench_than_the_one_that_is_built(self):
-        self.commit(1)
-        shutil.copy(ROOT / "ci/nightly", self.folder)
-        self.assertIn("found no bench", self.call("./nightly", "--suite", "suite.json", "--build", "false", code=2))
-        self.assertIn("stored a baseline", self.call("./nightly", "--suite", "suite.json", "--build", BUILD))
 
     def test_three_nights_without_a_verdict_fail(self):
         self.commit(1, case={**CASE, "budget": 0.001})
@@ -129,9 +123,9 @@ class Repository(Scenario):
     def test_bisection_finds_the_planted_commit_past_one_that_does_not_build(self):
         commits = [self.commit(repeats) for repeats in (1, 1, 1, "no C", 1, 5, 5, 5)]
         for mode in ([], ["--lib-dir", "build"]):
-            output = self.call(ROOT / "ci/bisect", commits[0], "main", "--build", BUILD, *mode, *STACK, *WIDE, env={"BENCH": str(FAULTY)})
+            output = self.call(FAULTY, "bisect", commits[0], "main", "--build", BUILD, *mode, *STACK, *WIDE)
             self.assertIn(f"{commits[5]} is the first bad commit", output)
         self.assertEqual(self.call("git", "status", "--short", "--branch"), "## main\n")
-        for bad, flags, words in ((1, [], "nothing to look for"), (3, [], "BAD does not build"), (5, ["--", "--budget", "soon"], "could not compare"),
+        for bad, flags, words in ((1, [], "nothing to look for"), (3, [], "BAD does not build"), (5, ["--budget", "soon"], "could not compare"),
                                   (5, ["--lib-dir", "nowhere"], "no shared library in nowhere")):
-            self.assertIn(words, self.call(ROOT / "ci/bisect", commits[0], commits[bad], "--build", BUILD, *STACK, *WIDE, *flags, code=2))
+            self.assertIn(words, self.call(BENCH, "bisect", commits[0], commits[bad], "--build", BUILD, *STACK, *WIDE, *flags, code=2))

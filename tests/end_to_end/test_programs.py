@@ -116,7 +116,7 @@ bench_worker.serve(lambda: lambda: (Lazy() for _ in range(2)))""")
         outside = {"DATA": str(self.write("site/data", "2"))}
         self.call(BENCH, "baseline", "update", *CASE, env=outside)
         self.write("site/data", "0")
-        self.assertIn("slow spell", self.call(BENCH, "gate", *CASE, *WIDE, env=outside))
+        self.assertIn("machine was slow", self.call(BENCH, "gate", *CASE, *WIDE, env=outside))
         stored = self.case(BENCH, "gate", *CASE, *WIDE, "--method", "stored", env=outside)
         self.assertGreaterEqual(stored["total"]["base_ms"], 5)
 
@@ -143,17 +143,17 @@ bench_worker.serve(lambda: lambda: (Lazy() for _ in range(2)))""")
     def test_nights_pull_requests_and_bisection(self):
         self.write("suite.json", {"cases": [{"name": "mine", "cmd": COMMAND, **LIMITS}]})
         good = self.commit_all()
-        flags, found = ["--suite", "suite.json", "--build", "true"], {"BENCH": str(BENCH)}
-        self.call(ROOT / "ci/nightly", *flags, "--store", "store", env=found)
+        flags = ["--suite", "suite.json", "--build", "true"]
+        self.call(BENCH, "nightly", *flags, "--store", "store")
         self.call("git", "checkout", "-b", "change")
         self.write_helper(8)
         bad = self.commit_all()
         self.write("notes", "")
         self.commit_all()
-        self.call(ROOT / "ci/nightly", *flags, "--store", "store", env=found, code=1)
+        self.call(BENCH, "nightly", *flags, "--store", "store", code=1)
         self.assertEqual(json.loads((self.folder / "bench-report/gate.json").read_text())["cases"][0]["method"], "paired")
-        self.assertIn("second", self.call(ROOT / "ci/pull-request", *flags, "--target", "main", env=found, code=1))
-        self.assertIn(f"{bad} is the first bad commit", self.call(ROOT / "ci/bisect", good, "change", "--build", "true", *CASE, *WIDE, env=found))
+        self.assertIn("second", self.call(BENCH, "pull-request", *flags, "--target", "main", code=1))
+        self.assertIn(f"{bad} is the first bad commit", self.call(BENCH, "bisect", good, "change", "--build", "true", *CASE, *WIDE))
 
     def test_a_program_that_only_writes_a_trace_is_paired_run_by_run(self):
         for name, duration in (("base", 100), ("head", 300)):

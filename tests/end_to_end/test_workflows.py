@@ -72,7 +72,7 @@ class Init(Project):
         self.write("project/.gitignore", "/b")
         suite = "ci/our suite.json"
         output = self.bench("init", "a/m.onnx", "b/m.onnx", 'c/it"s @pin@.onnx', "--batch", "1,2", "--fuse", "--suite", suite)
-        self.assertRegex(output, r"the first night will measure these cases for about \d+")
+        self.assertRegex(output, r"the first nightly run will measure these cases for about \d+")
         self.assertIn("Git will not commit b/m.onnx", output)
         text = (self.project / suite).read_text()
         self.assertRegex(text, r'\n +"setup-threshold": \d+,\n +"memory-threshold"')

@@ -28,6 +28,10 @@ Configuration side_options_from(const Arguments& args, const std::string& side) 
   }
   Configuration options{
       side, case_texts(own), args.text(side + "-exe"), {}, args.text(side + "-dir")};
+  if (args.has(side + "-cmd")) {
+    options.case_options["cmd"] = args.text(side + "-cmd");
+    options.trace_options = trace_options_from(args);
+  }
   for (const std::string& assignment : args.all(side + "-env")) {
     const size_t equals = assignment.find('=');
     if (equals == 0 || equals == std::string::npos)
@@ -41,6 +45,9 @@ Configuration side_options_from(const Arguments& args, const std::string& side) 
 
 // It holds in any folder, and whichever program the user's `bench` is.
 std::string words_for(const CaseSpec& spec, const Configurations& sides, const Arguments& args) {
+  if (args.has("base-cmd"))
+    return "ab" + args.repeat(names_of(side_group().options)) + args.repeat(case_flag_names()) +
+           args.repeat(names_of(trace_group().options));
   std::string words = args.repeat({"base-exe", "head-exe"});
   if (args.has("head-exe") && !args.has("base-exe")) {
     const bool is_this_program =
@@ -90,11 +97,12 @@ std::string pull_request_command(const Arguments& args, const std::string& id) {
 
 Comparison compare_workers(const Invocation& call, const Configurations& sides) {
   const Arguments& args = call.args;
-  args.forbid(names_of(trace_group().options), "workers, which measure until they are sure");
+  if (!args.has("base-cmd"))
+    args.forbid(names_of(trace_group().options), "workers, which measure until they are sure");
   // A side's flags may complete or mend the common ones, and another program may know more
   // networks.
-  const bool sides_differ =
-      args.has("base") || args.has("head") || args.has("base-exe") || args.has("base-dir");
+  const bool sides_differ = args.has("base") || args.has("head") || args.has("base-exe") ||
+                            args.has("base-dir") || args.has("base-cmd");
   const std::vector<Job> jobs =
       jobs_from(call, {.copies = 2}, sides_differ ? Check::none : Check::every_case);
 
@@ -125,31 +133,10 @@ Comparison compare_workers(const Invocation& call, const Configurations& sides) 
       jobs, sides, call.registry, compare);
 }
 
-Comparison compare_commands(const Invocation& call, const Configurations& sides) {
-  const Arguments& args = call.args;
+void require_two_commands(const Arguments& args) {
   if (!args.has("base-cmd") || !args.has("head-cmd")) fail("give both --base-cmd and --head-cmd.");
-  std::vector<std::string> others = case_flag_names();
-  std::erase(others, "threads");
-  std::erase(others, "concurrency");
-  others.insert(others.end(), {"base", "head", "base-exe", "head-exe", "waivers"});
-  args.forbid(others, "--base-cmd");
-  const std::vector<CaseSpec> specs = expand_sweeps(case_texts(args));
-  if (specs.size() != 1) fail("--base-cmd takes one number of --threads, and one --concurrency.");
-  require_cores(specs[0]);
-  const JudgeOptions options = judge_options_from(call, args.text("name", "commands"));
-  const TraceOptions trace_options = trace_options_from(args);
-  Comparison comparison = run_jobs({{specs[0], options}}, [&](const Job& job) {
-    return sides.compare_commands({args.text("base-cmd"), args.text("head-cmd")}, job.spec,
-                                  trace_options, job.options);
-  });
-  for (Outcome& each : comparison.cases)
-    note_reproduction(each,
-                      "ab" +
-                          args.repeat({"base-cmd", "head-cmd", "base-env", "head-env", "base-dir",
-                                       "head-dir", "threads", "concurrency"}) +
-                          args.repeat(names_of(trace_group().options)),
-                      options);
-  return comparison;
+  args.forbid({"net", "model", "cmd", "problem", "batch-file", "suite", "base-exe", "head-exe"},
+              "--base-cmd");
 }
 
 // As in a pull request, a waiver that the base has already excuses nothing.
@@ -221,8 +208,8 @@ Verdict ab(const Invocation& call) {
   const bool is_pull_request = args.has("waivers") && args.has("head-dir");
   const Configurations sides(base, head, call.registry,
                              is_pull_request ? top_of(head.folder) : Path());
-  const bool commands = args.has("base-cmd") || args.has("head-cmd");
-  return output.deliver(commands ? compare_commands(call, sides) : compare_workers(call, sides));
+  if (args.has("base-cmd") || args.has("head-cmd")) require_two_commands(args);
+  return output.deliver(compare_workers(call, sides));
 }
 
 }  // namespace

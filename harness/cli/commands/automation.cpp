@@ -153,7 +153,8 @@ std::vector<Command> automation_commands() {
   return {
       {"nightly",
        "[--suite FILE] [--build CMD]",
-       "Do one night's work on a suite. It builds, gates and records each case, stores the "
+       "Gate a suite, and keep its baselines and history. It builds, gates and records each case, "
+       "stores the "
        "baselines "
        "that are due, and checks for drift. Exit 3 means that something was not checked.",
        "--data-branch bench-data",
@@ -197,8 +198,7 @@ std::vector<Command> automation_commands() {
        {"suite", "model", "cmd", "name", "build", "lib-dir", "layer"},
        bisect_unlisted(),
        0,
-       2,
-       true}};
+       2}};
 }
 
 }  // namespace bench

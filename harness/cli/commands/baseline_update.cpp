@@ -3,8 +3,8 @@
 #include "harness/cli/cases.hpp"
 
 #include "harness/cli/viewing.hpp"
-#include "harness/gate/files.hpp"
 #include "harness/gate/gate.hpp"
+#include "harness/gate/older_rows.hpp"
 #include "harness/gate/updating.hpp"
 #include "harness/sampling/recording.hpp"
 #include "reports/summary.hpp"
@@ -35,11 +35,11 @@ Verdict update(const Invocation& call) {
   if (args.has("from")) {
     args.forbid(case_flag_names(), "--from");
     args.forbid({"after", "budget"}, "--from");
-    const std::vector<Samples> sides = named_sides_from(call);
-    const RowScheme old = stored_scheme(store, args.text("name"));
+    const TraceOptions options = trace_options_from(args);
+    const std::vector<Samples> sides = named_sides_from(call, options);
+    const auto older = options_of_older_baseline(store, args.text("name"), options);
     const bool can_read_again = std::ranges::count(args.all("from"), "-") == 0;
-    updater.from_files(
-        sides, old != RowScheme::detailed && can_read_again ? named_sides_from(call, old) : sides);
+    updater.from_files(sides, older && can_read_again ? named_sides_from(call, *older) : sides);
     return Verdict::pass;
   }
   args.forbid(names_of(trace_group().options), "a measured baseline");

@@ -1,7 +1,7 @@
 #include "base/parsing.hpp"
 #include "harness/cli/judging.hpp"
 #include "harness/cli/viewing.hpp"
-#include "harness/gate/files.hpp"
+#include "harness/gate/older_rows.hpp"
 #include "harness/system/git.hpp"
 #include "reports/wording.hpp"
 
@@ -9,13 +9,11 @@ namespace bench {
 namespace {
 
 // --iterations may have a count for each side.
-std::vector<Samples> load_side(const Arguments& args, size_t side, RowScheme scheme) {
+TraceOptions options_of_side(const Arguments& args, size_t side) {
   Strings texts = args.texts(names_of(trace_group().options));
   if (const auto counts = split(args.text("iterations"), ','); counts.size() == 2)
     texts["iterations"] = counts[side];
-  TraceOptions options = trace_options_from(Arguments(texts));
-  options.row_scheme = scheme;
-  return load_sides({args.operands()[side]}, options);
+  return trace_options_from(Arguments(texts));
 }
 
 Verdict compare(const Invocation& call) {
@@ -28,17 +26,13 @@ Verdict compare(const Invocation& call) {
   // Its tables are what it is for.
   const ComparisonOutput output(call, true);
   const JudgeOptions options = judge_options_from(call, "");
-  // A result that an earlier release saved has coarser rows, and the other side must be read
-  // likewise.
-  std::vector<Samples> base = load_side(args, 0, RowScheme::detailed);
-  std::vector<Samples> head = load_side(args, 1, base[0].info.row_scheme);
-  if (head[0].info.row_scheme < base[0].info.row_scheme && args.operands()[0] != "-")
-    base = load_side(args, 0, head[0].info.row_scheme);
-  if (args.has("name")) {
-    for (std::vector<Samples>* sides : {&base, &head}) name_sides(*sides, args.text("name"));
+  std::array sides = load_alike({args.operands()[0], args.operands()[1]},
+                                {options_of_side(args, 0), options_of_side(args, 1)});
+  for (std::vector<Samples>& side : sides) {
+    if (args.has("name")) name_sides(side, args.text("name"));
   }
   Comparison comparison = judge_saved_runs(call, [&](const PolicyOf& policy_of) {
-    return compare_sides(std::move(base), std::move(head), policy_of);
+    return compare_sides(std::move(sides[0]), std::move(sides[1]), policy_of);
   });
   const std::string words = "compare " + shell_line(args.operands()) +
                             args.repeat(names_of(trace_group().options)) +

@@ -2,8 +2,8 @@
 #include "harness/cli/cases.hpp"
 #include "harness/cli/judging.hpp"
 #include "harness/cli/viewing.hpp"
-#include "harness/gate/files.hpp"
 #include "harness/gate/history.hpp"
+#include "harness/gate/older_rows.hpp"
 #include "harness/gate/reference.hpp"
 #include "harness/gate/renames.hpp"
 #include "harness/gate/updating.hpp"
@@ -44,8 +44,9 @@ Comparison gate_files(const Invocation& call, const Store& store) {
   args.forbid(live, "--from");
   args.forbid({"method"}, "--from");
   const JudgeOptions options = judge_options_from(call, "");
-  const std::vector<Samples> sides =
-      named_sides_from(call, stored_scheme(store, args.text("name")));
+  const TraceOptions reading = trace_options_from(args);
+  const std::vector<Samples> sides = named_sides_from(
+      call, options_of_older_baseline(store, args.text("name"), reading).value_or(reading));
   Comparison comparison = judge_saved_runs(
       call, [&](const PolicyOf& policy_of) { return gate_sides(store, sides, policy_of); });
   const std::string flags = "--from " + shell_line(args.all("from")) +

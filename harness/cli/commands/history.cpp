@@ -129,7 +129,7 @@ Command history_command() {
       "--record` stored.",
       "--html history.html --check",
       history,
-      {{"html", "FILE", "Write a page that leads from all cases down to a night and its layers."},
+      {{"html", "FILE", "Write a page that leads from all cases down to one run and its layers."},
        {"check", "",
         "Exit with 1 if a row has drifted past its limit, and with 3 if that is not known."},
        {"undecided", "N", "Exit with 3 if a case's last N runs all had no verdict."},
@@ -137,7 +137,7 @@ Command history_command() {
        store_option()},
       {case_group()},
       {"suite", "html", "check"},
-      location_flags()};
+      rarer_case_flags()};
 }
 
 }  // namespace bench

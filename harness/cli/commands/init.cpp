@@ -24,7 +24,7 @@ std::string last_step(const InitOptions& options) {
     case CiSystem::github:
     case CiSystem::gitlab:
       return "Run `git add . && git commit && git push`. Once the files are on the default branch, "
-             "the first night records the baselines. From then on, each night and each pull "
+             "the first nightly run records the baselines. From then on, each night and each pull "
              "request is judged.";
   }
   if (exists(Path(".bench/run")))
@@ -56,14 +56,14 @@ Verdict init(const Invocation& call) {
       }};
   InitResult result = init_project(options, call.registry);
   result.steps.push_back(last_step(options));
-  call.console.print(Document{
-      Heading{"Written"}, Bullets{{result.written.begin(), result.written.end()}},
-      Paragraph{fmt::format("On a quiet machine like this one, the first night will measure these "
-                            "cases for about {}, and "
-                            "later nights and pull requests for about {}. Noise makes them longer.",
-                            duration_text(result.first_night_seconds),
-                            duration_text(result.night_seconds))},
-      Heading{"What to do next"}, Bullets{result.steps}});
+  call.console.print(
+      Document{Heading{"Written"}, Bullets{{result.written.begin(), result.written.end()}},
+               Paragraph{fmt::format(
+                   "On a quiet machine like this one, the first nightly run will measure these "
+                   "cases for about {}, and "
+                   "later nights and pull requests for about {}. Noise makes them longer.",
+                   duration_text(result.first_night_seconds), duration_text(result.night_seconds))},
+               Heading{"What to do next"}, Bullets{result.steps}});
   return Verdict::pass;
 }
 
@@ -79,7 +79,7 @@ Command init_command() {
       "models/*.onnx --backend onnxruntime --ci github",
       init,
       {{"ci", "github|gitlab|slurm", "Write workflows for this system."},
-       {"shards", "N", "Spread a night over so many jobs (1)."},
+       {"shards", "N", "Spread a nightly run over so many jobs (1)."},
        {"bench-source", "URL[#PIN]",
         "Let runners install bench from this git repository or archive."},
        {"exe", "PATH", "Measure with your own bench program, if --build makes one."},

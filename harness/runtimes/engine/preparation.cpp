@@ -34,10 +34,9 @@ void require_compatible(const CaseSpec& spec) {
 Graph model_graph(const CaseSpec& spec) {
   const auto batch = spec.was_given("batch") ? std::optional(spec.number("batch")) : std::nullopt;
   const Path path = spec.text("model");
-  if (path.extension() == ".xml" || path.extension() == ".tflite" || path.extension() == ".gguf")
-    throw Unsupported(fmt::format("the built-in engine does not read '{}'. Give --backend {}.",
-                                  path.string(),
-                                  path.extension() == ".gguf" ? "llama.cpp" : "openvino"));
+  if (const Runtime* reader = runtime_reading(path); reader != nullptr && !reader->builds_graph)
+    throw Unsupported(fmt::format("the built-in engine does not read '{}'. Give {}.", path.string(),
+                                  reader->flag));
   const char* offer = path.extension() == ".onnx" && exists(path)
                           ? " To time it on ONNX Runtime instead, add --backend onnxruntime."
                           : "";

@@ -9,6 +9,7 @@ namespace bench {
 Runtime engine_runtime() {
   return {.title = "the built-in engine",
           .flag = "--backend onednn",
+          .endings = {".onnx", ".json"},
           .claims = [](const CaseSpec& /*spec*/) { return true; },
           .options = {"net", "model", "problem", "shape", "backend", "input", "batch", "dtype",
                       "sequence", "density", "fuse", "stock-kernels", "train", "swap-weights",

@@ -42,7 +42,8 @@ Runtime runtime() {
   return {.title = kLibraryName,
           .flag = "--backend llama.cpp",
           .backend = kLibraryName,
-          .default_for = ".gguf",
+          .endings = {".gguf"},
+          .is_default = true,
           .claims = [](const CaseSpec& spec) { return spec.text("backend") == kLibraryName; },
           .options = {"model", "backend", "runtime", "runtime-option", "prompt", "generate",
                       "sequence"},
@@ -56,7 +57,8 @@ Runtime runtime() {
           .configure_reference = use_kept_libraries,
           .start = start,
           .serve = serve,
-          .is_only_on_conda_forge = true, .needs_compiler = true};
+          .is_only_on_conda_forge = true,
+          .needs_compiler = true};
 }
 
 }  // namespace bench::llama

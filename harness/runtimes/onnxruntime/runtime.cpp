@@ -44,6 +44,7 @@ Runtime runtime() {
   return {.title = kLibraryName,
           .flag = "--backend onnxruntime",
           .backend = kBackend,
+          .endings = {".onnx", ".ort"},
           .claims = [](const CaseSpec& spec) { return spec.text("backend") == kBackend; },
           .options = {"model", "shape", "backend", "runtime", "runtime-option", "input", "batch",
                       "sequence", "concurrency"},

@@ -37,7 +37,8 @@ Path locate(const std::string& given, const Strings& variables) {
         "libopenvino-{}-cpu-plugin libopenvino-{{onnx,ir,tensorflow-lite}}-frontend` and give "
         "--runtime ov, or with `pip install openvino`.",
         given.empty() ? "$BENCH_OPENVINO, the loader's folders or python3's packages"
-                      : "'" + given + "'", kIsArm ? "arm" : "intel");
+                      : "'" + given + "'",
+        kIsArm ? "arm" : "intel");
   return library;
 }
 
@@ -94,6 +95,7 @@ Runtime runtime() {
   return {.title = kLibraryName,
           .flag = "--backend openvino",
           .backend = kBackend,
+          .endings = {".onnx", ".xml", ".tflite"},
           .claims = [](const CaseSpec& spec) { return spec.text("backend") == kBackend; },
           .options = {"model", "shape", "backend", "runtime", "runtime-option", "input", "batch",
                       "dtype", "sequence", "concurrency"},

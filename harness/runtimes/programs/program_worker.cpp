@@ -259,8 +259,10 @@ class ProgramStarter {
     std::optional<CommandRun::Caller> caller = server_->run->await_caller();
     if (!caller) throw WorkerFailure(spec_, server_->run->ending());
     // A fork leads a process group of its own.
-    const std::shared_ptr<void> killer(nullptr, [group = caller->process, server = server_](
-                                                    void* /*none*/) { signal_group(group, SIGKILL); });
+    const std::shared_ptr<void> killer(nullptr,
+                                       [group = caller->process, server = server_](void* /*none*/) {
+                                         signal_group(group, SIGKILL);
+                                       });
     return serving(
         spec_, std::move(*caller), server_->run,
         [server = server_] { return server->run->ending(server->await_exit()); }, killer);
@@ -326,14 +328,14 @@ StartWorker program_workers(const WorkerSpec& spec, double timeout) {
              const Start& how) { return starter->start(how); };
 }
 
-void configure_threads(const CaseSpec& spec, bool defaults_to_one, WorkerSpec& worker) {
+void configure_threads(const CaseSpec& spec, WorkerSpec& worker) {
   const bool is_given = spec.was_given("threads");
   if (is_given) worker.cores = static_cast<size_t>(spec.threads());
   if (!is_given && worker.variables.contains("OMP_NUM_THREADS")) return;
   for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
     if (!is_given && worker.variables.contains(name)) continue;
     if (!is_given) worker.open_thread_variables.insert(name);
-    if (is_given || defaults_to_one) worker.variables[name] = std::to_string(spec.threads());
+    worker.variables[name] = std::to_string(spec.threads());
   }
 }
 

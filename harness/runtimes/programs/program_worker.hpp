@@ -11,7 +11,7 @@ StartWorker program_workers(const WorkerSpec& spec, double timeout);
 
 // Gives the worker the cores of --threads, and sets the variables from which the usual libraries
 // take their number of threads. Without that flag the user's own stay, and the rest are open.
-void configure_threads(const CaseSpec& spec, bool defaults_to_one, WorkerSpec& worker);
+void configure_threads(const CaseSpec& spec, WorkerSpec& worker);
 
 // Those of the variables that steer a program's libraries, which are more than the engine's.
 Strings program_settings(const Strings& variables);

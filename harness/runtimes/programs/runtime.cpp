@@ -15,7 +15,7 @@ void check_program(const CaseSpec& spec, const Registry& /*registry*/,
 void configure_program(const CaseSpec& spec, WorkerSpec& worker) {
   worker.title = "the command";
   worker.program.clear();
-  configure_threads(spec, true, worker);
+  configure_threads(spec, worker);
 }
 
 // It runs in today's folder, with those of today's variables that steer no library.
