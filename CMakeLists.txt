@@ -70,6 +70,10 @@ target_include_directories(bench_common INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench_common INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_options(bench_common INTERFACE
   -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${BENCH_STRICT}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # It mistakes a lookup by a temporary key for a dangling reference, and a vector's growth for an overflow.
+  target_compile_options(bench_common INTERFACE -Wno-dangling-reference -Wno-array-bounds)
+endif()
 
 # Most of a file's compile time goes to library headers and their templates, so each folder's files are
 # compiled as one unit. Their private names must therefore differ within a folder.

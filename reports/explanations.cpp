@@ -68,7 +68,7 @@ const char* pattern_of(const Cause& cause) {
     case lost_fast_path:
       return "{name} lost its fast path ({base}), so the modules inside it now run one by one";
     case attribute: return "{name}: {change}";
-    case worst_of_phase: return "the layers that added most to it are {name}";
+    case worst_of_phase: return "the layers that added most to the time {base} are {name}";
     case types: return "type of its {name}: {change}";
     case intermittent:
       return "only some iterations are slower, so this row compares means, not typical times";

@@ -146,11 +146,10 @@ bool has_edited_model(const CaseInfo& base, const CaseInfo& head) {
 }
 
 // A profile leaves out the weights that its runtime has packed, so one side may list more inputs.
-bool have_same_shapes(const Row& base, const Row& head) {
+bool have_same_inputs(const Row& base, const Row& head) {
   const auto [left, right] =
       std::ranges::mismatch(base.inputs, head.inputs, {}, &RowTensor::shape, &RowTensor::shape);
-  return (left == base.inputs.end() || right == head.inputs.end()) &&
-         std::ranges::equal(base.outputs, head.outputs, {}, &RowTensor::shape, &RowTensor::shape);
+  return left == base.inputs.end() || right == head.inputs.end();
 }
 
 // Other nodes may be fused into it on each side, and older releases recorded no attributes.
@@ -167,8 +166,13 @@ Causes row_differences(const CaseInfo& base_info, const Row& base, const Row& he
                        const Traits& traits) {
   Causes causes;
   note_attributes(causes, base_info, base, head);
-  if (!have_same_shapes(base, head))
+  // A wider kernel brings other padding with it, whereas another stride brings another output.
+  if (!have_same_inputs(base, head)) {
+    causes.insert(causes.begin(), {Kind::shapes, "", all_shapes(base), all_shapes(head)});
+  } else if (!std::ranges::equal(base.outputs, head.outputs, {}, &RowTensor::shape,
+                                 &RowTensor::shape)) {
     note_change(causes, Kind::shapes, all_shapes(base), all_shapes(head));
+  }
   const bool fell = is_reference_kernel(head.kernel) && !is_reference_kernel(base.kernel);
   const Kind usual = traits.kernels_are_providers ? Kind::provider : Kind::kernel;
   note_change(causes, fell ? Kind::reference_kernel : usual, base.kernel, head.kernel);
@@ -266,9 +270,11 @@ std::vector<Cause> layer_causes(const CaseInfo& base, const CaseInfo& head, cons
   } else if (match.is_replacement) {
     causes.push_back(
         {Kind::replaced, "", std::to_string(match.base.size()), std::to_string(match.head.size())});
-  } else {
-    causes.push_back({match.head.size() < match.base.size() ? Kind::fused : Kind::split, "",
-                      ops_text(base, match.base), ops_text(head, match.head)});
+  } else if (ops_text(base, match.base) != ops_text(head, match.head)) {
+    const Kind kind = match.head.size() == match.base.size()  ? Kind::operators_inside
+                      : match.head.size() < match.base.size() ? Kind::fused
+                                                              : Kind::split;
+    causes.push_back({kind, "", ops_text(base, match.base), ops_text(head, match.head)});
   }
   if (has_edited_model(base, head)) {
     const std::vector<std::string> before = operations_in(base, match.base);
@@ -311,7 +317,8 @@ void name_layers_of_phases(Diff& found) {
         layers.push_back(&layer);
     }
     if (!layers.empty())
-      change.causes.push_back({Kind::worst_of_phase, names_of_worst(std::move(layers))});
+      change.causes.push_back({Kind::worst_of_phase, names_of_worst(std::move(layers)),
+                               metric->is_per_token ? "per token" : "to the first token"});
   }
 }
 

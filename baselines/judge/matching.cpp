@@ -167,10 +167,10 @@ class Matcher {
     }
   }
 
-  // Parts of one node that both sides have alike are told apart by their names.
+  // Parts of one node that both sides have alike are told apart by their order and operators.
   void add_group(const Indices& base, const Indices& head) {
     const auto key = [](const Layers& side) {
-      return [&side](size_t row) { return std::tie(side.rows[row].name, side.rows[row].members); };
+      return [&side](size_t row) { return std::tie(side.rows[row].op, side.rows[row].members); };
     };
     if (!std::ranges::equal(base, head, {}, key(base_), key(head_))) {
       add({base, head});

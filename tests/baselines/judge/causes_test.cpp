@@ -55,6 +55,13 @@ TEST(Causes, AChangedAttributeComesBeforeTheOperatorAndPackedWeightsAreNoOtherSh
               ElementsAre("kernel_shape: 3x3 -> 9x9", "operator: Conv -> FusedConv"));
 }
 
+TEST(Causes, AWiderKernelComesBeforeItsPadding) {
+  const CaseInfo base{.rows = {{.inputs = {{"8x3x3"}}, .attributes = {{"pads", "1"}}}}};
+  const CaseInfo head{.rows = {{.inputs = {{"8x7x7"}}, .attributes = {{"pads", "3"}}}}};
+  EXPECT_THAT(cause_texts(layer_causes(base, head, {{0}, {0}})),
+              ElementsAre(HasSubstr("8x7x7"), "pads: 1 -> 3"));
+}
+
 TEST(Causes, AModuleThatOpensUpHasLostItsFastPath) {
   Samples base = steady_side({{"encoder", "Encoder", 1}}, 6);
   Samples head = steady_side({{"encoder", "Encoder", 0.5}, {"encoder.fc", "Linear", 2}}, 6);

@@ -209,6 +209,12 @@ TEST(Matching, FollowsRenamesFusionAdditionsAndRemovals) {
                                  row("renamed", "Conv", "3"), row("d", "Pool", "4")};
   EXPECT_EQ(match_layers(base, head),
             (std::vector<Match>{{{0, 1}, {0}}, {{}, {1}}, {{2}, {2}}, {{3}, {3}}, {{4}, {}}}));
+  // One part of a node was renamed, and nothing was fused.
+  EXPECT_EQ(
+      match_layers(
+          {row("kq", "Dot", "1", {"attention"}), row("node_7", "Softmax", "2", {"attention"})},
+          {row("kq", "Dot", "1", {"attention"}), row("softmax", "Softmax", "2", {"attention"})}),
+      (std::vector<Match>{{{0}, {0}}, {{1}, {1}}}));
 }
 
 }  // namespace
