@@ -141,7 +141,7 @@ class Commands(Scenario):
 
     def test_a_rare_cost_is_met_in_a_step_that_opens_many_files(self):
         self.write("p.py", OPENS_MANY)
-        self.ab(f"'{sys.executable}' -S p.py 0", f"'{sys.executable}' -S p.py 1", code=1)
+        self.ab(f"'{sys.executable}' -S p.py 0", f"'{sys.executable}' -S p.py 1", "--budget", 120, code=1)
 
     def test_the_path_of_a_sides_folder_is_no_part_of_its_output(self):
         for side in ("old", "newer"):
@@ -167,7 +167,14 @@ class Commands(Scenario):
         command = f"'{sys.executable}' -I -c pass; '{sys.executable}' p.py %s"
         first = self.ab(command % 1, command % 8000000, "--html", "r.html", code=1)["total"]["functions"][0]
         self.assertEqual((first["name"], first["library"], first["line"]), ("parse", "p.py", 2))
-        self.assertIn("parse (p.py)", (self.folder / "r.html").read_text())
+        self.assertIn("parse (p.py:2)", (self.folder / "r.html").read_text())
+
+    def test_an_operator_is_not_charged_to_the_function_that_is_called_next(self):
+        self.write("p.py", "import sys\ndef power(n): return 7 ** n\ndef after(x): return lambda: x\n"
+                           "for _ in range(20): after(power(int(sys.argv[1])))")
+        command = f"'{sys.executable}' p.py %s"
+        functions = self.ab(command % 1, command % 200000, code=1)["total"]["functions"]
+        self.assertIn(functions[0]["name"], ("power", "<module>"))
 
     def test_a_night_and_a_pull_request_run_each_commits_own_script(self):
         self.write(".gitignore", "baselines")

@@ -13,6 +13,7 @@ import random
 import signal
 import sys
 import threading
+from opcode import opname
 from time import perf_counter_ns, sleep
 from types import CodeType, FrameType
 from typing import Any
@@ -31,6 +32,11 @@ def _calls(frame: FrameType | None) -> list[CodeType]:
         calls.append(frame.f_code)
         frame = frame.f_back
     return calls
+
+
+def _has_just_begun(frame: FrameType) -> bool:
+    """From Python 3.11 on, a function first sets up its cells, and answers the timer at the instruction RESUME."""
+    return frame.f_lasti <= 0 or opname[frame.f_code.co_code[frame.f_lasti]] == "RESUME"
 
 
 class Sampler:
@@ -71,7 +77,7 @@ class Sampler:
         if not self._is_on:
             return
         # A function that has only just been entered did not take the time.
-        calls = self._seen[1] if self._seen[0] == self._due else _calls(frame.f_back if frame and frame.f_lasti <= 0 else frame)
+        calls = self._seen[1] if self._seen[0] == self._due else _calls(frame.f_back if frame and _has_just_begun(frame) else frame)
         delay = max(now - self._due, 0)
         if calls:
             self._samples.append((now, _PERIOD_NS + max(delay - (self._time_without_core() - self._waited), 0), delay, calls))
