@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/mask.hpp"
 #include "base/placeholders.hpp"
@@ -379,8 +380,9 @@ std::string outputs_text(const OutputsCheck& outputs) {
     return fmt::format("{}: the head gives another text.", opening);
   return fmt::format(
       "{}: the largest error is {} the base's largest value{}.", opening,
-      outputs.difference < 1 ? fmt::format("{:.2g}% of", 100 * outputs.difference)
-                             : fmt::format("{:.2g} times", outputs.difference),
+      outputs.difference < 0.99
+          ? fmt::format("{:.2g}% of", 100 * outputs.difference)
+          : fmt::format("{:g} times", std::round(10 * outputs.difference) / 10),
       outputs.fails ? fmt::format(", and {:g}% is allowed", 100 * outputs.tolerance) : "");
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "reports/explanations.hpp"
 #include "reports/wording.hpp"
@@ -179,8 +180,9 @@ std::string metric_sentence(const MetricChange& each, const Change& total) {
                          : "is " + movement(change.ratio),
                      is_size ? fmt::format("{:.3f} -> {:.3f} MB", change.base_ms, change.head_ms)
                              : times_text(change.base_ms, change.head_ms),
-                     each.decides ? fmt::format("; {:g}% is allowed", 100 * change.limit)
-                                  : ", which has no limit and fails nothing");
+                     each.decides
+                         ? fmt::format("; {:g}% is allowed", std::round(1000 * change.limit) / 10)
+                         : ", which has no limit and fails nothing");
 }
 
 std::string waived_sentence(const Outcome& comparison) {

@@ -83,6 +83,10 @@ std::optional<MetricChange> compare_metric(const Metric& metric, const Samples& 
                                                     std::max(calls * median(before), 1.0));
     threshold.best_time_limit = std::max(threshold.best_time_limit, threshold.limit);
   }
+  // Nobody waits for less than a millisecond that is paid once.
+  if ((metric.name == kSetupMetric || metric.name == kFirstIterationMetric) && !before.empty())
+    threshold.best_time_limit = threshold.limit =
+        std::max(threshold.limit, 1e6 / std::max(median(before), 1.0));
   // What every iteration has lost is the total's to answer for.
   if (metric.name == kFirstIterationMetric && !before.empty()) {
     const double lost = typical_time({&head.total}, method) - typical_time({&base.total}, method);

@@ -248,6 +248,10 @@ TEST(Metrics, FailOnlyWithAThresholdAndAreNoPassWhereUnknown) {
             Verdict::regression);
   EXPECT_EQ(verdict(with(1e8, 2e8), {.metric_thresholds = {{"setup-threshold", 0.25}}}),
             Verdict::pass);
+  EXPECT_EQ(judge(with(6e4, 1e8), with(1.2e5, 1e8), Method::paired,
+                  {.metric_thresholds = {{"setup-threshold", 0.25}}})
+                .outcome.verdict,
+            Verdict::pass);
   EXPECT_EQ(verdict(with(1e8, 2e8), {.metric_thresholds = {{"memory-threshold", 0.1}}}),
             Verdict::regression);
   EXPECT_EQ(verdict(plain, {.metric_thresholds = {{"setup-threshold", 0.25}}}),
