@@ -69,6 +69,8 @@ class Store(Scenario):
         self.call(BENCH, "history", "--check")
         self.build_delay_library(4, "lib")
         slow = {"LD_LIBRARY_PATH": str(self.folder / "lib")}
+        self.call(FAULTY, "gate", *STACK, *WIDE, "--record", env=slow, code=1)
+        self.call(BENCH, "history", "--check", code=1)
         self.call(*UPDATE, "--reason", "intended", env=slow)
         self.call(FAULTY, "gate", *STACK, *WIDE, "--record", env=slow)
         case = self.case(BENCH, "history", "--check", "--html", "h.html", code=1)

@@ -111,6 +111,8 @@ Verdict history(const Invocation& call) {
   if (lacks_one && args.has("check")) verdict = std::max(verdict, Verdict::inconclusive);
   for (const Trend& trend : trends) {
     if (args.has("check")) verdict = std::max(verdict, check_drift(call, trend, all.today));
+    if (args.has("check") && !args.has("undecided") && !trend.failing_kinds().empty())
+      verdict = std::max(verdict, Verdict::regression);
     if (trend.undecided_runs() < most_undecided) continue;
     call.console.error(fmt::format("{} has had no verdict for {} in a row.", trend.id,
                                    counted(trend.undecided_runs(), "run")));
@@ -131,8 +133,11 @@ Command history_command() {
       history,
       {{"html", "FILE", "Write a page that leads from all cases down to one run and its layers."},
        {"check", "",
-        "Exit with 1 if a row has drifted past its limit, and with 3 if that is not known."},
-       {"undecided", "N", "Exit with 3 if a case's last N runs all had no verdict."},
+        "Exit with 1 if a case is failing or has drifted, and with 3 if the drift of a pinned case "
+        "is not known."},
+       {"undecided", "N",
+        "Exit with 3 if a case's last N runs all had no verdict. It is for use after a gate, so it "
+        "limits --check to drift."},
        {"format", "table|json", "Print the report in this form (table)."},
        store_option()},
       {case_group()},
