@@ -40,7 +40,7 @@ class Ranking(Scenario):
         self.assertTrue(fair["low"] < fair["ratio"] < min(fair["high"], 0.5))
         self.assertEqual((fair["outputs"]["top_classes_alike"], result["ranking"][0]["outputs"]["top_classes_alike"]), (16, 0))
         shown = self.call(BENCH, "show", "saved.json")
-        self.assertIn("The fastest with the right outputs is fair-m,", " ".join(shown.split()))
+        self.assertIn("The fastest with the right outputs is fair-m (on onednn),", " ".join(shown.split()))
         self.write("suite.json", {"cases": [json.loads(shown.splitlines()[-1])]})
         self.assertEqual(self.case(BENCH, "run", "--suite", "suite.json")["id"], "fair-m")
         self.call(BENCH, "report", "saved.json", "--html", "page.html")

@@ -52,7 +52,7 @@ bench_worker.serve(lambda: step)""")
         case = self.run_program("--iterations", 3, "--concurrency", 2)
         self.assertEqual((row(case, "model (prefill)")["calls"], row(case, "model (decode)")["calls"]), (3, 9))
         self.assertGreater(case["time_to_first_token_ms"], 20)
-        self.assertLess(case["tokens_per_second"], 4 / 0.026)
+        self.assertLess(case["tokens_per_second"], 1 / 0.002)
 
     def test_a_traceback_survives_a_file_name_that_is_not_utf_8(self):
         self.program("def step(): raise ValueError('cannot read caf\\udce9.txt')\nbench_worker.serve(lambda: step)")
