@@ -36,15 +36,18 @@ else()
 endif()
 
 # Tests run side by side, each on a core of its own, so that those that measure are not disturbed.
-# One that needs SEVERAL_CORES runs alone. Those that take the most SECONDS start first.
+# One that needs SEVERAL_CORES runs alone. LONG ones start first, and a plain ci/test leaves them to CI.
 function(bench_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg SEVERAL_CORES SECONDS "COMMAND;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SEVERAL_CORES;LONG" "" "COMMAND;ENVIRONMENT")
   if(NOT arg_SEVERAL_CORES)
     list(PREPEND arg_COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/on_one_core.py ${CMAKE_CURRENT_BINARY_DIR})
   endif()
   add_test(NAME ${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 RUN_SERIAL ${arg_SEVERAL_CORES} COST 0${arg_SECONDS}
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 RUN_SERIAL ${arg_SEVERAL_CORES}
     ENVIRONMENT "RC_PARAMS=seed=1 max_success=100;${arg_ENVIRONMENT}")
+  if(arg_LONG)
+    set_tests_properties(${name} PROPERTIES COST 1000 LABELS long)
+  endif()
 endfunction()
 
 set(unit $<TARGET_FILE:unit_tests> --gtest_brief=1)
@@ -68,9 +71,9 @@ set(on_all_cores SlowKernels.*:SlowSizes.*)
 set(of_operators SlowTraining.*:SlowSymbol.*:SlowNumbers.*:Slow/SlowOnnxCases.*)
 bench_test(unit SEVERAL_CORES COMMAND ${unit} --gtest_filter=-Slow*)
 bench_test(unit_full_size SEVERAL_CORES COMMAND ${unit} --gtest_filter=${on_all_cores})
-bench_test(unit_networks SECONDS 40 COMMAND ${unit} --gtest_filter=Slow/SlowNetworks.*)
-bench_test(unit_operators SECONDS 40 COMMAND ${unit} --gtest_filter=${of_operators})
-bench_test(unit_slow SECONDS 40 COMMAND ${unit} --gtest_filter=Slow*-Slow/SlowNetworks.*:${on_all_cores}:${of_operators})
+bench_test(unit_networks COMMAND ${unit} --gtest_filter=Slow/SlowNetworks.*)
+bench_test(unit_operators COMMAND ${unit} --gtest_filter=${of_operators})
+bench_test(unit_slow LONG COMMAND ${unit} --gtest_filter=Slow*-Slow/SlowNetworks.*:${on_all_cores}:${of_operators})
 
 # bench with faults to plant; it loads libdelay.so from its own folder if there is one.
 add_executable(faulty_bench support/faulty_main.cpp)
@@ -100,11 +103,11 @@ if(NOT BENCH_CHROMIUM OR NOT BENCH_NODE OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR
 endif()
 foreach(scenario IN LISTS scenarios)
   get_filename_component(name ${scenario} NAME_WE)
-  set(needs SECONDS 1)
+  set(needs)
   if(name STREQUAL test_several_cores)
-    set(needs SEVERAL_CORES)
-  elseif(name MATCHES "guides|programs|secrets|shared|workflows")
-    set(needs SECONDS 100)
+    set(needs SEVERAL_CORES LONG)
+  elseif(name MATCHES "any_command|guides|programs|revisions|secrets|shared|sides")
+    set(needs LONG)
   endif()
   bench_test(${name} ${needs} COMMAND ${Python3_EXECUTABLE} -B -m unittest -v ${name}
     ENVIRONMENT BENCH_BUILD_DIR=${PROJECT_BINARY_DIR} CHROMIUM=${BENCH_CHROMIUM})
