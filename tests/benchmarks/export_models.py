@@ -54,7 +54,9 @@ def export(name, folder):
         torch.manual_seed(0)
         model, examples = MAKERS[name.removesuffix("_dynamo")]()
         inputs = {f"input{number}": each.numpy() for number, each in enumerate(examples)}
-        torch.onnx.export(model.eval(), examples, path, input_names=list(inputs), dynamo=name.endswith("_dynamo"), verbose=False)
+        # ResNet-18 is also run on ONNX Runtime 1.16, which takes no newer opset.
+        torch.onnx.export(model.eval(), examples, path, input_names=list(inputs), dynamo=name.endswith("_dynamo"), verbose=False,
+                          opset_version=19 if name == "resnet18" else None)
     if copy:
         convert(path, copy, inputs)
     for stem, arrays in (("input", inputs.values()), ("output", onnxruntime.InferenceSession(path).run(None, inputs))):

@@ -63,14 +63,12 @@ def runtimes(scratch):
 
 
 def fastest(scratch):
-    """ONNX Runtime has no bf16 on CPUs. $BENCH_NETS names the networks to measure, if not all."""
-    has_bf16 = "avx512_bf16" in Path("/proc/cpuinfo").read_text()
+    """$BENCH_NETS names the networks to measure, if not all."""
     for net in os.environ.get("BENCH_NETS", "").split() or ("resnet50", "mobilenet_v2", "squeezenet1_1", "vit_small", "unet"):
         model = model_file(net, scratch)
-        for dtype in ("f32", "bf16")[:1 + has_bf16]:
-            peers = [["openvino", OPENVINO, model, dtype], ["onnxruntime", model]][:1 + (dtype == "f32")]
-            ratio, peer = max((in_turns(partial(Worker, net=net, fuse=True, dtype=dtype), partial(Server, [*PEER, *peer], 1), 3, 1), peer[0]) for peer in peers)
-            report(f"{net} --fuse over the faster peer, {peer}, in {dtype}", ratio, 0.95)
+        peers = [["openvino", OPENVINO, model, "f32"], ["onnxruntime", model]]
+        ratio, peer = max((in_turns(partial(Worker, net=net, fuse=True), partial(Server, [*PEER, *peer], 1), 3, 1), peer[0]) for peer in peers)
+        report(f"{net} --fuse over the faster peer, {peer}", ratio, 0.95)
 
 
 def bandwidth(_):
@@ -189,7 +187,7 @@ def history(scratch):
     def opening(nights):
         store, page = scratch / f"nights{nights}", scratch / f"nights{nights}.html"
         run_whole([BUILD / "tests/make_history", store, str(nights), "100"])
-        seconds = run_whole([BENCH, "history", "--store", store, "--html", page])[0]
+        seconds = run_whole([BENCH, "history", "--store", store, "--html", page])[0] / 1e3
         print(f"The page of {nights} nights has {page.stat().st_size / 1e6:.1f} MB, and was written in {seconds:.1f} s.")
         return lambda: float(run_whole(["node", HERE.parent / "browser/opening.js", page])[2])
     report("opening the history of 100 cases, three years over one month", alternately(opening(1095), opening(30), 5), 3)

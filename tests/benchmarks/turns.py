@@ -79,7 +79,7 @@ class Program(UnprofiledWorker):
             print('{"fork": true}', file=self.parent, flush=True)
             self.channel = listener.accept()[0].makefile("rw")
         self.channel.readline()
-        self.ask({})
+        self.ask({"case": {}})
 
 
 class Server(Runner):

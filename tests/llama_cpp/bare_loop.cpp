@@ -17,6 +17,8 @@ int main(int /*count*/, char** words) {
   llama_context_params options = llama_context_default_params();
   options.n_ctx = static_cast<uint32_t>(prompt + generate);
   options.n_threads = options.n_threads_batch = 1;
+  // As llama-bench of build 9222 has it.
+  options.flash_attn_type = LLAMA_FLASH_ATTN_TYPE_DISABLED;
   llama_context* const context = llama_init_from_model(model, options);
   std::vector<llama_token> tokens(static_cast<size_t>(prompt), 1);
   std::cout << "ready" << '\n' << std::flush;
