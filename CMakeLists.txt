@@ -136,7 +136,7 @@ target_compile_options(bench_traces PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 set_source_files_properties(harness/traces/scanner.cpp harness/traces/event.cpp harness/traces/document.cpp
   harness/traces/collector.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 bench_library(harness EXCEPT "traces/|runtimes/llama_cpp/adapter/|cli/main|api/(profiler|event_log|serving)" USES bench_traces bench_onednn
-  PkgConfig::libdw pugixml::pugixml Boost::program_options benchmark::benchmark OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+  PkgConfig::libdw pugixml::pugixml Boost::program_options benchmark::benchmark OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS} rt)
 bench_embed(bench_harness harness/runtimes/programs/python_package.hpp bench::python_package
   harness/api/python/bench_worker/*.py)
 bench_embed(bench_harness harness/runtimes/llama_cpp/adapter_source.hpp bench::llama::adapter_source
