@@ -240,7 +240,7 @@ std::string headline(const Outcome& comparison) {
 
 std::string deciding_reason(const Outcome& comparison) {
   if (comparison.verdict == Verdict::pass && !comparison.reason) {
-    const std::string waived = waived_sentence(comparison);
+    std::string waived = waived_sentence(comparison);
     if (comparison.diff.outputs.verdict != OutputsVerdict::different) return waived;
     return waived + (waived.empty() ? "" : " ") + "The outputs differ.";
   }

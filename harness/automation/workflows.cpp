@@ -17,11 +17,11 @@
 #include "harness/automation/workflow_templates.hpp"
 #include "harness/runtimes/runtimes.hpp"
 #include "harness/system/git.hpp"
+#include "harness/system/machine.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/program.hpp"
 #include "harness/system/source_origin.hpp"
 #include "reports/wording.hpp"
-#include "harness/system/machine.hpp"
 
 namespace bench {
 namespace {

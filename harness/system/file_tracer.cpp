@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sys/utsname.h>
 #include <algorithm>
 #include <array>
 #include <climits>
@@ -21,7 +22,6 @@
 #include <cstring>
 #include <string_view>
 #include <utility>
-#include <sys/utsname.h>
 
 namespace bench {
 namespace {
@@ -308,7 +308,9 @@ void become_traced() {
   auto filter = kFilter;
   const sock_fprog program{filter.size(), filter.data()};
   // Without a tracer the filter would fail the calls. Without the filter the log would be wrong.
-  if (!can_read_calls() || ::prctl(PR_GET_SECCOMP) < 0 || ::ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) return;
+  if (!can_read_calls() || ::prctl(PR_GET_SECCOMP) < 0 ||
+      ::ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0)
+    return;
   // So that the tracer asks for the filter's stops before the first.
   ::kill(::getpid(), SIGSTOP);
   ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);

@@ -44,11 +44,13 @@ std::vector<CpuEntries> read_processors(std::istream& cpuinfo, const cpu_set_t& 
 }
 
 std::string arm_model(const std::string& implementer, const std::string& part) {
-  const CpuEntries cores = {{"0xd03", "Cortex-A53"},  {"0xd05", "Cortex-A55"},  {"0xd08", "Cortex-A72"},
-                            {"0xd0b", "Cortex-A76"},  {"0xd0c", "Neoverse N1"}, {"0xd40", "Neoverse V1"},
-                            {"0xd49", "Neoverse N2"}, {"0xd4f", "Neoverse V2"}, {"0xd84", "Neoverse V3"}};
-  return implementer == "0x41" && cores.contains(part) ? "Arm " + cores.at(part)
-                                                       : fmt::format("Arm {} part {}", implementer, part);
+  const CpuEntries cores = {
+      {"0xd03", "Cortex-A53"},  {"0xd05", "Cortex-A55"},  {"0xd08", "Cortex-A72"},
+      {"0xd0b", "Cortex-A76"},  {"0xd0c", "Neoverse N1"}, {"0xd40", "Neoverse V1"},
+      {"0xd49", "Neoverse N2"}, {"0xd4f", "Neoverse V2"}, {"0xd84", "Neoverse V3"}};
+  return implementer == "0x41" && cores.contains(part)
+             ? "Arm " + cores.at(part)
+             : fmt::format("Arm {} part {}", implementer, part);
 }
 
 // Clouds give several generations one name, so the model's numbers are part of it.
@@ -64,10 +66,10 @@ std::string cpu_model(CpuEntries& info) {
 std::string vector_extensions(const std::string& flags) {
   std::istringstream words(flags);
   const std::set<std::string> present(std::istream_iterator<std::string>(words), {});
-  std::vector<std::string> sets = {"sse4_1",      "avx",      "avx2",        "fma",
-                                   "avx_vnni",    "avx512f",  "avx512_vnni", "avx512_bf16",
-                                   "avx512_fp16", "amx_bf16", "amx_int8",    "asimd",
-                                   "asimddp",     "i8mm",     "bf16", "asimdhp", "sve", "sve2", "sme"};
+  std::vector<std::string> sets = {
+      "sse4_1",      "avx",         "avx2",     "fma",      "avx_vnni", "avx512f", "avx512_vnni",
+      "avx512_bf16", "avx512_fp16", "amx_bf16", "amx_int8", "asimd",    "asimddp", "i8mm",
+      "bf16",        "asimdhp",     "sve",      "sve2",     "sme"};
   std::erase_if(sets, [&](const std::string& set) { return !present.contains(set); });
   return fmt::format("{}", fmt::join(sets, " "));
 }

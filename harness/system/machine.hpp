@@ -3,8 +3,8 @@
 #include <sched.h>
 
 #include <cstdint>
-#include <string>
 #include <istream>
+#include <string>
 
 #include "base/files.hpp"
 

@@ -8,8 +8,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <string_view>
 #include <cstring>
+#include <string_view>
 
 namespace bench {
 
@@ -37,8 +37,8 @@ pid_t parent_of(pid_t process) {
   std::array<char, 256> text{};
   fmt::format_to_n(text.data(), text.size() - 1, "/proc/{}/stat", process);
   const Descriptor file(::open(text.data(), O_RDONLY | O_CLOEXEC));
-  const std::string_view status(
-      text.data(), static_cast<size_t>(std::max<ssize_t>(::read(file.get(), text.data(), text.size()), 0)));
+  const std::string_view status(text.data(), static_cast<size_t>(std::max<ssize_t>(
+                                                 ::read(file.get(), text.data(), text.size()), 0)));
   // It reads "PID (NAME) STATE PARENT", and the name may hold anything.
   const size_t name_end = status.rfind(')');
   pid_t parent = 0;

@@ -166,7 +166,7 @@ Process::~Process() {
 
 void Process::signal(int number) const {
   if (exit_) return;
- leads_group_ ? signal_group(id_, number) : void(::kill(id_, number));
+  leads_group_ ? signal_group(id_, number) : void(::kill(id_, number));
 }
 
 std::optional<Exit> Process::wait(double seconds) {

@@ -1,8 +1,8 @@
 #include "harness/system/wait_log.hpp"
 
+#include <sys/syscall.h>
 #include <csignal>
 #include <span>
-#include <sys/syscall.h>
 
 #include "base/error.hpp"
 

@@ -68,7 +68,8 @@ class OnednnBackend : public Backend {
     context_.stream = dnnl::stream(context_.engine);
     const auto has = [&](const char* word) { return isa_.find(word) != std::string::npos; };
     // Only x86 without VNNI adds pairs of products in 16 bits.
-    saturates_ = !has("asimd") && !has("sve") && !has("vnni") && !has("bf16") && !has("amx") && !has("fp16") && !has("avx10");
+    saturates_ = !has("asimd") && !has("sve") && !has("vnni") && !has("bf16") && !has("amx") &&
+                 !has("fp16") && !has("avx10");
     require_precision();
   }
 

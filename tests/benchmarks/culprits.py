@@ -41,7 +41,8 @@ def command(kind, folder, python):
         if not (folder / "p").exists():
             (folder / "p.cpp").write_text(NATIVE)
             libraries = [BUILD / f"libbench_{name}.a" for name in ("profiler", "standalone")]
-            subprocess.run(["c++", "-std=c++20", "-O1", "-w", f"-I{ROOT}/harness/api/include", "p.cpp", *libraries, "-pthread", "-o", "p"], cwd=folder, check=True)
+            subprocess.run(["c++", "-std=c++20", "-O1", "-w", f"-I{ROOT}/harness/api/include", "p.cpp", *libraries, "-pthread", "-o", "p"],
+                           cwd=folder, check=True)
         return "./p"
     opening, bodies = PROGRAMS[kind]
     (folder / "p.py").write_text(f"import bench_worker, sys\n{opening}\n" + "".join(f"def part{at}(n):\n    {body}\n" for at, body in enumerate(bodies))

@@ -14,6 +14,25 @@
 #include "tests/support/recording.hpp"
 #include "tests/support/samples.hpp"
 
+namespace bench {
+namespace {
+
+void make_slower(Record& record) {
+  record.verdict = Verdict::regression;
+  RowRatio& layer = *std::ranges::max_element(record.rows, {}, [](const RowRatio& row) {
+    return row.level == Level::layer ? std::round(10 * row.head_ms) : 0;
+  });
+  record.reason = layer.name + " x2.0";
+  layer.cause = "kernel: jit -> gemm";
+  for (const auto& [row, factor] : {std::pair(record.rows.data(), 1.12), std::pair(&layer, 2.0)}) {
+    row->log_ratio += std::log(factor);
+    row->head_ms *= factor;
+  }
+}
+
+}  // namespace
+}  // namespace bench
+
 int main(int argc, char** argv) {
   using namespace bench;
   if (argc != 4) return 2;
@@ -32,19 +51,7 @@ int main(int argc, char** argv) {
           utc_now(-std::chrono::days(runs - std::min(night + (is_run ? 1 : 0), runs)))
               .substr(0, 10));
       record.machine = night % 2 == 0 ? "AMD EPYC 7763 x4" : "Intel Xeon 8370C x4";
-      if (is_run && story == 1 && night + 4 >= runs) {
-        record.verdict = Verdict::regression;
-        RowRatio& layer = *std::ranges::max_element(record.rows, {}, [](const RowRatio& row) {
-          return row.level == Level::layer ? std::round(10 * row.head_ms) : 0;
-        });
-        record.reason = layer.name + " x2.0";
-        layer.cause = "kernel: jit -> gemm";
-        for (const auto& [row, factor] :
-             {std::pair(record.rows.data(), 1.12), std::pair(&layer, 2.0)}) {
-          row->log_ratio += std::log(factor);
-          row->head_ms *= factor;
-        }
-      }
+      if (is_run && story == 1 && night + 4 >= runs) make_slower(record);
       if (is_run && story == 2 && night + 2 >= runs) record.verdict = Verdict::inconclusive;
       add_record(store, record);
       night += is_run ? 1 : 0;

@@ -6,9 +6,9 @@
 #include <random>
 #include <regex>
 
-#include "baselines/store/store.hpp"
 #include "baselines/formats/json.hpp"
 #include "baselines/judge/judge.hpp"
+#include "baselines/store/store.hpp"
 #include "harness/traces/reader.hpp"
 #include "reports/comparison_document.hpp"
 #include "reports/explanations.hpp"

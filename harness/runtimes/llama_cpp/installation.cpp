@@ -170,8 +170,9 @@ Path locate_library(const std::string& given, const Strings& variables) {
 }
 
 Path backend_folder(const Path& library) {
-  const Path own = library.parent_path();
-  const Path chosen = value_in(own / "cmake/ggml/ggml-config.cmake", "set(GGML_BACKEND_DIR \"", '"');
+  Path own = library.parent_path();
+  const Path chosen =
+      value_in(own / "cmake/ggml/ggml-config.cmake", "set(GGML_BACKEND_DIR \"", '"');
   for (const Path& prefix : {own.parent_path(), own.parent_path().parent_path()}) {
     for (const Path& folder : {own, prefix / chosen, prefix / "bin"}) {
       if (std::ranges::any_of(entries_of(folder), [](const Path& file) {
