@@ -359,8 +359,8 @@ Json heading_json(const CaseInfo& info) {
 CaseInfo heading_from(const Json& json) {
   auto info = json.get<CaseInfo>();
   if (info.ticks_per_ns < 1) fail("its unit of time is out of range");
-  for (const Metric& metric : metrics()) {
-    if (json.contains(metric.name)) info.metrics[metric.name] = time_from(json.at(metric.name));
+  for (const std::string_view name : stored_metric_names()) {
+    if (json.contains(name)) info.metrics[name] = time_from(json.at(name));
   }
   info.id = json.at("id");
   info.config = properties_from(json.at("config"));

@@ -84,8 +84,8 @@ Samples samples_from(const Json& json) {
   side.iterations = json.value("iterations", int64_t{0});
   side.total_is_unprofiled = json.value("total_is_unprofiled", false);
   const Json measured = json.value(kMetricsKey, Json::object());
-  for (const Metric& metric : metrics()) {
-    if (measured.contains(metric.name)) measured.at(metric.name).get_to(side.metrics[metric.name]);
+  for (const std::string_view name : stored_metric_names()) {
+    if (measured.contains(name)) measured.at(name).get_to(side.metrics[name]);
   }
   for (const Json& row : json.at("rows")) {
     side.missed.push_back(row.value("missed_iterations", int64_t{0}));

@@ -18,6 +18,21 @@ std::vector<double> values_of(const Metric& metric, const Samples& side) {
              : std::vector<double>();
 }
 
+// How much of a side's code is resident is the page cache's doing, so the head's peak is taken with
+// as much as the base has.
+std::vector<double> head_values_of(const Metric& metric, const Samples& base, const Samples& head) {
+  std::vector<double> values = values_of(metric, head);
+  if (metric.name != kPeakMemoryMetric) return values;
+  const Metric code{.name = kCodeMetric, .key = "", .title = ""};
+  const std::vector<double> before = values_of(code, base);
+  const std::vector<double> after = values_of(code, head);
+  if (before.empty() || after.size() != values.size()) return values;
+  const double usual = median(before);
+  for (size_t at = 0; at < values.size(); ++at)
+    values[at] = std::max(values[at] - after[at], 0.0) + usual;
+  return values;
+}
+
 // Sizes hardly vary, apart from an allocator's luck in some processes.
 Change compare_sizes(const std::vector<double>& base, const std::vector<double>& head, double limit,
                      bool is_exact) {
@@ -72,7 +87,7 @@ std::optional<MetricChange> compare_metric(const Metric& metric, const Samples& 
   const bool decides = metric.is_fixed || chosen ||
                        (metric.has_totals_limit() && !head.info.traits.has_independent_rows);
   const std::vector<double> before = values_of(metric, base);
-  const std::vector<double> after = values_of(metric, head);
+  const std::vector<double> after = head_values_of(metric, base, head);
   if (!metric.has_totals_limit()) {
     threshold.limit = threshold.best_time_limit = chosen.value_or(metric.default_limit);
   } else if (!before.empty()) {

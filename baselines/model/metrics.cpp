@@ -85,6 +85,12 @@ constexpr std::array kMetrics = {
 std::span<const Metric> metrics() { return kMetrics; }
 std::span<const MetricLimit> metric_limits() { return kMetricLimits; }
 
+std::vector<std::string_view> stored_metric_names() {
+  std::vector<std::string_view> names = {kCodeMetric};
+  for (const Metric& metric : kMetrics) names.push_back(metric.name);
+  return names;
+}
+
 TokenPace token_pace(const CaseInfo& info, double iteration_ns) {
   TokenPace pace;
   const auto metric = [&](const char* name) {

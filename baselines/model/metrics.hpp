@@ -12,6 +12,8 @@ inline constexpr const char* kSetupMetric = "setup_ns";
 inline constexpr const char* kFirstIterationMetric = "first_iteration_ns";
 inline constexpr const char* kCpuTimeMetric = "cpu_time_ns";
 inline constexpr const char* kPeakMemoryMetric = "peak_memory_bytes";
+// The part of the peak that is machine code. It is stored, but not judged by itself.
+inline constexpr const char* kCodeMetric = "resident_code_bytes";
 
 inline constexpr const char* kCacheMetric = "cache_bytes";
 inline constexpr const char* kFirstTokenMetric = "time_to_first_token_ns";
@@ -63,6 +65,7 @@ struct Metric {
 };
 
 std::span<const Metric> metrics();
+std::vector<std::string_view> stored_metric_names();
 std::span<const MetricLimit> metric_limits();
 
 // Each is absent for a case that makes no tokens, or does not say.

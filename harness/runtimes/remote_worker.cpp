@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <csignal>
 
+#include "baselines/model/metrics.hpp"
 #include "harness/system/affinity.hpp"
 #include "harness/system/clock.hpp"
 #include "harness/system/interruption.hpp"
+#include "harness/system/process_image.hpp"
 
 namespace bench {
 namespace {
@@ -109,8 +111,10 @@ void RemoteWorker::run_until(size_t layer) {
 }
 
 Case RemoteWorker::finish_with(const std::function<Case(const Json& reply)>& read) {
+  const int64_t code_bytes = resident_code_bytes(process());
   Case result;
   guarded(kUntrue, [&] { result = conversation_->finish(read); });
+  if (code_bytes > 0) result.info.metrics[kCodeMetric] = code_bytes;
   return result;
 }
 

@@ -74,6 +74,20 @@ ProcessImage image_of(pid_t process) {
   return image;
 }
 
+int64_t resident_code_bytes(pid_t process) {
+  std::ifstream lines(fmt::format("/proc/{}/smaps", process));
+  int64_t bytes = 0;
+  bool is_code = false;
+  for (std::string line; std::getline(lines, line);) {
+    is_code = is_code || (line.find(" r-xp ") < line.find('/') && line.find('/') < line.size());
+    if (is_code && line.starts_with("Rss:")) {
+      bytes += 1024 * std::stoll(line.substr(line.find(':') + 1));
+      is_code = false;
+    }
+  }
+  return bytes;
+}
+
 std::string build_id_of(const Path& file) {
   // Each round asks again, and a file without a build id may be large.
   static std::map<std::pair<Path, std::filesystem::file_time_type>, std::string> known;

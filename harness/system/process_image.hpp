@@ -25,6 +25,10 @@ struct ProcessImage {
 ProcessImage image_of(pid_t process);
 Strings variables_of(pid_t process);
 
+// How much of the machine code in its files is in its memory. That depends on how the page cache
+// holds each file, so it may differ threefold between two copies of one library.
+int64_t resident_code_bytes(pid_t process);
+
 // What tells this file from another version of it: its ELF build id, or else its digest.
 std::string build_id_of(const Path& file);
 

@@ -103,8 +103,11 @@ class BenchmarksWorker : public Worker {
   }
 
   void note_image() {
-    peak_bytes_ = std::max(peak_bytes_,
-                           resident_bytes("VmHWM", fmt::format("/proc/{}", program_->process())));
+    if (const int64_t peak = resident_bytes("VmHWM", fmt::format("/proc/{}", program_->process()));
+        peak > peak_bytes_) {
+      peak_bytes_ = peak;
+      code_bytes_ = resident_code_bytes(program_->process());
+    }
     if (images_.contains(program_->process())) return;
     const ProcessImage image = image_of(program_->process());
     // One that is traced is not stopped, and may be gone.
@@ -170,6 +173,7 @@ class BenchmarksWorker : public Worker {
     if (result.rounds.empty()) fail_by_benchmark(spec_, log_.runs[0]);
     describe(result.info);
     if (peak_bytes_ > 0) result.info.metrics[kPeakMemoryMetric] = peak_bytes_;
+    if (code_bytes_ > 0) result.info.metrics[kCodeMetric] = code_bytes_;
     return result;
   }
 
@@ -199,6 +203,7 @@ class BenchmarksWorker : public Worker {
   BenchmarkLog log_;
   std::map<pid_t, ProcessImage> images_;
   int64_t peak_bytes_ = 0;
+  int64_t code_bytes_ = 0;
   Strings variables_ = spec_.variables;
   bool has_own_clock_ = OwnClock().works();
 };

@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
 #include <tuple>
 
+#include "baselines/formats/samples_file.hpp"
 #include "baselines/judge/coverage.hpp"
 #include "baselines/judge/judge.hpp"
 #include "baselines/judge/outputs.hpp"
@@ -258,6 +260,20 @@ TEST(Metrics, FailOnlyWithAThresholdAndAreNoPassWhereUnknown) {
             Verdict::inconclusive);
   EXPECT_EQ(verdict(plain, {.metric_thresholds = {{"memory-threshold", 0.1}}}),
             Verdict::inconclusive);
+}
+
+TEST(Metrics, LeaveResidentCodeOutOfTheGrowthOfMemory) {
+  const auto with = [](double peak, double code) {
+    Samples side = steady_side(forty_layers(), 8);
+    side.metrics = {{kPeakMemoryMetric, std::vector(8, peak)}, {kCodeMetric, std::vector(8, code)}};
+    return samples_from(samples_json(side, Detail::iterations));
+  };
+  const auto verdict = [](const Samples& base, const Samples& head) {
+    return judge(base, head, Method::paired, {.metric_thresholds = {{"memory-threshold", 0.1}}})
+        .outcome.verdict;
+  };
+  EXPECT_EQ(verdict(with(5e7, 2e7), with(8e7, 5e7)), Verdict::pass);
+  EXPECT_EQ(verdict(with(8e7, 5e7), with(8e7, 2e7)), Verdict::regression);
 }
 
 class Refining : public testing::Test {
