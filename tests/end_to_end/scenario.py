@@ -94,7 +94,8 @@ class Scenario(unittest.TestCase):
         script = SHARED / "cases" / name
         names = [case for case in re.findall(r"^@case\ndef (\w+)", script.read_text(), re.M) if re.match(chosen, case) and case not in left_out]
         self.assertGreater(len(names), 1)
-        self.call(PYTHON, "-B", script, BENCH, *names, env={"BENCH_RUNTIME": str(NEWEST), "BENCH_OPENVINO": str(NEW_OPENVINO), "BENCH_LLAMA_CPP": str(NEW_LLAMA)})
+        self.call(PYTHON, "-B", script, BENCH, *names,
+                  env={"BENCH_RUNTIME": str(NEWEST), "BENCH_OPENVINO": str(NEW_OPENVINO), "BENCH_LLAMA_CPP": str(NEW_LLAMA)})
 
     def build_delay_library(self, repeats, folder):
         source = self.write("delay.c", f"int repeats = {repeats};")
